@@ -1,0 +1,80 @@
+#include "front_end.h"
+
+#include "semantics/entry.h"
+#include "syntax/parser.h"
+
+namespace shd {
+namespace {
+
+constexpr std::string_view built_ins = "float4 shd_size, shd_input_size; int shd_frame; float shd_time;";
+
+constexpr std::string_view snippet_frame = R"(sampler src;
+float4 main(float2 uv : TEXCOORD0, float2 xy : SV_Position) : COLOR {
+    float4 pixel = tex2D(src, uv);
+    return pixel;
+})";
+
+bool gives_result(const ast::Stmt& statement) {
+    if (statement.kind != ast::Stmt::Evaluate) return false;
+    const ast::Expr* last = statement.value;
+    if (last->token.is(",")) last = last->operands[1];
+    return last->kind != ast::Expr::Assign && !last->token.is("++") && !last->token.is("--");
+}
+
+/// Puts the statements before the frame's `return`. A last one that is a plain expression is the result.
+void splice_snippet(ast::Unit& unit, std::vector<const ast::Stmt*> statements) {
+    if (!statements.empty() && gives_result(*statements.back())) {
+        ast::Stmt& result = unit.statements.emplace_back(*statements.back());
+        result.kind = ast::Stmt::Return;
+        statements.back() = &result;
+    }
+    auto& main = std::get<ast::Function>(unit.items.back());
+    ast::Stmt& body = unit.statements.emplace_back(*main.body);
+    body.statements.insert(body.statements.end() - 1, statements.begin(), statements.end());
+    main.body = &body;
+}
+
+}  // namespace
+
+void FrontEnd::stop_on_errors() const {
+    if (diagnostics_.error_count() > 0) throw syntax::FatalFailure{};
+}
+
+syntax::Tokens FrontEnd::built_in_tokens(std::string_view text) {
+    const uint32_t file = sources_.add_file("<built-in>", text);
+    syntax::Tokens tokens = syntax::tokenise(sources_.file(file).text, {file}, diagnostics_);
+    tokens.push_back({"", {file}});
+    return tokens;
+}
+
+const syntax::Tokens& FrontEnd::preprocess(std::string name, std::string_view text, const Defines& defines) {
+    const uint32_t file = sources_.add_file(std::move(name), text);
+    for (const auto& [macro, value] : defines) preprocessor_.pin(macro, value);
+    tokens_ = preprocessor_.run(file);
+    stop_on_errors();
+    return tokens_;
+}
+
+semantics::Module FrontEnd::translate(const semantics::Dialect& dialect, std::string_view prelude) {
+    ast::Unit unit;
+    syntax::Parser parser(unit, diagnostics_);
+    parser.parse_file(built_in_tokens(std::string(built_ins).append(prelude)));
+    const size_t predeclared = unit.items.size();
+    const syntax::Location end = tokens_.back().location;
+    if (dialect.is_snippet) {
+        parser.parse_file(built_in_tokens(snippet_frame));
+        splice_snippet(unit, parser.parse_snippet(std::move(tokens_)));
+    } else {
+        parser.parse_file(std::move(tokens_));
+    }
+    stop_on_errors();
+
+    semantics::Tree tree;
+    semantics::Module module;
+    semantics::Checker(tree, module, dialect, diagnostics_).check(unit, predeclared, end);
+    stop_on_errors();
+    semantics::emit_passes(tree, dialect, module, diagnostics_);
+    return module;
+}
+
+}  // namespace shd

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "semantics/checker.h"
+#include "syntax/preprocessor.h"
+
+namespace shd {
+
+/// The way from text to vector SSA, in two steps, so that a host can be chosen from the tokens.
+/// Both throw `syntax::FatalFailure` once errors are on record.
+class FrontEnd {
+public:
+    using Defines = std::vector<std::pair<std::string, std::string>>;
+
+    explicit FrontEnd(syntax::IncludeHandler include) : preprocessor_(sources_, diagnostics_, std::move(include)) {}
+
+    const syntax::Tokens& preprocess(std::string name, std::string_view text, const Defines& defines);
+
+    /// `prelude` is source that comes before the user's: what the host declares.
+    semantics::Module translate(const semantics::Dialect& dialect, std::string_view prelude);
+
+    const syntax::Sources& sources() const { return sources_; }
+    syntax::Diagnostics& diagnostics() { return diagnostics_; }
+
+private:
+    syntax::Tokens built_in_tokens(std::string_view text);
+    void stop_on_errors() const;
+
+    syntax::Sources sources_;
+    syntax::Diagnostics diagnostics_{sources_};
+    syntax::Preprocessor preprocessor_;
+    syntax::Tokens tokens_;
+};
+
+}  // namespace shd

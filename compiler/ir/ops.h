@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace shd::ir {
+
+enum class Op : uint8_t {
+#define OP(id, ...) id,
+#include "ir/ops.def"
+#undef OP
+};
+
+/// What a value holds. Every lane is a 32-bit word; a true bool is all ones.
+enum class Kind : uint8_t { None, Float, Int, Bool, Texel };
+
+constexpr uint32_t true_bits = ~0U;
+
+enum OpFlag : uint8_t {
+    Pure = 1 << 0,      ///< may be shared, moved and removed
+    Commutes = 1 << 1,  ///< the operands may be swapped
+    Leaf = 1 << 2,      ///< has no operands and belongs to no region
+    Scalar = 1 << 3,    ///< has width 1 in vector code too
+    Indexed = 1 << 4,   ///< the immediate is a plain number
+    Effect = 1 << 5,    ///< is seen from outside the program
+    Marker = 1 << 6,    ///< opens, divides or closes a region
+};
+
+/// Computes `count` lanes. The result must not overlap an operand.
+using Evaluator = void (*)(uint32_t* result, const uint32_t* const* operands, size_t count);
+
+struct OpInfo {
+    std::string_view name;
+    std::string_view signature;
+    unsigned flags = 0;
+    Evaluator evaluate = nullptr;
+
+    bool has(OpFlag flag) const { return (flags & flag) != 0; }
+    size_t arity() const { return signature.size() - 1; }
+};
+
+extern const std::span<const OpInfo> op_table;
+
+inline const OpInfo& info(Op op) { return op_table[static_cast<size_t>(op)]; }
+
+/// The kind that a letter of a signature stands for; None for the wildcards.
+constexpr Kind kind_of_letter(char letter) {
+    switch (letter) {
+    case 'f': return Kind::Float;
+    case 'i': return Kind::Int;
+    case 'b': return Kind::Bool;
+    case 't': return Kind::Texel;
+    default: return Kind::None;
+    }
+}
+
+}  // namespace shd::ir

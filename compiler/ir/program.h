@@ -1,0 +1,122 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "ir/ops.h"
+
+namespace shd::ir {
+
+constexpr unsigned max_width = 4;
+
+/// The result of an instruction, which is its position in the program.
+struct Value {
+    static constexpr uint32_t none = ~0U;
+    uint32_t index = none;
+
+    explicit operator bool() const { return index != none; }
+    auto operator<=>(const Value&) const = default;
+
+    // A value is its own iterator, so that `for (Value v : program.values())` works.
+    Value operator*() const { return *this; }
+    void operator++() { ++index; }
+};
+
+struct ValueRange {
+    Value first;
+    Value past_last;
+
+    Value begin() const { return first; }
+    Value end() const { return past_last; }
+};
+
+/// One component of a vector value.
+struct Lane {
+    Value value;
+    uint8_t index = 0;
+
+    bool operator==(const Lane&) const = default;
+};
+
+/// The immediate of `sample` and `fetch`.
+struct Read {
+    uint8_t texture = 0;
+    uint8_t sampler = 0;
+    bool point = false;  ///< ignores the sampler's filter
+    bool codes = false;  ///< gives integer formats as stored, not scaled to 0..1
+};
+
+/// `load` reads the uniforms from plane 0, and a texture's planes from the numbers after it.
+constexpr uint32_t uniform_plane = 0;
+constexpr uint32_t planes_per_texture = 4;
+constexpr uint32_t first_plane_of(uint32_t texture) { return 1 + texture * planes_per_texture; }
+
+/// An operand of width 1 is repeated across the width of the instruction.
+struct Inst {
+    Op op = Op::Const;
+    Kind kind = Kind::None;
+    uint8_t width = 1;
+    uint32_t imm = 0;
+    std::array<Value, 4> args{};
+
+    bool has(OpFlag flag) const { return info(op).has(flag); }
+    size_t arity() const { return op == Op::Compose ? width : info(op).arity(); }
+    std::span<const Value> operands() const { return {args.data(), arity()}; }
+    std::span<Value> operands() { return {args.data(), arity()}; }
+    Lane composed(unsigned lane) const { return {args[lane], static_cast<uint8_t>((imm >> (2 * lane)) & 3)}; }
+    Read read() const { return std::bit_cast<Read>(imm); }
+
+    bool operator==(const Inst&) const = default;
+};
+
+/// A flat array of SSA instructions with structured regions, which describes the work of one pixel.
+struct Program {
+    std::vector<Inst> insts;
+    std::vector<uint32_t> array_sizes;
+
+    uint32_t size() const { return static_cast<uint32_t>(insts.size()); }
+    ValueRange values() const { return {{0}, {size()}}; }
+    const Inst& operator[](Value v) const { return insts[v.index]; }
+
+    std::optional<uint32_t> constant_bits(Value v) const {
+        const Inst& inst = (*this)[v];
+        return inst.op == Op::Const ? std::optional(inst.imm) : std::nullopt;
+    }
+
+    std::optional<float> constant_float(Value v) const {
+        const Inst& inst = (*this)[v];
+        if (inst.op != Op::Const || inst.kind != Kind::Float) return std::nullopt;
+        return std::bit_cast<float>(inst.imm);
+    }
+
+    /// One more than the largest immediate of `op`: how many planes, tables or buffers it needs.
+    uint32_t count_of(Op op) const {
+        uint32_t count = 0;
+        for (const Inst& inst : insts)
+            if (inst.op == op && inst.imm >= count) count = inst.imm + 1;
+        return count;
+    }
+};
+
+/// One fact for each value of a program.
+template <class T> class ValueMap {
+public:
+    ValueMap() = default;
+    explicit ValueMap(const Program& program, T initial = {}) : cells_(program.size(), Cell{initial}) {}
+
+    T& operator[](Value v) { return cells_[v.index].fact; }
+    const T& operator[](Value v) const { return cells_[v.index].fact; }
+
+private:
+    struct Cell {  // keeps bool away from vector<bool>
+        T fact;
+    };
+    std::vector<Cell> cells_;
+};
+
+}  // namespace shd::ir

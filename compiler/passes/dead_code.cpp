@@ -1,0 +1,28 @@
+#include "ir/analysis.h"
+#include "passes/passes.h"
+
+namespace shd::passes {
+
+using namespace ir;
+
+Program remove_dead_code(const Program& in) {
+    std::vector<Value> effects;
+    for (const Value v : in.values())
+        if (in[v].has(Effect)) effects.push_back(v);
+    const ValueMap<bool> live = find_needed(in, Regions(in), effects);
+
+    // Nothing new can fold here, so the instructions are renumbered without a builder.
+    Program out{{}, std::vector<uint32_t>(in.array_sizes.size())};
+    out.insts.reserve(in.size());
+    ValueMap<Value> renamed(in);
+    for (const Value v : in.values()) {
+        if (!live[v]) continue;
+        renamed[v] = {out.size()};
+        Inst& inst = out.insts.emplace_back(in[v]);
+        for (Value& arg : inst.operands()) arg = renamed[arg];
+        if (inst.op == Op::ArrayLoad) out.array_sizes[inst.imm] = in.array_sizes[inst.imm];
+    }
+    return out;
+}
+
+}  // namespace shd::passes

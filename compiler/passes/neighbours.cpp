@@ -1,0 +1,76 @@
+#include <algorithm>
+
+#include "ir/analysis.h"
+#include "ir/term.h"
+#include "passes/passes.h"
+
+namespace shd::passes {
+namespace {
+
+using namespace ir;
+
+/// Each derivative repeats what it depends on, so nested ones could grow without end.
+constexpr uint32_t largest_expansion = 1'000'000;
+
+/// Emits again all that `root` needs, with the pixel's position along `axis` swapped within its quad.
+/// Regions that are still open are not repeated: pure code may run where the neighbour did not.
+Value at_neighbour(Builder& out, Value root, Op axis) {
+    const Program earlier = out.program();
+    const Regions regions(earlier);
+    const auto is_open = [&](Value region) { return region && !regions.end[region]; };
+
+    Regions closed = regions;
+    for (const Value v : earlier.values())
+        if (is_open(regions.parent[v])) closed.parent[v] = {};
+    const ValueMap<bool> needed = find_needed(earlier, closed, {&root, 1});
+
+    ValueMap<Value> twin(earlier);
+    for (const Value v : earlier.values()) {
+        if (!needed[v]) continue;
+        Inst inst = earlier[v];
+        if (inst.op == axis) {
+            twin[v] = (Term(out, v) ^ 1).value();
+        } else if (inst.op == Op::Carried && is_open(regions.parent[v])) {
+            twin[v] = v;
+        } else {
+            for (Value& arg : inst.operands()) arg = twin[arg];
+            twin[v] = out.emit(inst);
+        }
+    }
+    return twin[root];
+}
+
+/// Whether `at_neighbour` gives the right answer for the `neighbour` at `v`.
+bool can_repeat(const Program& in, const Regions& regions, const ValueMap<Rate>& rates, Value v) {
+    Regions closed = regions;
+    const auto encloses = [&](Value region) { return region && region < v && v < regions.end[region]; };
+    for (const Value other : in.values())
+        if (encloses(regions.parent[other])) closed.parent[other] = {};
+    const ValueMap<bool> needed = find_needed(in, closed, in[v].operands());
+    for (const Value other : in.values()) {
+        if (!needed[other]) continue;
+        if (in[other].op == Op::ArrayLoad) return false;
+        if (in[other].op == Op::Carried && encloses(regions.parent[other]) && rates[other] != PerFrame) return false;
+    }
+    return true;
+}
+
+}  // namespace
+
+std::optional<Program> expand_neighbours(const Program& in, Rules rules) {
+    const Regions regions(in);
+    const ValueMap<Rate> rates = find_rates(in, regions);
+    Rewriter out(in, rules);
+    for (const Value v : in.values()) {
+        const Inst& inst = in[v];
+        if (inst.op != Op::Neighbour) {
+            out.copy(v);
+            continue;
+        }
+        if (out.program().size() > largest_expansion || !can_repeat(in, regions, rates, v)) return std::nullopt;
+        out.replace(v, at_neighbour(out, out.renamed(inst.args[0]), inst.imm == 0 ? Op::X : Op::Y));
+    }
+    return std::move(out).finish();
+}
+
+}  // namespace shd::passes

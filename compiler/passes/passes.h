@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "ir/builder.h"
+
+/// A pass is a function from program to program. It may leave dead code; `pipeline.h` clears that away
+/// and puts the passes in order.
+namespace shd::passes {
+
+using ir::Program;
+
+/// Copy propagation, constant folding and value numbering, as far as `rules` ask, in one sweep. Also
+/// removes branches on constants and turns short ones into selects.
+Program simplify(const Program& in, ir::Rules rules);
+
+Program remove_dead_code(const Program& in);
+
+/// Leaves only values of width 1.
+Program scalarise(const Program& in, ir::Rules rules);
+
+/// Computes the operand of each `neighbour` again for the other pixel of the quad. Gives nothing if
+/// one depends on a local array, or on a loop that it is in and that varies from pixel to pixel.
+std::optional<Program> expand_neighbours(const Program& in, ir::Rules rules);
+
+/// Moves values out of loops that do not change them, and out of branches if they are not per-pixel.
+Program hoist_invariants(const Program& in, ir::Rules rules);
+
+/// Uses the range of each value to drop clamps and NaN tests and to keep whole numbers as integers.
+Program exploit_ranges(const Program& in, ir::Rules rules);
+
+// The rest are inexact: they round differently from the program as written.
+
+/// Postpones divisions by constants, so that a pixel's 1/255 meets the 255 of the store and cancels.
+Program sink_divisions(const Program& in);
+
+Program fuse_multiply_adds(const Program& in);
+
+/// Multiplies by the reciprocal where that is computed less often than the quotient.
+Program use_reciprocals(const Program& in);
+
+}  // namespace shd::passes

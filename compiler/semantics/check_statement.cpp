@@ -1,0 +1,176 @@
+#include <set>
+#include <utility>
+
+#include "semantics/checker.h"
+
+namespace shd::semantics {
+
+using ast::Stmt;
+
+const Statement* Checker::check_statement(const Stmt& source) {
+    const Location at = source.token.location;
+    Statement& statement = make(Statement::Block, at);
+    const auto jump = [&](Statement::Kind kind, bool is_allowed) {
+        if (!is_allowed) diagnostics_.fail(at, "'{}' is outside a loop{}", source.token.text, kind == Statement::Break ? " or switch" : "");
+        statement.kind = kind;
+        statement.falls_through = false;
+    };
+    attempt([&] {
+        switch (source.kind) {
+        case Stmt::Block: {
+            const ScopeGuard scope(*this, &statement);
+            return check_statements(source.statements, statement);
+        }
+        case Stmt::Declare: return check_declaration(*source.declaration, &statement);
+        case Stmt::Evaluate:
+            statement.value = check(*source.value);
+            statement.kind = Statement::Evaluate;
+            return;
+        case Stmt::If: return check_if(source, statement);
+        case Stmt::For:
+        case Stmt::While:
+        case Stmt::Do: return check_loop(source, statement);
+        case Stmt::Switch: return check_switch(source, statement);
+        case Stmt::Break: return jump(Statement::Break, context_.can_break);
+        case Stmt::Continue: return jump(Statement::Continue, context_.can_continue);
+        case Stmt::Discard: return jump(Statement::Discard, true);
+        case Stmt::Return: return check_return(source, statement);
+        }
+    });
+    return &statement;
+}
+
+const Statement* Checker::check_scoped(const Stmt& source) {
+    if (source.kind == Stmt::Block) return check_statement(source);
+    Statement& block = make(Statement::Block, source.token.location);
+    const ScopeGuard scope(*this, &block);
+    const Stmt* only = &source;
+    check_statements({&only, 1}, block);
+    return &block;
+}
+
+void Checker::check_statements(std::span<const Stmt* const> sources, Statement& block) {
+    const bool was_reachable = context_.is_reachable;
+    for (const Stmt* source : sources) {
+        block.statements.push_back(check_statement(*source));
+        block.falls_through &= block.statements.back()->falls_through;
+        context_.is_reachable &= block.falls_through;
+    }
+    context_.is_reachable = was_reachable;
+}
+
+/// Gives null after an error, so that the body is still checked.
+const Node* Checker::check_condition(const ast::Expr& source) {
+    const Node* condition = nullptr;
+    attempt([&] {
+        const Node* value = check(source);
+        if (!value->type->is_single())
+            diagnostics_.fail(value->location, "a condition must be a scalar, not '{}'{}", value->type->name,
+                              value->type->is_numeric() ? "; use any() or all()" : "");
+        condition = convert(value, scalar_type(Base::Bool));
+    });
+    return condition;
+}
+
+void Checker::check_if(const Stmt& source, Statement& statement) {
+    statement.kind = Statement::If;
+    statement.falls_through = source.arms.back().test != nullptr;
+    for (const Stmt::Arm& arm : source.arms) {
+        const Node* test = arm.test != nullptr ? check_condition(*arm.test) : nullptr;
+        statement.arms.push_back({test, check_scoped(*arm.body)});
+        statement.falls_through |= statement.arms.back().body->falls_through;
+    }
+}
+
+/// As in fxc, what a `for` declares belongs to the scope around it.
+void Checker::check_loop(const Stmt& source, Statement& block) {
+    if (source.start != nullptr && source.start->kind == Stmt::Declare) check_declaration(*source.start->declaration, &block, true);
+    else if (source.start != nullptr) block.statements.push_back(check_statement(*source.start));
+
+    Statement& loop = make(Statement::Loop, source.token.location);
+    loop.tests_last = source.kind == Stmt::Do;
+    loop.value = source.value != nullptr ? check_condition(*source.value) : literal(Base::Bool, ir::true_bits, loop.location);
+    if (source.step != nullptr) attempt([&] { loop.step = check(*source.step); });
+    const bool could_break = std::exchange(context_.can_break, true);
+    const bool could_continue = std::exchange(context_.can_continue, true);
+    loop.body = check_scoped(*source.body);
+    context_.can_break = could_break;
+    context_.can_continue = could_continue;
+
+    for (const ast::Attribute& attribute : source.attributes) {
+        const std::string name = syntax::to_lower(attribute.name.text);
+        if (name != "unroll" && name != "loop") continue;
+        if (loop.unrolling != Statement::IfSmall) diagnostics_.fail(attribute.name.location, "a loop takes one [unroll] or [loop]");
+        loop.unrolling = name == "loop" ? Statement::Never : Statement::IfPossible;
+        if (name == "unroll" && !attribute.arguments.empty() && loop.value != nullptr) limit_iterations(loop, block, *attribute.arguments[0]);
+    }
+    block.statements.push_back(&loop);
+}
+
+/// fxc unrolls a loop marked [unroll(n)] n times and drops the rest, so the loop gets a counter.
+void Checker::limit_iterations(Statement& loop, Statement& block, const ast::Expr& limit) {
+    const Location at = loop.location;
+    const int64_t count = constant_integer(limit, "the count of [unroll]");
+    if (count <= 0) return;
+    Variable& counter = make_variable("the count of [unroll]", scalar_type(Base::Int));
+    Statement& declaration = make(Statement::Declare, at);
+    declaration.variable = &counter;
+    block.statements.push_back(&declaration);
+    block.locals.push_back(&counter);
+
+    const Node* tests_so_far = check_assignment({"+=", at}, name_of(counter, at), literal(Base::Int, 1, at), Node::AssignAfter);
+    const Node* allowed = literal(Base::Int, static_cast<uint32_t>(count - (loop.tests_last ? 1 : 0)), at);
+    loop.value = apply("&&", at, {loop.value, apply("<", at, {tests_so_far, allowed})});
+}
+
+void Checker::check_switch(const Stmt& source, Statement& statement) {
+    const Node* selector = check(*source.value);
+    if (!selector->type->is_single()) diagnostics_.fail(selector->location, "cannot switch on '{}'", selector->type->name);
+    statement.kind = Statement::Switch;
+    statement.value = convert(selector, scalar_type(Base::Int));
+
+    const ScopeGuard scope(*this, &statement);
+    const bool could_break = std::exchange(context_.can_break, true);
+    std::set<std::optional<int64_t>> labels;
+    for (const Stmt::Arm& arm : source.arms) {
+        const Node* test = nullptr;
+        attempt([&] {
+            const auto label = arm.test != nullptr ? std::optional(constant_integer(*arm.test, "a case")) : std::nullopt;
+            if (!labels.insert(label).second) diagnostics_.fail(arm.token.location, "this label is already in the switch");
+            if (label) test = literal(Base::Int, static_cast<uint32_t>(*label), arm.token.location);
+        });
+        Statement& body = make(Statement::Block, arm.token.location);
+        const size_t errors_before = diagnostics_.error_count();
+        check_statements(arm.body->statements, body);
+        if (body.falls_through && !body.statements.empty() && diagnostics_.error_count() == errors_before)
+            diagnostics_.error(arm.token.location, "a case that has statements must end in break or return");
+        statement.arms.push_back({test, &body});
+    }
+    context_.can_break = could_break;
+}
+
+void Checker::check_return(const Stmt& source, Statement& statement) {
+    Function& function = *context_.function;
+    context_.has_return = true;
+    const Node* value = source.value != nullptr ? check(*source.value) : nullptr;
+    const bool gives_value = value != nullptr && value->type->kind != Type::Void;
+    statement.value = value;
+    if (dialect_.is_snippet && !gives_value && value != nullptr) {
+        statement.kind = Statement::Evaluate;
+        return;
+    }
+    statement.kind = Statement::Return;
+    statement.falls_through = false;
+    if (gives_value != (function.result->kind != Type::Void)) {
+        if (gives_value) diagnostics_.fail(statement.location, "'{}' is void and cannot return a value", function.name);
+        diagnostics_.fail(statement.location, "'{}' must return a '{}'", function.name, function.result->name);
+    }
+    if (!gives_value) return;
+
+    const bool is_rgb = value->type->kind == Type::Vector && value->type->size() == 3;
+    function.returns_alpha |= context_.is_reachable && !is_rgb && !value->type->is_single();
+    if (dialect_.is_snippet && is_rgb) value = fill(function.result, {value, literal(Base::Int, 1, value->location)}, value->location);
+    statement.value = convert(value, function.result);
+}
+
+}  // namespace shd::semantics

@@ -1,0 +1,182 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "semantics/module.h"
+#include "semantics/tree.h"
+#include "syntax/ast.h"
+
+namespace shd::semantics {
+
+/// What the caller asks of a source, and the liberties that its host takes with the language.
+struct Dialect {
+    std::string entry;      ///< wins over any technique
+    std::string technique;  ///< else the first one
+    std::string default_entry = "main";
+    bool checks_only_called_functions = false;
+    bool vertices_are_in_pixels = false;  ///< rather than in clip space
+    bool is_snippet = false;              ///< `return` may give three components, or nothing
+};
+
+/// Resolves names and types, builds the checked tree, and describes the globals in the module.
+/// After an error it goes on with the next statement; names whose declarations failed stay silent.
+class Checker {
+public:
+    Checker(Tree& tree, Module& module, const Dialect& dialect, syntax::Diagnostics& diagnostics)
+        : tree_(tree), module_(module), dialect_(dialect), diagnostics_(diagnostics) {}
+
+    /// The first `predeclared` items are not the user's, who may declare their names again.
+    void check(const ast::Unit& unit, size_t predeclared, Location end);
+
+private:
+    using Token = syntax::Token;
+    using Nodes = std::vector<const Node*>;
+
+    /// With neither a variable nor a type, its declaration failed.
+    struct Symbol {
+        Variable* variable = nullptr;
+        const Type* type = nullptr;
+        bool is_const_type = false;
+        bool counts_loop = false;  ///< declared by a `for`, so it may be declared again
+    };
+
+    struct Scope {
+        std::unordered_map<std::string_view, Symbol> symbols;
+        std::vector<const Variable*> locals;
+    };
+
+    /// Opens a scope while it lives, and hands its variables to a statement.
+    class ScopeGuard {
+    public:
+        explicit ScopeGuard(Checker& checker, Statement* owner = nullptr);
+        ~ScopeGuard();
+        ScopeGuard(const ScopeGuard&) = delete;
+        ScopeGuard& operator=(const ScopeGuard&) = delete;
+
+    private:
+        Checker& checker_;
+        Statement* owner_;
+    };
+
+    struct Context {
+        Function* function = nullptr;
+        bool can_break = false;
+        bool can_continue = false;
+        bool is_reachable = true;
+        bool has_return = false;
+    };
+
+    // checker.cpp: names
+    void check_item(const ast::Item& item);
+    const Symbol* find(std::string_view name) const;
+    void declare(const Token& name, Symbol symbol);
+    [[noreturn]] void fail_unknown(const Token& name, std::string_view what);
+    Variable& make_variable(std::string_view name, const Type* type, Variable::Storage storage = Variable::Local);
+    /// Runs `step`, and carries on if it reports an error.
+    template <class Step> bool attempt(Step step) {
+        try {
+            step();
+            return true;
+        } catch (const syntax::Failure&) {
+            return false;
+        }
+    }
+
+    // check_type.cpp
+    const Type* resolve(const ast::TypeName& name);
+    const Type* resolve_built_in(const ast::TypeName& name, syntax::NamedType kind);
+    const Type* resolve_struct(const ast::TypeName& name);
+    const Type* with_dimensions(const Type* type, std::span<const ast::Expr* const> dimensions, Location at);
+    const Type* array_of(const Type* element, int64_t length, Location at);
+    int64_t constant_integer(const ast::Expr& expr, std::string_view what);
+    void allow_modifiers(const ast::TypeName& name, unsigned allowed, std::string_view where);
+    bool is_const(const ast::TypeName& name) const;
+
+    // check_declaration.cpp
+    void check_declaration(const ast::Declaration& declaration, Statement* block, bool counts_loop = false);
+    Variable& check_variable(const ast::TypeName& name, const Type* type, const ast::Declarator& declarator, bool is_global);
+    const Node* check_initialiser(const ast::Expr& source, const Type* type);
+    void flatten_list(const ast::Expr& list, Nodes& parts);
+    const Node* fill(const Type* type, const Nodes& parts, Location at);
+
+    // check_global.cpp
+    void declare_uniform(Variable& variable, const ast::Declarator& declarator);
+    void lay_out(Variable& variable, const Type& type, const Global& global, const ast::Declarator& declarator);
+    uint32_t add_texture(const Global& global, bool is_buffer);
+    uint32_t add_sampler(const Global& global, const ast::Declarator& declarator);
+    void apply_state(Sampler& sampler, const ast::State& state);
+    Annotations check_annotations(const std::vector<const ast::Declaration*>& declarations);
+
+    // check_function.cpp
+    void check_function(const ast::Function& source);
+    Parameter check_parameter(const ast::Declaration& declaration);
+    void check_body(Function& function, const ast::Function& source);
+    void check_passes(const ast::Unit& unit, Location end);
+    const ast::Technique* choose_technique(const ast::Unit& unit, Location end);
+    Entry check_entry(const Token& name, std::span<const ast::Expr* const> arguments);
+    void note_call(const Function& function);
+
+    // check_statement.cpp
+    const Statement* check_statement(const ast::Stmt& source);
+    const Statement* check_scoped(const ast::Stmt& source);
+    void check_statements(std::span<const ast::Stmt* const> sources, Statement& block);
+    void check_if(const ast::Stmt& source, Statement& statement);
+    void check_loop(const ast::Stmt& source, Statement& block);
+    void limit_iterations(Statement& loop, Statement& block, const ast::Expr& limit);
+    void check_switch(const ast::Stmt& source, Statement& statement);
+    void check_return(const ast::Stmt& source, Statement& statement);
+    const Node* check_condition(const ast::Expr& source);
+    Statement& make(Statement::Kind kind, Location at) { return tree_.statements.emplace_back(Statement{kind, at}); }
+
+    // check_expression.cpp
+    const Node* check(const ast::Expr& expr);
+    const Node* check_operand(const ast::Expr& expr);
+    Nodes check_all(std::span<const ast::Expr* const> exprs);
+    const Node* check_literal(const Token& token);
+    const Node* check_name(const Token& name);
+    const Node* check_member(const Node* object, const Token& name);
+    const Node* check_swizzle(const Node* object, const Token& name);
+    const Node* check_index(const Node* object, const Node* index, Location at);
+    const Node* check_constructor(const ast::TypeName& name, const Nodes& parts);
+    const Node* check_cast(const ast::Expr& expr);
+    const Node* check_conditional(const Nodes& operands, Location at);
+    const Node* check_assignment(const Token& op, const Node* target, const Node* value, Node::Kind kind);
+    void require_assignable(const Node* target);
+    const Node* convert(const Node* value, const Type* to);
+    const Node* cast(const Node* value, const Type* to);
+    const Node* literal(Base base, uint32_t bits, Location at);
+    const Node* name_of(Variable& variable, Location at);
+    const Node* pick(const Node* value, const Type* type, std::vector<uint32_t> sources);
+    Node& make(Node::Kind kind, const Type* type, Location at, Nodes operands = {});
+
+    // check_call.cpp
+    const Node* check_call(const Token& name, const Nodes& arguments);
+    const Function* choose_overload(const Token& name, const Nodes& arguments, bool has_fallback);
+    const Node* call(const Function& function, Location at, const Nodes& arguments);
+    const Node* apply(std::string_view name, Location at, const Nodes& arguments);
+    const Type* generic_type(const Intrinsic& intrinsic, Location at, const Nodes& arguments);
+    const Node* reference(const Node* target, const Type* type, bool is_read);
+
+    // check_texture.cpp
+    const Node* check_texture_function(const Token& name, const Nodes& arguments);
+    const Node* check_method(const Token& name, const Nodes& arguments);
+    const Node* check_interlocked_add(const Token& name, const Nodes& arguments);
+    const Node* texture_call(TextureOp op, const Type* type, Location at, Nodes operands, uint32_t number = 0);
+    const Node* texel_at(const Node* texture, const Node* position, const Node* offset);
+    void require_count(const Token& name, size_t given, size_t least, size_t most);
+
+    Tree& tree_;
+    Module& module_;
+    const Dialect& dialect_;
+    syntax::Diagnostics& diagnostics_;
+    std::vector<Scope> scopes_;
+    std::unordered_map<std::string_view, std::vector<Function*>> functions_;  ///< no overloads: its declaration failed
+    std::unordered_map<const Function*, std::pair<Function*, const ast::Function*>> unchecked_;
+    std::vector<std::pair<Function*, const ast::Function*>> called_;
+    Context context_;
+    bool in_predeclared_ = true;
+    int constant_buffer_ = -1;
+    int constant_buffer_count_ = 0;
+};
+
+}  // namespace shd::semantics

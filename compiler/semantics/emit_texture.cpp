@@ -1,0 +1,80 @@
+#include "ir/integer_math.h"
+#include "semantics/emitter.h"
+
+namespace shd::semantics {
+
+using namespace ir;
+
+uint32_t Emitter::object_index(Lane object, Location at) {
+    const auto number = out_.program().constant_bits(object.value);
+    if (outside_ != Outside::Uniforms) throw NotConstant{};
+    if (!number) diagnostics_.stop(at, "choosing a texture or sampler at run time is not supported");
+    if (*number < first_object) diagnostics_.stop(at, "this texture or sampler has not been set");
+    return *number - first_object;
+}
+
+Term Emitter::texture_size(uint32_t texture, uint32_t component) {
+    return {out_, out_.leaf(Op::Uniform, Kind::Float, module_.textures[texture].size_offset + component)};
+}
+
+/// An index that is safe to use, and whether it is the one that was asked for.
+std::pair<Term, Term> Emitter::buffer_index(uint32_t buffer, Lane index) {
+    const Term length = round_to_int(texture_size(buffer, 0));
+    const Term is_inside = less_unsigned(term(index), length);
+    return {select(is_inside, term(index), 0), is_inside};
+}
+
+Lanes Emitter::channels(Term texel, const Type& type) {
+    Lanes lanes;
+    for (uint32_t n = 0; n < type.size(); ++n) {
+        const Term channel = apply(Op::Channel, {texel}, n);
+        lanes.push_back({convert(channel, Base::Float, type.base).value()});
+    }
+    return lanes;
+}
+
+Lanes Emitter::use_texture(const Node& node, std::vector<Lanes>& arguments) {
+    if (node.texture_op == TextureOp::Sample || node.texture_op == TextureOp::Gather) return sample(node, arguments);
+    const uint32_t texture = object_index(arguments[0][0], node.location);
+    module_.textures[texture].is_named = true;
+
+    if (node.texture_op == TextureOp::Size) {
+        for (uint32_t n = 1; n < arguments.size(); ++n) arguments[n] = {{n < 3 ? texture_size(texture, n - 1).value() : out_.constant(1.0F)}};
+        return {};
+    }
+    if (!module_.textures[texture].is_buffer) {
+        const Read read{static_cast<uint8_t>(texture), 0, true, !is_real(node.type->base)};
+        return channels(apply(Op::Fetch, {term(arguments[1][0]), term(arguments[1][1])}, std::bit_cast<uint32_t>(read)), *node.type);
+    }
+    const auto [index, is_inside] = buffer_index(texture, arguments[1][0]);
+    if (node.texture_op == TextureOp::Fetch) return {{select(is_inside, load(Kind::Int, first_plane_of(texture), index, 0), 0).value()}};
+    apply(Op::Count, {index, select(both(is_inside, !discarded()), term(arguments[2][0]), 0)}, texture);
+    return {};
+}
+
+Lanes Emitter::sample(const Node& node, const std::vector<Lanes>& arguments) {
+    const uint32_t sampler = object_index(arguments[1][0], node.location);
+    const uint32_t texture = arguments[0].empty() ? module_.samplers[sampler].texture : object_index(arguments[0][0], node.location);
+    module_.textures[texture].is_named = true;
+
+    std::array uv{term(arguments[2][0]), term(arguments[2][1])};
+    const auto moved = [&](uint32_t axis, Term texels) {
+        const Term distance = texels * texture_size(texture, 2 + axis);
+        return uv[axis] + distance;
+    };
+    for (uint32_t axis = 0; axis < arguments[3].size(); ++axis) uv[axis] = moved(axis, to_float(term(arguments[3][axis])));
+
+    const bool gathers = node.texture_op == TextureOp::Gather;
+    const auto read = std::bit_cast<uint32_t>(Read{static_cast<uint8_t>(texture), static_cast<uint8_t>(sampler), gathers, !is_real(node.type->base)});
+    if (!gathers) return channels(apply(Op::Sample, {uv[0], uv[1]}, read), *node.type);
+
+    // The four texels that bilinear filtering would blend, anticlockwise from the lower left.
+    Lanes corners;
+    for (const auto& [across, down] : {std::pair(-0.5F, 0.5F), {0.5F, 0.5F}, {0.5F, -0.5F}, {-0.5F, -0.5F}}) {
+        const Term texel = apply(Op::Sample, {moved(0, across), moved(1, down)}, read);
+        corners.push_back({convert(apply(Op::Channel, {texel}, node.number), Base::Float, node.type->base).value()});
+    }
+    return corners;
+}
+
+}  // namespace shd::semantics

@@ -1,0 +1,164 @@
+#include "semantics/entry.h"
+
+#include <charconv>
+
+#include "semantics/emitter.h"
+
+namespace shd::semantics {
+namespace {
+
+using namespace ir;
+
+/// In lower case, with the synonyms of Direct3D 9, Direct3D 11 and OBS brought together.
+struct Semantic {
+    std::string name;
+    unsigned index = 0;
+
+    explicit Semantic(std::string_view text) {
+        const size_t digits = text.find_last_not_of("0123456789") + 1;
+        name = syntax::to_lower(text.substr(0, digits));
+        std::from_chars(text.data() + digits, text.data() + text.size(), index);
+        if (name == "sv_position") name = "position";
+        if (name == "sv_target" || name == "target") name = "color";
+    }
+
+    bool operator<(const Semantic& other) const { return std::tie(name, index) < std::tie(other.name, other.index); }
+};
+
+/// A scalar or vector within a parameter or a result, and the semantic that it goes by.
+struct Slot {
+    Semantic semantic;
+    const Type* type;
+    uint32_t offset;
+    Location location;
+};
+
+using Register = std::array<Term, 4>;
+
+class PassEmitter {
+public:
+    PassEmitter(const Dialect& dialect, Module& module, syntax::Diagnostics& diagnostics, Emitter::InMemory in_memory)
+        : dialect_(dialect), diagnostics_(diagnostics), emitter_(module, diagnostics, Emitter::Outside::Uniforms, std::move(in_memory)) {}
+
+    const Emitter& emitter() const { return emitter_; }
+
+    void emit(const Tree& tree, const PassEntries& entries, Pass& pass) {
+        for (const Variable* global : tree.globals)
+            if (global->is_used) emitter_.initialise(*global);
+        // A vertex shader that passes its quad through is affine, so it can run at each pixel.
+        if (entries.vertex) varyings_ = run(*entries.vertex, true);
+        const Function& pixel = *entries.pixel.function;
+        const Outputs outputs = run(entries.pixel, false);
+        const auto found = outputs.find(Semantic("color"));
+        if (found == outputs.end())
+            diagnostics_.stop(pixel.location, "'{}' gives no colour; mark its result ': COLOR' or ': SV_Target'", pixel.name);
+
+        const auto& [colour, size] = found->second;
+        pass.computes_alpha = size == 4 && (pixel.returns_alpha || pixel.semantic.empty());
+        const Term discarded = emitter_.discarded();
+        for (uint32_t n = 0; n < 4; ++n) apply(Op::Store, {select(discarded, 0.0F, colour[size == 1 && n < 3 ? 0 : n])}, n);
+        if (discarded.constant() != 0U) apply(Op::Store, {discarded}, discard_plane);
+        pass.program = std::move(emitter_.out()).finish();
+    }
+
+private:
+    using Outputs = std::map<Semantic, std::pair<Register, uint32_t>>;
+
+    void find_slots(std::vector<Slot>& slots, const Type& type, std::optional<Semantic> semantic, uint32_t offset,
+                    std::string_view name, Location at) {
+        const size_t before = slots.size();
+        const auto part = [&](const Type& part_type, std::string_view own, uint32_t part_offset, std::string_view part_name) {
+            std::optional<Semantic> inner = semantic;
+            if (inner) inner->index += static_cast<unsigned>(slots.size() - before);
+            else if (!own.empty()) inner.emplace(own);
+            find_slots(slots, part_type, inner, offset + part_offset, part_name, at);
+        };
+        if (type.kind == Type::Struct) {
+            for (const Field& field : type.fields) part(*field.type, field.semantic, field.offset, field.name);
+        } else if (type.kind == Type::Array || type.kind == Type::Matrix) {
+            const Type& element = type.kind == Type::Array ? *type.element : *vector_type(type.base, type.columns);
+            for (uint32_t first = 0; first < type.size(); first += element.size()) part(element, "", first, name);
+        } else if (type.kind != Type::Void) {
+            if (!semantic) diagnostics_.stop(at, "'{}' needs a semantic, such as TEXCOORD0 for an input or COLOR for the result", name);
+            slots.push_back({*semantic, &type, offset, at});
+        }
+    }
+
+    std::vector<Slot> slots_of(const Type& type, std::string_view semantic, std::string_view name, Location at) {
+        std::vector<Slot> slots;
+        find_slots(slots, type, semantic.empty() ? std::nullopt : std::optional(Semantic(semantic)), 0, name, at);
+        return slots;
+    }
+
+    Register input(const Slot& slot, bool is_vertex) {
+        Builder& out = emitter_.out();
+        const Term x(out, out.emit(Op::X));
+        const Term y(out, out.emit(Op::Y));
+        const auto along = [&](Term position, uint32_t axis) {
+            return centre_of(position, {out, out.leaf(Op::Uniform, Kind::Float, target_size_offset + axis)});
+        };
+        const std::string& name = slot.semantic.name;
+        if (name == "position" && is_vertex && !dialect_.vertices_are_in_pixels)
+            return {along(x, 0) * 2.0F - 1.0F, 1.0F - along(y, 1) * 2.0F, 0.0F, 1.0F};
+        if (name == "position") return {to_float(x) + 0.5F, to_float(y) + 0.5F, 0.0F, 1.0F};
+        if (name == "vpos") return {to_float(x), to_float(y), 0.0F, 1.0F};
+        if (const auto varying = varyings_.find(slot.semantic); varying != varyings_.end()) return varying->second.first;
+        if (name == "texcoord") return {along(x, 0), along(y, 1), 0.0F, 1.0F};
+        if (name == "color" || name == "vface" || name == "sv_isfrontface") return {1.0F, 1.0F, 1.0F, 1.0F};
+        if (name == "sv_vertexid") diagnostics_.stop(slot.location, "vertex shaders that make their own vertices are not supported");
+        diagnostics_.warn(slot.location, "nothing supplies this input, so it is 0");
+        return {0.0F, 0.0F, 0.0F, 0.0F};
+    }
+
+    Outputs run(const Entry& entry, bool is_vertex) {
+        const Function& function = *entry.function;
+        Builder& out = emitter_.out();
+        std::vector<Lanes> arguments;
+        for (const Parameter& parameter : function.parameters) {
+            const Node* given = entry.arguments[arguments.size()];
+            Lanes& lanes = arguments.emplace_back(given != nullptr ? emitter_.evaluate(*given) : emitter_.zeros(*parameter.type));
+            if (given != nullptr || !parameter.is_in) continue;
+            for (const Slot& slot : slots_of(*parameter.type, parameter.semantic, parameter.name, parameter.location)) {
+                const Register values = input(slot, is_vertex);
+                for (uint32_t n = 0; n < slot.type->size(); ++n)
+                    lanes[slot.offset + n] = {convert({out, values[n].in(out)}, Base::Float, slot.type->base).value()};
+            }
+        }
+        const Lanes result = emitter_.call(function, arguments, function.location);
+
+        Outputs outputs;
+        const auto collect = [&](const std::vector<Slot>& slots, const Lanes& lanes) {
+            for (const Slot& slot : slots) {
+                Register values{0.0F, 0.0F, 0.0F, 1.0F};
+                for (uint32_t n = 0; n < slot.type->size(); ++n)
+                    values[n] = convert(emitter_.term(lanes[slot.offset + n]), slot.type->base, Base::Float);
+                if (!outputs.try_emplace(slot.semantic, values, slot.type->size()).second)
+                    diagnostics_.stop(slot.location, "two outputs have the same semantic");
+            }
+        };
+        collect(slots_of(*function.result, function.semantic, function.name, function.location), result);
+        for (size_t n = 0; n < arguments.size(); ++n)
+            if (const Parameter& p = function.parameters[n]; p.is_out) collect(slots_of(*p.type, p.semantic, p.name, p.location), arguments[n]);
+        return outputs;
+    }
+
+    const Dialect& dialect_;
+    syntax::Diagnostics& diagnostics_;
+    Emitter emitter_;
+    Outputs varyings_;
+};
+
+}  // namespace
+
+void emit_passes(const Tree& tree, const Dialect& dialect, Module& module, syntax::Diagnostics& diagnostics) {
+    for (size_t n = 0; n < tree.passes.size(); ++n) {
+        for (Emitter::InMemory in_memory;;) {
+            PassEmitter attempt(dialect, module, diagnostics, in_memory);
+            attempt.emit(tree, tree.passes[n], module.passes[n]);
+            if (!attempt.emitter().is_provisional()) break;
+            in_memory = attempt.emitter().wanted_in_memory();
+        }
+    }
+}
+
+}  // namespace shd::semantics

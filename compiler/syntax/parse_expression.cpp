@@ -1,0 +1,153 @@
+#include "syntax/parser.h"
+
+namespace shd::syntax {
+
+using ast::Expr;
+
+namespace {
+
+bool is_assignment(const Token& token) {
+    return token.kind == Token::Symbol && token.text.ends_with('=') && binary_precedence(token) == 0;
+}
+
+}  // namespace
+
+Expr& Parser::make(Expr::Kind kind, const Token& token, std::vector<const Expr*> operands) {
+    return unit_.expressions.emplace_back(Expr{kind, token, std::move(operands)});
+}
+
+const Expr* Parser::parse_expression() {
+    const Expr* left = parse_assignment();
+    while (peek().is(",")) {
+        const Token comma = take();
+        left = &make(Expr::Binary, comma, {left, parse_assignment()});
+    }
+    return left;
+}
+
+const Expr* Parser::parse_initialiser() {
+    if (!peek().is("{")) return parse_assignment();
+    const NestingGuard guard = nest("brackets");
+    Expr& list = make(Expr::List, take());
+    while (!peek().is("}")) {
+        list.operands.push_back(parse_initialiser());
+        if (!accept(",")) break;
+    }
+    expect("}");
+    return &list;
+}
+
+const Expr* Parser::parse_assignment() {
+    const NestingGuard guard = nest("brackets");
+    const Expr* left = parse_binary(1);
+    if (peek().is("?")) {
+        Expr& choice = make(Expr::Conditional, take(), {left});
+        choice.operands.push_back(parse_expression());
+        expect(":");
+        choice.operands.push_back(parse_assignment());
+        return &choice;
+    }
+    if (!is_assignment(peek())) return left;
+    const Token op = take();
+    return &make(Expr::Assign, op, {left, parse_assignment()});
+}
+
+const Expr* Parser::parse_binary(int lowest) {
+    const Expr* left = parse_unary();
+    for (int precedence = 0; (precedence = binary_precedence(peek())) >= lowest;) {
+        const Token op = take();
+        left = &make(Expr::Binary, op, {left, parse_binary(precedence + 1)});
+    }
+    return left;
+}
+
+const Expr* Parser::parse_unary() {
+    const Token& token = peek();
+    if (token.is("-") || token.is("+") || token.is("!") || token.is("~") || token.is("++") || token.is("--")) {
+        const NestingGuard guard = nest("operators");
+        const Token op = take();
+        return &make(Expr::Prefix, op, {parse_unary()});
+    }
+    if (const Expr* cast = token.is("(") ? parse_cast() : nullptr) return cast;
+    return parse_postfix(parse_primary());
+}
+
+/// Gives null, having read nothing, if the bracket opens an expression.
+const Expr* Parser::parse_cast() {
+    const size_t bracket = at_++;
+    const bool may_be_cast = is_type(peek()) || at_declaration();
+    const ast::TypeName* type = may_be_cast ? parse_type() : nullptr;
+    if (type == nullptr || peek().is("(")) {
+        at_ = bracket;
+        return nullptr;
+    }
+    const NestingGuard guard = nest("operators");
+    Expr& cast = make(Expr::Cast, tokens_[bracket], {nullptr});
+    cast.type = type;
+    while (accept("[")) {
+        cast.operands.push_back(parse_expression());
+        expect("]");
+    }
+    expect(")");
+    cast.operands[0] = parse_unary();
+    return &cast;
+}
+
+const Expr* Parser::parse_postfix(const Expr* operand) {
+    Expr* outer = nullptr;
+    if (accept(".")) {
+        outer = &make(Expr::Member, expect_name("a member or a swizzle"), {operand});
+        if (peek().is("(")) {
+            outer->kind = Expr::Method;
+            parse_arguments(outer->operands);
+        }
+    } else if (peek().is("[")) {
+        outer = &make(Expr::Index, take(), {operand});
+        outer->operands.push_back(parse_expression());
+        expect("]");
+    } else if (peek().is("++") || peek().is("--")) {
+        outer = &make(Expr::Postfix, take(), {operand});
+    } else {
+        return operand;
+    }
+    const NestingGuard guard = nest("operators");
+    return parse_postfix(outer);
+}
+
+const Expr* Parser::parse_primary() {
+    const Token& token = peek();
+    if (token.kind == Token::Number || token.is("true") || token.is("false")) return &make(Expr::Literal, take());
+    if (token.kind == Token::String) {
+        Expr& text = make(Expr::Literal, take());
+        while (peek().kind == Token::String) text.operands.push_back(&make(Expr::Literal, take()));
+        return &text;
+    }
+    if (accept("(")) {
+        const Expr* inner = parse_expression();
+        expect(")");
+        return inner;
+    }
+    if ((is_type(token) || token.is("unsigned")) && (peek(1).is("(") || peek(1).is("<") || token.is("unsigned"))) {
+        Expr& constructor = make(Expr::Construct, token);
+        constructor.type = parse_type();
+        parse_arguments(constructor.operands);
+        return &constructor;
+    }
+    Expr& name = make(Expr::Name, expect_name("an expression"));
+    if (peek().is("::")) diagnostics_.fail(peek().location, "namespaces are not supported");
+    if (peek().is("(")) {
+        name.kind = Expr::Call;
+        parse_arguments(name.operands);
+    }
+    return &name;
+}
+
+void Parser::parse_arguments(std::vector<const Expr*>& arguments) {
+    expect("(");
+    if (accept(")")) return;
+    do arguments.push_back(parse_assignment());
+    while (accept(","));
+    expect(")");
+}
+
+}  // namespace shd::syntax

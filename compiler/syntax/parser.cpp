@@ -1,0 +1,122 @@
+#include "syntax/parser.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "syntax/builtin_types.h"
+
+namespace shd::syntax {
+namespace {
+
+bool is_reserved(std::string_view name) {
+    static const std::unordered_set<std::string_view> reserved{
+        "break", "case", "cbuffer", "const", "continue", "default", "discard", "do", "else", "extern", "false", "for",
+        "if", "in", "inline", "inout", "out", "register", "return", "static", "struct", "switch", "true", "typedef",
+        "uniform", "void", "volatile", "while", "row_major", "column_major", "packoffset", "namespace", "technique",
+        "matrix", "vector",
+        // Kept from C++ without a meaning.
+        "auto", "catch", "char", "class", "const_cast", "delete", "dynamic_cast", "enum", "explicit", "friend", "goto",
+        "long", "mutable", "new", "operator", "private", "protected", "public", "reinterpret_cast", "short", "signed",
+        "sizeof", "static_cast", "template", "this", "throw", "try", "typename", "union", "unsigned", "using", "virtual"};
+    return reserved.contains(name);
+}
+
+}  // namespace
+
+void Parser::start(Tokens tokens) {
+    tokens_ = std::move(tokens);
+    at_ = 0;
+}
+
+void Parser::parse_file(Tokens tokens) {
+    start(std::move(tokens));
+    while (peek()) {
+        const size_t first = at_;
+        try {
+            parse_item();
+        } catch (const Failure&) {
+            recover(first);
+        }
+    }
+}
+
+std::vector<const ast::Stmt*> Parser::parse_snippet(Tokens tokens) {
+    start(std::move(tokens));
+    in_snippet_ = true;
+    std::vector<const ast::Stmt*> statements;
+    parse_statements(statements);
+    if (peek()) diagnostics_.error(peek().location, "unexpected '{}'", peek().text);
+    return statements;
+}
+
+Token Parser::take() {
+    const Token& token = peek();
+    if (token) ++at_;
+    return token;
+}
+
+bool Parser::accept(std::string_view spelling) {
+    if (!peek().is(spelling)) return false;
+    ++at_;
+    return true;
+}
+
+void Parser::expect(std::string_view spelling) {
+    if (!accept(spelling)) fail_expecting(fmt::format("'{}'", spelling));
+}
+
+void Parser::expect_closing_angle() {
+    if (!peek().text.starts_with('>') || peek().is(">")) return expect(">");
+    // The lexer joined it to what follows, as in `<...;>= 1`.
+    tokens_[at_].text.remove_prefix(1);
+    ++tokens_[at_].location.offset;
+}
+
+Token Parser::expect_name(std::string_view what) {
+    if (peek().kind != Token::Name) fail_expecting(what);
+    if (is_reserved(peek().text)) diagnostics_.fail(peek().location, "expected {}, but '{}' is a reserved word", what, peek().text);
+    return take();
+}
+
+void Parser::fail_expecting(std::string_view what) {
+    const Token& found = peek();
+    if (found.kind == Token::Stray) diagnostics_.fail(found.location, "{}", describe_stray(found));
+    if (!found) diagnostics_.stop(found.location, "expected {}, but the text ends here", what);
+    if (found.starts_line && at_ > 0 && (what == "';'" || what == "')'")) {
+        // What is missing belongs at the end of the line before.
+        Location end = tokens_[at_ - 1].location;
+        if (end.expansion == 0) end.offset += static_cast<uint32_t>(tokens_[at_ - 1].text.size());
+        diagnostics_.fail(end, "expected {}", what);
+    }
+    diagnostics_.fail(found.location, "expected {} before '{}'", what, found.text);
+}
+
+/// Skips to the end of the statement or declaration that began at `start`.
+void Parser::recover(size_t start) {
+    const size_t failed_at = at_;
+    int braces = 0;
+    int loop_header = 0;
+    for (at_ = start; peek();) {
+        if (peek().is("}") && braces == 0 && at_ > start) return;
+        const Token token = take();
+        if (token.is("{")) ++braces;
+        if (token.is("}")) --braces;
+        if (token.is("for") && braces == 0) loop_header = 2;
+        const bool ends = braces <= 0 && (token.is(";") ? loop_header-- <= 0 : token.is("}") && !peek().is(";"));
+        if (ends && at_ >= failed_at && !peek().is("else")) return;
+    }
+    throw FatalFailure{};  // the brackets no longer match, and anything more would be a cascade
+}
+
+bool Parser::is_type(const Token& token) const {
+    if (token.kind != Token::Name) return false;
+    const auto found = std::find_if(declared_.rbegin(), declared_.rend(), [&](auto& entry) { return token.is(entry.name); });
+    if (found != declared_.rend()) return found->names_type;
+    return numeric_type_name(token.text) || other_type_name(token.text);
+}
+
+void Parser::declare_name(const Token& name, bool names_type) {
+    if (names_type || is_type(name)) declared_.push_back({name.text, names_type});
+}
+
+}  // namespace shd::syntax

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "syntax/ast.h"
+
+namespace shd::syntax {
+
+/// Recursive descent for declarations and statements, operator precedence for expressions. After an
+/// error it skips to the next statement or declaration, so that one run finds several.
+class Parser {
+public:
+    Parser(ast::Unit& unit, Diagnostics& diagnostics) : unit_(unit), diagnostics_(diagnostics) {}
+
+    /// Adds the declarations in `tokens` to the unit.
+    void parse_file(Tokens tokens);
+    /// Parses loose statements, the last of which needs no semicolon.
+    std::vector<const ast::Stmt*> parse_snippet(Tokens tokens);
+
+private:
+    // parser.cpp: the token stream
+    void start(Tokens tokens);
+    const Token& peek(size_t ahead = 0) const { return tokens_[std::min(at_ + ahead, tokens_.size() - 1)]; }
+    Token take();
+    bool accept(std::string_view spelling);
+    void expect(std::string_view spelling);
+    void expect_closing_angle();
+    Token expect_name(std::string_view what);
+    [[noreturn]] void fail_expecting(std::string_view what);
+    void recover(size_t start);
+    NestingGuard nest(std::string_view what) { return {depth_, diagnostics_, peek().location, what}; }
+    bool is_type(const Token& token) const;
+    void declare_name(const Token& name, bool names_type);
+
+    // parse_declaration.cpp
+    void parse_item();
+    bool at_declaration() const;
+    unsigned modifier_here() const;
+    unsigned parse_modifiers();
+    const ast::TypeName* parse_type();
+    void parse_struct(ast::TypeName& type);
+    const ast::Declaration* parse_declaration();
+    const ast::Declaration* parse_declarators(const ast::TypeName* type, bool is_typedef);
+    ast::Declarator parse_declarator();
+    void parse_bindings(Token& semantic, Token& binding);
+    std::vector<const ast::Declaration*> parse_annotations();
+    std::vector<const ast::Declaration*> parse_members();
+    ast::Function parse_function(const ast::TypeName* result);
+    ast::ConstantBuffer parse_constant_buffer();
+
+    // parse_effect.cpp
+    ast::State parse_state();
+    std::vector<ast::State> parse_states();
+    ast::Technique parse_technique();
+    ast::Pass parse_pass();
+    const ast::Expr* parse_shader_value();
+
+    // parse_statement.cpp
+    std::vector<ast::Attribute> parse_attributes();
+    const ast::Stmt* parse_statement();
+    void parse_simple_statement(ast::Stmt& statement);
+    void parse_statements(std::vector<const ast::Stmt*>& statements);
+    void parse_block(ast::Stmt& block);
+    void parse_if(ast::Stmt& statement);
+    void parse_for(ast::Stmt& statement);
+    void parse_switch(ast::Stmt& statement);
+    const ast::Expr* parse_condition();
+    void end_statement();
+
+    // parse_expression.cpp
+    const ast::Expr* parse_expression();
+    const ast::Expr* parse_initialiser();
+    const ast::Expr* parse_assignment();
+    const ast::Expr* parse_binary(int lowest);
+    const ast::Expr* parse_unary();
+    const ast::Expr* parse_cast();
+    const ast::Expr* parse_postfix(const ast::Expr* operand);
+    const ast::Expr* parse_primary();
+    void parse_arguments(std::vector<const ast::Expr*>& arguments);
+    ast::Expr& make(ast::Expr::Kind kind, const Token& token, std::vector<const ast::Expr*> operands = {});
+
+    struct DeclaredName {
+        std::string_view name;
+        bool names_type;
+    };
+
+    ast::Unit& unit_;
+    Diagnostics& diagnostics_;
+    Tokens tokens_;
+    size_t at_ = 0;
+    size_t depth_ = 0;
+    bool in_snippet_ = false;
+    /// The user's types in scope, and the variables that hide them: (a)-b is a cast only if a is a type.
+    std::vector<DeclaredName> declared_;
+};
+
+}  // namespace shd::syntax

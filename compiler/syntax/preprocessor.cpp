@@ -1,0 +1,129 @@
+#include "syntax/preprocessor.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "syntax/condition.h"
+
+namespace shd::syntax {
+namespace {
+
+/// The source text that a run of tokens on one line spans.
+std::string_view spelling(std::span<const Token> tokens) {
+    if (tokens.empty()) return "";
+    return {tokens.front().text.data(), tokens.back().text.data() + tokens.back().text.size()};
+}
+
+}  // namespace
+
+void Preprocessor::pin(std::string_view name, std::string_view value) {
+    const uint32_t file = sources_.add_file("-D", fmt::format("{} {}", name, value));
+    const Tokens line = tokenise(sources_.file(file).text, {file}, diagnostics_);
+    if (name.empty() || line.empty() || line[0].kind != Token::Name) diagnostics_.stop({file}, "expected the name of a macro");
+    macros_.define(line, true);
+}
+
+Tokens Preprocessor::run(uint32_t file) {
+    Tokens out;
+    read_file(file, out);
+    const std::string& text = sources_.file(file).text;
+    out.push_back({"", {file, static_cast<uint32_t>(text.find_last_not_of(" \t\n") + 1)}});
+    return out;
+}
+
+void Preprocessor::read_file(uint32_t file, Tokens& out) {
+    const std::string& text = sources_.file(file).text;
+    macros_.spend(text.size() + 1, {file});
+    const Tokens tokens = tokenise(text, {file}, diagnostics_);
+    const auto starts_directive = [](const Token& token) { return token.starts_line && token.is("#"); };
+
+    std::vector<Conditional> open;
+    for (auto at = tokens.begin(); at != tokens.end();) {
+        const bool is_active = open.empty() || open.back().is_active;
+        if (!starts_directive(*at)) {
+            const auto start = std::exchange(at, std::find_if(at, tokens.end(), starts_directive));
+            if (is_active) macros_.expand({start, at}, out);
+            continue;
+        }
+        const auto start = at + 1;
+        at = std::find_if(start, tokens.end(), [](const Token& token) { return token.starts_line; });
+        try {
+            if (start != at && !read_conditional({start, at}, open) && is_active) read_directive({start, at}, out);
+        } catch (const Failure&) {
+            continue;  // with the next line, to find more errors
+        }
+    }
+    if (!open.empty()) diagnostics_.error(open.back().location, "this conditional has no #endif");
+}
+
+bool Preprocessor::read_conditional(std::span<const Token> line, std::vector<Conditional>& open) {
+    const Token& name = line[0];
+    if (name.is("if") || name.is("ifdef") || name.is("ifndef")) {
+        const bool is_hidden = !open.empty() && !open.back().is_active;
+        open.push_back({name.location, is_hidden});
+    } else if (!name.is("elif") && !name.is("else") && !name.is("endif")) {
+        return false;
+    } else if (open.empty()) {
+        diagnostics_.fail(name.location, "#{} has no #if", name.text);
+    } else if (name.is("endif")) {
+        open.pop_back();
+        return true;
+    } else if (std::exchange(open.back().has_else, name.is("else"))) {
+        diagnostics_.fail(name.location, "#{} comes after #else", name.text);
+    }
+    Conditional& conditional = open.back();
+    conditional.is_active = !conditional.was_taken && holds(line);
+    conditional.was_taken |= conditional.is_active;
+    return true;
+}
+
+bool Preprocessor::holds(std::span<const Token> line) {
+    if (line[0].is("else")) return true;
+    if (line[0].text.ends_with("def")) return macros_.is_defined(macro_name(line).text) == line[0].is("ifdef");
+    return evaluate_condition(line, macros_, diagnostics_);
+}
+
+const Token& Preprocessor::macro_name(std::span<const Token> line) {
+    if (line.size() < 2 || line[1].kind != Token::Name)
+        diagnostics_.fail(line[0].location, "#{} needs the name of a macro", line[0].text);
+    return line[1];
+}
+
+void Preprocessor::read_directive(std::span<const Token> line, Tokens& out) {
+    const Token& name = line[0];
+    if (name.is("define")) {
+        macro_name(line);
+        macros_.define(line.subspan(1), false);
+    } else if (name.is("undef")) {
+        macros_.undefine(macro_name(line).text);
+    } else if (name.is("include")) {
+        include(line, out);
+    } else if (name.is("error")) {
+        diagnostics_.stop(name.location, "#error {}", spelling(line.subspan(1)));
+    } else if (name.is("pragma")) {
+        if (line.size() > 1 && line[1].is("once")) included_once_.insert(sources_.file(name.location.file).name);
+    } else if (name.is("version")) {
+        diagnostics_.stop(name.location, "#version belongs to GLSL, and shd compiles HLSL");
+    } else if (!name.is("line")) {
+        diagnostics_.fail(name.location, "unknown directive '#{}'", name.text);
+    }
+}
+
+void Preprocessor::include(std::span<const Token> line, Tokens& out) {
+    const Location at = line.back().location;
+    Tokens expanded;
+    if (line.size() == 2 && line[1].kind == Token::Name) macros_.expand(line.subspan(1), expanded);
+    const std::string_view quoted = expanded.size() == 1 ? expanded[0].text : spelling(line.subspan(1));
+    const bool is_quoted = quoted.size() > 2 && ((quoted.front() == '"' && quoted.back() == '"') ||
+                                                 (quoted.front() == '<' && quoted.back() == '>'));
+    if (!is_quoted) diagnostics_.fail(at, "#include needs a \"file\" or a <file>");
+
+    const std::string_view name = quoted.substr(1, quoted.size() - 2);
+    const auto found = include_ ? include_(name, sources_.file(at.file).name) : std::nullopt;
+    if (!found) diagnostics_.stop(at, "cannot find the included file '{}'", name);
+    if (included_once_.contains(found->name)) return;
+    const NestingGuard guard(depth_, diagnostics_, at, "includes");
+    read_file(sources_.add_file(found->name, found->text, at), out);
+}
+
+}  // namespace shd::syntax

@@ -20,9 +20,10 @@ include(cmake/CompilerOptions.cmake)
 find_package(fmt REQUIRED)
 
 add_subdirectory(compiler)
-#add_subdirectory(jit)
-#add_subdirectory(runtime)
-#add_subdirectory(tools)
+add_subdirectory(jit)
+add_subdirectory(shaders)
+add_subdirectory(runtime)
+add_subdirectory(tools)
 
 if(SHD_BUILD_TESTS)
   enable_testing()

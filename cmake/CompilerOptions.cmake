@@ -1,4 +1,7 @@
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-Wno-restrict) # GCC 12 reports it falsely for "text" + std::string (its bug 105329)
+endif()
 
 # The evaluators must round as the generated code does, so the compiler may fuse nothing. The other two
 # flags change no result, and let it vectorise them.

@@ -184,8 +184,9 @@ Term exp2(Term x) {
     // give exactly 0 and infinity and 2^127.9 stays finite. NaN passes.
     const Term clamped = lesser(129.0F, greater(-126.0F, x));
     const Term whole = round_to_int(clamped);
-    const Term twice_rest = polynomial(clamped - to_float(whole),  // |x| <= 1/2
-                                       {2.0F, 1.386294008F, 0.480444848F, 0.1110146716F, 0.01934302598F, 0.00265294546F});
+    const Term twice_rest =
+        polynomial(clamped - to_float(whole),  // |x| <= 1/2
+                   {2.0F, 1.386294008F, 0.480444848F, 0.1110146716F, 0.01934302598F, 0.00265294546F});
     return twice_rest * as_float((whole + 126) << mantissa_bits);
 }
 

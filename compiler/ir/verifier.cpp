@@ -56,7 +56,8 @@ private:
         const Value scope = scope_of_[arg];
         if (inst.op == Op::Exit) return closed_.test && scope == closed_.opener && arg < closed_.test;
         if (!scope || program_[arg].has(Leaf)) return true;
-        if (inst.op == Op::Phi && n == 1 && scope == (closed_.first_arm ? closed_.first_arm : closed_.opener)) return true;
+        if (inst.op == Op::Phi && n == 1 && scope == (closed_.first_arm ? closed_.first_arm : closed_.opener))
+            return true;
         if (inst.op == Op::Phi && n == 2 && closed_.first_arm && scope == closed_.opener) return true;
         return std::any_of(open_.rbegin(), open_.rend(), [&](const Scope& open) { return open.opener == scope; });
     }
@@ -91,7 +92,8 @@ private:
             return carried.kind == program_[inst.args[1]].kind ? nullptr : "wrong kind of operand";
         }
         case Op::EndLoop:
-            return inside(Op::Loop) && open_.back().test && open_.back().awaited_nexts == 0 ? close() : "incomplete loop";
+            return inside(Op::Loop) && open_.back().test && open_.back().awaited_nexts == 0 ? close()
+                                                                                            : "incomplete loop";
         case Op::Store:
         case Op::Store4: return open_.empty() ? nullptr : "a store is inside a region";
         default: return nullptr;

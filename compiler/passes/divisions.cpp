@@ -136,7 +136,8 @@ private:
         const Fraction right = fraction_of(b);
         if (const auto factor = in_.constant_float(b)) {
             if (std::fabs(*factor) > largest_scaled_constant) return std::nullopt;
-            if (std::fmod(*factor, left.denominator) == 0) return Fraction{left.numerator * (*factor / left.denominator)};
+            if (std::fmod(*factor, left.denominator) == 0)
+                return Fraction{left.numerator * (*factor / left.denominator)};
             if (*factor > 0 && std::fmod(left.denominator, *factor) == 0 && *factor == std::trunc(*factor))
                 return Fraction{left.numerator, left.denominator / *factor};
         }

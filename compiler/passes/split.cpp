@@ -15,7 +15,9 @@ constexpr size_t most_tables = 1024;
 std::vector<Value> find_frontier(const Program& in, Rate rate) {
     const Regions regions(in);
     const ValueMap<Rate> rates = find_rates(in, regions);
-    const auto can_move = [&](Value v) { return !regions.parent[v] && (rates[v] | rate) == rate && in[v].kind != Kind::None; };
+    const auto can_move = [&](Value v) {
+        return !regions.parent[v] && (rates[v] | rate) == rate && in[v].kind != Kind::None;
+    };
 
     // What stays is whatever the effects need when the search stops at values that can move.
     Program cut = in;

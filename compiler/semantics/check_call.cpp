@@ -17,10 +17,12 @@ std::string type_list(const std::vector<const Node*>& arguments) {
 }
 
 /// Gives nothing if the arguments do not fit.
-std::optional<uint64_t> call_cost(const Function& function, const std::vector<const Node*>& arguments, bool keeps_shapes) {
+std::optional<uint64_t> call_cost(const Function& function, const std::vector<const Node*>& arguments,
+                                  bool keeps_shapes) {
     const auto& parameters = function.parameters;
     if (arguments.size() > parameters.size()) return std::nullopt;
-    if (arguments.size() < parameters.size() && parameters[arguments.size()].default_value == nullptr) return std::nullopt;
+    if (arguments.size() < parameters.size() && parameters[arguments.size()].default_value == nullptr)
+        return std::nullopt;
     uint64_t cost = 0;
     for (size_t n = 0; n < arguments.size(); ++n) {
         const Type& given = *arguments[n]->type;
@@ -34,14 +36,17 @@ std::optional<uint64_t> call_cost(const Function& function, const std::vector<co
 }
 
 bool is_unsupported_intrinsic(std::string_view name) {
-    constexpr std::array prefixes{"tex3D", "texCUBE", "Interlocked", "EvaluateAttribute", "GetRenderTarget", "noise",
-                                  "msad4", "asdouble", "printf", "errorf", "abort"};
-    return std::any_of(prefixes.begin(), prefixes.end(), [&](std::string_view prefix) { return name.starts_with(prefix); });
+    constexpr std::array prefixes{"tex3D",           "texCUBE", "Interlocked", "EvaluateAttribute",
+                                  "GetRenderTarget", "noise",   "msad4",       "asdouble",
+                                  "printf",          "errorf",  "abort"};
+    return std::any_of(prefixes.begin(), prefixes.end(),
+                       [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
 const Type* matrix_result(const Intrinsic& intrinsic, Base base, const std::vector<const Node*>& arguments) {
     const Type& left = *arguments[0]->type;
-    if (intrinsic.name == "transpose") return left.kind == Type::Matrix ? matrix_type(base, left.columns, left.rows) : &left;
+    if (intrinsic.name == "transpose")
+        return left.kind == Type::Matrix ? matrix_type(base, left.columns, left.rows) : &left;
     const Type& right = *arguments[1]->type;
     if (right.kind != Type::Matrix) return left.kind == Type::Matrix ? vector_type(base, left.rows) : scalar_type(base);
     return left.kind == Type::Matrix ? matrix_type(base, left.rows, right.columns) : vector_type(base, right.columns);
@@ -64,8 +69,10 @@ const Type* type_of_letter(char letter, const Type* generic) {
 
 const Node* Checker::check_call(const Token& name, const Nodes& arguments) {
     const bool is_intrinsic = find_intrinsic(name.text, arguments.size()) != nullptr;
-    if (const Function* function = choose_overload(name, arguments, is_intrinsic)) return call(*function, name.location, arguments);
-    if (name.is("mul") && arguments.size() == 2 && (arguments[0]->type->kind == Type::Scalar || arguments[1]->type->kind == Type::Scalar))
+    if (const Function* function = choose_overload(name, arguments, is_intrinsic))
+        return call(*function, name.location, arguments);
+    if (name.is("mul") && arguments.size() == 2 &&
+        (arguments[0]->type->kind == Type::Scalar || arguments[1]->type->kind == Type::Scalar))
         return apply("*", name.location, arguments);
     if (is_intrinsic) return apply(name.text, name.location, arguments);
     if (name.is("clip")) {
@@ -91,30 +98,37 @@ const Function* Checker::choose_overload(const Token& name, const Nodes& argumen
     std::optional<uint64_t> lowest;
     bool is_tied = false;
     for (const Function* function : overloads->second) {
-        const auto cost = has_fallback && function == context_.function ? std::nullopt : call_cost(*function, arguments, has_fallback);
+        const auto cost = has_fallback && function == context_.function ? std::nullopt
+                                                                        : call_cost(*function, arguments, has_fallback);
         if (!cost || (lowest && *cost > *lowest)) continue;
         is_tied = cost == lowest;
         lowest = cost;
         best = function;
     }
-    if (is_tied) diagnostics_.fail(name.location, "more than one '{}' fits {} equally well", name.text, type_list(arguments));
+    if (is_tied)
+        diagnostics_.fail(name.location, "more than one '{}' fits {} equally well", name.text, type_list(arguments));
     if (best != nullptr || has_fallback) return best;
-    if (overloads->second.size() > 1) diagnostics_.fail(name.location, "no '{}' takes {}", name.text, type_list(arguments));
+    if (overloads->second.size() > 1)
+        diagnostics_.fail(name.location, "no '{}' takes {}", name.text, type_list(arguments));
 
     // With one candidate, the conversion that fails can be named.
     const auto& parameters = overloads->second[0]->parameters;
-    const auto required = std::count_if(parameters.begin(), parameters.end(), [](const Parameter& p) { return p.default_value == nullptr; });
+    const auto required = std::count_if(parameters.begin(), parameters.end(),
+                                        [](const Parameter& p) { return p.default_value == nullptr; });
     require_count(name, arguments.size(), static_cast<size_t>(required), parameters.size());
     return overloads->second[0];
 }
 
 const Node* Checker::call(const Function& function, Location at, const Nodes& arguments) {
-    if (&function == context_.function) diagnostics_.fail(at, "'{}' calls itself, and HLSL has no recursion", function.name);
+    if (&function == context_.function)
+        diagnostics_.fail(at, "'{}' calls itself, and HLSL has no recursion", function.name);
     note_call(function);
     Nodes operands;
     for (const Parameter& parameter : function.parameters) {
-        const Node* argument = operands.size() < arguments.size() ? arguments[operands.size()] : parameter.default_value;
-        operands.push_back(parameter.is_out ? reference(argument, parameter.type, parameter.is_in) : convert(argument, parameter.type));
+        const Node* argument =
+            operands.size() < arguments.size() ? arguments[operands.size()] : parameter.default_value;
+        operands.push_back(parameter.is_out ? reference(argument, parameter.type, parameter.is_in)
+                                            : convert(argument, parameter.type));
     }
     Node& node = make(Node::Call, function.result, at, std::move(operands));
     node.function = &function;
@@ -134,10 +148,13 @@ const Type* Checker::generic_type(const Intrinsic& intrinsic, Location at, const
     for (size_t n = 0; n < arguments.size(); ++n) {
         const char letter = intrinsic.signature[n + 1];
         const Type* given = arguments[n]->type;
-        const bool refuses_base = intrinsic.domain == Intrinsic::Bits ? given->base == Base::Bool
-                                  : is_real(given->base) && (intrinsic.domain == Intrinsic::Integer || intrinsic.domain == Intrinsic::Shift);
+        const bool refuses_base = intrinsic.domain == Intrinsic::Bits
+                                      ? given->base == Base::Bool
+                                      : is_real(given->base) && (intrinsic.domain == Intrinsic::Integer ||
+                                                                 intrinsic.domain == Intrinsic::Shift);
         const bool wants_matrix = intrinsic.name == "transpose" || intrinsic.name == "determinant";
-        if (!given->is_numeric() || refuses_base || (letter == 'V' && given->kind == Type::Matrix) || (wants_matrix && given->kind == Type::Vector))
+        if (!given->is_numeric() || refuses_base || (letter == 'V' && given->kind == Type::Matrix) ||
+            (wants_matrix && given->kind == Type::Vector))
             diagnostics_.fail(arguments[n]->location, "'{}' cannot take '{}'", intrinsic.name, given->name);
         if (letter == 'O') continue;
         if (letter == 'M' || letter == 's') given = scalar_type(given->base);
@@ -166,11 +183,14 @@ const Node* Checker::apply(std::string_view name, Location at, const Nodes& argu
     for (const Node* argument : arguments) {
         const char letter = letters[operands.size()];
         if (letter == 'O') operands.push_back(reference(argument, generic, false));
-        else operands.push_back(convert(argument, letter == 'M' ? argument->type->with_base(generic->base) : type_of_letter(letter, generic)));
+        else
+            operands.push_back(convert(
+                argument, letter == 'M' ? argument->type->with_base(generic->base) : type_of_letter(letter, generic)));
     }
     const char result = intrinsic.signature[0];
-    const Type* type = result == '?' ? matrix_result(intrinsic, generic->base, operands)
-                       : result == '4' ? vector_type(generic->base, 4) : type_of_letter(result, generic);
+    const Type* type = result == '?'   ? matrix_result(intrinsic, generic->base, operands)
+                       : result == '4' ? vector_type(generic->base, 4)
+                                       : type_of_letter(result, generic);
     Node& node = make(Node::Operation, type, at, std::move(operands));
     node.intrinsic = &intrinsic;
     return &node;
@@ -178,8 +198,8 @@ const Node* Checker::apply(std::string_view name, Location at, const Nodes& argu
 
 void Checker::require_count(const Token& name, size_t given, size_t least, size_t most) {
     if (given >= least && given <= most) return;
-    diagnostics_.fail(name.location, "'{}' takes {}{} argument{}, not {}", name.text, least < most ? fmt::format("{} to ", least) : "",
-                      most, most == 1 ? "" : "s", given);
+    diagnostics_.fail(name.location, "'{}' takes {}{} argument{}, not {}", name.text,
+                      least < most ? fmt::format("{} to ", least) : "", most, most == 1 ? "" : "s", given);
 }
 
 }  // namespace shd::semantics

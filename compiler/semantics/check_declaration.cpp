@@ -42,13 +42,15 @@ void Checker::check_declaration(const ast::Declaration& declaration, Statement* 
     }
 }
 
-Variable& Checker::check_variable(const ast::TypeName& name, const Type* type, const ast::Declarator& declarator, bool is_global) {
+Variable& Checker::check_variable(const ast::TypeName& name, const Type* type, const ast::Declarator& declarator,
+                                  bool is_global) {
     const Location at = declarator.name.location;
     const bool is_static = (name.modifiers & ast::Static) != 0;
     if (type->kind == Type::Void) diagnostics_.fail(at, "a variable cannot be void");
     if (is_static && (name.modifiers & (ast::Uniform | ast::Extern)) != 0)
         diagnostics_.fail(at, "'{}' cannot be both static and uniform", declarator.name.text);
-    if (!is_global && declarator.semantic) diagnostics_.fail(declarator.semantic.location, "a local variable cannot have a semantic");
+    if (!is_global && declarator.semantic)
+        diagnostics_.fail(declarator.semantic.location, "a local variable cannot have a semantic");
     if (is_global && functions_.contains(declarator.name.text))
         diagnostics_.fail(at, "'{}' is already a function", declarator.name.text);
 
@@ -69,10 +71,14 @@ Variable& Checker::check_variable(const ast::TypeName& name, const Type* type, c
     }
 
     // A static sampler with states is still a resource.
-    const bool is_resource = !declarator.states.empty() || (is_global && initialiser == nullptr && type->kind == Type::Sampler);
-    const bool is_uniform = (is_global && !is_static && (initialiser == nullptr || !type->holds_objects())) || is_resource;
+    const bool is_resource =
+        !declarator.states.empty() || (is_global && initialiser == nullptr && type->kind == Type::Sampler);
+    const bool is_uniform =
+        (is_global && !is_static && (initialiser == nullptr || !type->holds_objects())) || is_resource;
     Variable& variable = make_variable(declarator.name.text, type,
-                                       is_uniform ? Variable::Uniform : is_static || is_global ? Variable::Static : Variable::Local);
+                                       is_uniform               ? Variable::Uniform
+                                       : is_static || is_global ? Variable::Static
+                                                                : Variable::Local);
     variable.is_const = is_const(name);
     variable.initialiser = initialiser;
     if (variable.is_const && initialiser == nullptr && variable.storage == Variable::Local)

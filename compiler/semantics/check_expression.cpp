@@ -33,7 +33,8 @@ std::string_view vector_letters(std::string_view swizzle) {
 
 Node& Checker::make(Node::Kind kind, const Type* type, Location at, Nodes operands) {
     const bool only_computes = kind >= Node::Slice && kind <= Node::Choose;
-    const bool is_constant = only_computes && std::all_of(operands.begin(), operands.end(), [](const Node* n) { return n->is_constant; });
+    const bool is_constant =
+        only_computes && std::all_of(operands.begin(), operands.end(), [](const Node* n) { return n->is_constant; });
     Node& node = tree_.nodes.emplace_back(Node{kind, type, at, std::move(operands), is_constant});
     if (kind == Node::Slice || kind == Node::Pick || kind == Node::Index) node.variable = node.operands[0]->variable;
     return node;
@@ -70,7 +71,8 @@ const Node* Checker::cast(const Node* value, const Type* to) {
 
 const Node* Checker::convert(const Node* value, const Type* to) {
     const Type& from = *value->type;
-    if (!converts_implicitly(from, *to)) diagnostics_.fail(value->location, "cannot convert '{}' to '{}'", from.name, to->name);
+    if (!converts_implicitly(from, *to))
+        diagnostics_.fail(value->location, "cannot convert '{}' to '{}'", from.name, to->name);
     if (to->size() < from.size()) diagnostics_.warn(value->location, "'{}' is truncated to '{}'", from.name, to->name);
     return cast(value, to);
 }
@@ -84,7 +86,8 @@ const Node* Checker::check(const Expr& expr) {
     for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
         const Token& op = (*link)->token;
         const Node* right = check(*(*link)->operands[1]);
-        left = op.is(",") ? &make(Node::Comma, right->type, op.location, {left, right}) : apply(op.text, op.location, {left, right});
+        left = op.is(",") ? &make(Node::Comma, right->type, op.location, {left, right})
+                          : apply(op.text, op.location, {left, right});
     }
     return left;
 }
@@ -126,9 +129,11 @@ const Node* Checker::check_literal(const Token& token) {
     const auto number = syntax::parse_number(token.text);
     if (!number) diagnostics_.fail(at, "'{}' is not a number", token.text);
     if (number->kind >= syntax::Number::Half)
-        return literal(number->kind == syntax::Number::Half ? Base::Half : Base::Float, std::bit_cast<uint32_t>(number->real), at);
+        return literal(number->kind == syntax::Number::Half ? Base::Half : Base::Float,
+                       std::bit_cast<uint32_t>(number->real), at);
     if (number->integer > UINT32_MAX) diagnostics_.warn(at, "{} is cut to 32 bits", token.text);
-    return literal(number->kind == syntax::Number::Uint ? Base::Uint : Base::Int, static_cast<uint32_t>(number->integer), at);
+    return literal(number->kind == syntax::Number::Uint ? Base::Uint : Base::Int,
+                   static_cast<uint32_t>(number->integer), at);
 }
 
 const Node* Checker::check_name(const Token& name) {
@@ -137,13 +142,15 @@ const Node* Checker::check_name(const Token& name) {
     if (symbol != nullptr ? symbol->type != nullptr : syntax::numeric_type_name(name.text).has_value())
         diagnostics_.fail(name.location, "'{}' is a type, not a value", name.text);
     if (symbol != nullptr) throw syntax::Failure{};
-    if (functions_.contains(name.text)) diagnostics_.fail(name.location, "'{}' is a function, so it needs brackets", name.text);
+    if (functions_.contains(name.text))
+        diagnostics_.fail(name.location, "'{}' is a function, so it needs brackets", name.text);
     fail_unknown(name, "name");
 }
 
 const Node* Checker::check_member(const Node* object, const Token& name) {
     if (object->type->is_numeric()) return check_swizzle(object, name);
-    if (object->type->kind == Type::Array && name.is("Length")) return literal(Base::Uint, object->type->length, name.location);
+    if (object->type->kind == Type::Array && name.is("Length"))
+        return literal(Base::Uint, object->type->length, name.location);
     std::vector<std::string_view> known;
     for (const Field& field : object->type->fields) {
         known.push_back(field.name);
@@ -152,7 +159,8 @@ const Node* Checker::check_member(const Node* object, const Token& name) {
         member.number = field.offset;
         return &member;
     }
-    diagnostics_.fail(name.location, "'{}' has no member '{}'{}", object->type->name, name.text, syntax::suggestion(name.text, known));
+    diagnostics_.fail(name.location, "'{}' has no member '{}'{}", object->type->name, name.text,
+                      syntax::suggestion(name.text, known));
 }
 
 const Node* Checker::check_swizzle(const Node* object, const Token& name) {
@@ -168,11 +176,13 @@ const Node* Checker::check_swizzle(const Node* object, const Token& name) {
             if (sources.back() < type.size()) continue;
             Location letter = name.location;
             letter.offset += letter.expansion == 0 ? static_cast<uint32_t>(n) : 0;
-            const std::string subject = object->kind == Node::Name ? fmt::format("'{}'", object->variable->name) : "this";
+            const std::string subject =
+                object->kind == Node::Name ? fmt::format("'{}'", object->variable->name) : "this";
             diagnostics_.fail(letter, "{} is a {} and has no component '{}'", subject, type.name, name.text[n]);
         }
     }
-    if (sources.empty() || sources.size() > 4) diagnostics_.fail(name.location, "'{}' is not a swizzle of a {}", name.text, type.name);
+    if (sources.empty() || sources.size() > 4)
+        diagnostics_.fail(name.location, "'{}' is not a swizzle of a {}", name.text, type.name);
     const auto size = static_cast<uint32_t>(sources.size());
     return pick(object, swizzle_type(type.base, size), std::move(sources));
 }
@@ -180,11 +190,15 @@ const Node* Checker::check_swizzle(const Node* object, const Token& name) {
 const Node* Checker::check_index(const Node* object, const Node* index, Location at) {
     const Type& type = *object->type;
     if (type.kind == Type::Texture || type.kind == Type::Buffer) return texel_at(object, index, nullptr);
-    if (type.kind == Type::Scalar || type.kind > Type::Array) diagnostics_.fail(at, "'{}' cannot be indexed", type.name);
-    if (!index->type->is_single()) diagnostics_.fail(index->location, "an index must be a scalar, not '{}'", index->type->name);
+    if (type.kind == Type::Scalar || type.kind > Type::Array)
+        diagnostics_.fail(at, "'{}' cannot be indexed", type.name);
+    if (!index->type->is_single())
+        diagnostics_.fail(index->location, "an index must be a scalar, not '{}'", index->type->name);
     index = convert(index, scalar_type(Base::Int));
 
-    const Type* element = type.kind == Type::Array ? type.element : type.kind == Type::Matrix ? vector_type(type.base, type.columns) : scalar_type(type.base);
+    const Type* element = type.kind == Type::Array    ? type.element
+                          : type.kind == Type::Matrix ? vector_type(type.base, type.columns)
+                                                      : scalar_type(type.base);
     const auto known = index->is_constant ? constant_value(*index, module_, diagnostics_) : std::nullopt;
     if (!known) return &make(Node::Index, element, object->location, {object, index});
     const uint32_t length = type.kind == Type::Array ? type.length : type.size() / element->size();
@@ -197,10 +211,12 @@ const Node* Checker::check_index(const Node* object, const Node* index, Location
 
 const Node* Checker::check_constructor(const ast::TypeName& name, const Nodes& parts) {
     const Type* type = resolve(name);
-    if (type->kind == Type::Texture) diagnostics_.fail(name.name.location, "{}() is GLSL, and HLSL says 'tex2D'", name.name.text);
+    if (type->kind == Type::Texture)
+        diagnostics_.fail(name.name.location, "{}() is GLSL, and HLSL says 'tex2D'", name.name.text);
     if (!type->is_numeric()) diagnostics_.fail(name.name.location, "'{}' has no constructor; use braces", type->name);
     if (parts.size() == 1 && parts[0]->type->is_single() && type->size() > 1)
-        diagnostics_.fail(name.name.location, "'{0}' needs {1} components; to repeat one, write ({0})x", type->name, type->size());
+        diagnostics_.fail(name.name.location, "'{0}' needs {1} components; to repeat one, write ({0})x", type->name,
+                          type->size());
     return fill(type, parts, name.name.location);
 }
 
@@ -208,7 +224,8 @@ const Node* Checker::check_cast(const Expr& expr) {
     allow_modifiers(*expr.type, ast::Const, "a cast");
     const Type* type = with_dimensions(resolve(*expr.type), std::span(expr.operands).subspan(1), expr.token.location);
     const Node* value = check(*expr.operands[0]);
-    if (!converts_by_cast(*value->type, *type)) diagnostics_.fail(expr.token.location, "cannot cast '{}' to '{}'", value->type->name, type->name);
+    if (!converts_by_cast(*value->type, *type))
+        diagnostics_.fail(expr.token.location, "cannot cast '{}' to '{}'", value->type->name, type->name);
     return cast(value, type);
 }
 
@@ -219,21 +236,26 @@ const Node* Checker::check_conditional(const Nodes& operands, Location at) {
     if (!condition.is_numeric()) diagnostics_.fail(operands[0]->location, "'{}' cannot be a condition", condition.name);
     if (type->is_numeric() && other.is_numeric()) type = common_type(*type, other);
     else if (type != &other || type->kind == Type::Void) type = nullptr;
-    if (type == nullptr) diagnostics_.fail(at, "'{}' and '{}' have no type in common", operands[1]->type->name, other.name);
+    if (type == nullptr)
+        diagnostics_.fail(at, "'{}' and '{}' have no type in common", operands[1]->type->name, other.name);
 
     const Type* test = scalar_type(Base::Bool);
     if (!condition.is_single()) {
-        if (!type->is_single() && (!type->is_numeric() || type->rows != condition.rows || type->columns != condition.columns))
+        if (!type->is_single() &&
+            (!type->is_numeric() || type->rows != condition.rows || type->columns != condition.columns))
             diagnostics_.fail(at, "a '{}' cannot choose between values of '{}'", condition.name, type->name);
         test = condition.with_base(Base::Bool);
         if (type->is_single()) type = condition.with_base(type->base);
     }
-    return &make(Node::Choose, type, at, {convert(operands[0], test), convert(operands[1], type), convert(operands[2], type)});
+    return &make(Node::Choose, type, at,
+                 {convert(operands[0], test), convert(operands[1], type), convert(operands[2], type)});
 }
 
 const Node* Checker::check_assignment(const Token& op, const Node* target, const Node* value, Node::Kind kind) {
     require_assignable(target);
-    if (!op.is("=")) value = apply(op.text.substr(0, op.text.size() - 1), op.location, {&make(Node::Held, target->type, target->location), value});
+    if (!op.is("="))
+        value = apply(op.text.substr(0, op.text.size() - 1), op.location,
+                      {&make(Node::Held, target->type, target->location), value});
     return &make(kind, target->type, target->location, {target, convert(value, target->type)});
 }
 

@@ -29,22 +29,26 @@ void Checker::check_function(const ast::Function& source) {
         const bool needs_default = !declared.parameters.empty() && declared.parameters.back().default_value != nullptr;
         const Parameter& added = declared.parameters.emplace_back(check_parameter(*parameter));
         if (needs_default && added.default_value == nullptr)
-            diagnostics_.fail(added.location, "'{}' needs a default, since the parameter before it has one", added.name);
+            diagnostics_.fail(added.location, "'{}' needs a default, since the parameter before it has one",
+                              added.name);
     }
 
     // A definition fills in its prototype, which earlier calls point to.
     std::vector<Function*>& overloads = functions_[declared.name];
-    auto earlier = std::find_if(overloads.begin(), overloads.end(), [&](const Function* f) { return same_parameters(*f, declared); });
+    auto earlier = std::find_if(overloads.begin(), overloads.end(),
+                                [&](const Function* f) { return same_parameters(*f, declared); });
     if (earlier == overloads.end()) earlier = overloads.insert(earlier, &tree_.functions.emplace_back(declared));
     Function& function = **earlier;
     const bool is_users = !function.is_predeclared;
     if (is_users && function.result != declared.result)
         diagnostics_.fail(at, "'{}' was declared before to return '{}'", declared.name, function.result->name);
     if (source.body == nullptr) return;
-    if (is_users && function.result_variable != nullptr) diagnostics_.fail(at, "'{}' is already defined", declared.name);
+    if (is_users && function.result_variable != nullptr)
+        diagnostics_.fail(at, "'{}' is already defined", declared.name);
 
     for (size_t n = 0; n < declared.parameters.size(); ++n)
-        if (declared.parameters[n].default_value == nullptr) declared.parameters[n].default_value = function.parameters[n].default_value;
+        if (declared.parameters[n].default_value == nullptr)
+            declared.parameters[n].default_value = function.parameters[n].default_value;
     function = declared;
     function.is_predeclared = in_predeclared_;
     function.result_variable = &make_variable("the result", function.result);
@@ -55,7 +59,8 @@ void Checker::check_function(const ast::Function& source) {
 Parameter Checker::check_parameter(const ast::Declaration& declaration) {
     const ast::Declarator& declarator = declaration.declarators[0];
     const unsigned modifiers = declaration.type->modifiers;
-    allow_modifiers(*declaration.type, ast::In | ast::Out | ast::Uniform | ast::Const | ast::Interpolation, "a parameter");
+    allow_modifiers(*declaration.type, ast::In | ast::Out | ast::Uniform | ast::Const | ast::Interpolation,
+                    "a parameter");
     Parameter parameter;
     parameter.name = declarator.name.text;
     parameter.location = declarator.name.location;
@@ -67,7 +72,8 @@ Parameter Checker::check_parameter(const ast::Declaration& declaration) {
     if (parameter.type->kind == Type::Void) diagnostics_.fail(parameter.location, "a parameter cannot be void");
     if (parameter.is_out && ((modifiers & (ast::Uniform | ast::Const)) != 0 || declarator.initialiser != nullptr))
         diagnostics_.fail(parameter.location, "an out parameter cannot be uniform or const, or have a default");
-    if (declarator.initialiser != nullptr) parameter.default_value = check_initialiser(*declarator.initialiser, parameter.type);
+    if (declarator.initialiser != nullptr)
+        parameter.default_value = check_initialiser(*declarator.initialiser, parameter.type);
     return parameter;
 }
 
@@ -87,7 +93,8 @@ void Checker::check_body(Function& function, const ast::Function& source) {
         check_statements(source.body->statements, body);
     }
     function.body = &body;
-    if (function.result->kind != Type::Void && !context_.has_return && body.falls_through && diagnostics_.error_count() == errors_before)
+    if (function.result->kind != Type::Void && !context_.has_return && body.falls_through &&
+        diagnostics_.error_count() == errors_before)
         diagnostics_.error(function.location, "'{}' must return a '{}'", function.name, function.result->name);
     context_ = {};
 }
@@ -105,7 +112,8 @@ const ast::Technique* Checker::choose_technique(const ast::Unit& unit, Location 
         names.push_back(technique->name);
     }
     if (!dialect_.technique.empty())
-        diagnostics_.fail(end, "there is no technique '{}'{}", dialect_.technique, syntax::suggestion(dialect_.technique, names));
+        diagnostics_.fail(end, "there is no technique '{}'{}", dialect_.technique,
+                          syntax::suggestion(dialect_.technique, names));
     return nullptr;
 }
 
@@ -120,13 +128,18 @@ void Checker::check_passes(const ast::Unit& unit, Location end) {
     if (technique->passes.empty()) diagnostics_.fail(technique->token.location, "the technique has no pass");
     std::optional<Entry> vertex;  // a pass without one keeps that of the pass before
     for (const ast::Pass& pass : technique->passes) {
-        if (pass.pixel_shader == nullptr) diagnostics_.fail(pass.token.location, "a pass without a pixel shader is not supported");
+        if (pass.pixel_shader == nullptr)
+            diagnostics_.fail(pass.token.location, "a pass without a pixel shader is not supported");
         for (const ast::State& state : pass.states)
-            if (syntax::equal_ignoring_case(state.name.text, "AlphaBlendEnable") && syntax::equal_ignoring_case(state.value[0].text, "true"))
-                diagnostics_.fail(state.name.location, "blending is not supported; read the earlier target in the shader");
-        if (pass.vertex_shader != nullptr) vertex = check_entry(pass.vertex_shader->token, pass.vertex_shader->operands);
+            if (syntax::equal_ignoring_case(state.name.text, "AlphaBlendEnable") &&
+                syntax::equal_ignoring_case(state.value[0].text, "true"))
+                diagnostics_.fail(state.name.location,
+                                  "blending is not supported; read the earlier target in the shader");
+        if (pass.vertex_shader != nullptr)
+            vertex = check_entry(pass.vertex_shader->token, pass.vertex_shader->operands);
         tree_.passes.push_back({vertex, check_entry(pass.pixel_shader->token, pass.pixel_shader->operands)});
-        module_.passes.push_back({std::string(pass.name), pass.token.location, check_annotations(pass.annotations), {}});
+        module_.passes.push_back(
+            {std::string(pass.name), pass.token.location, check_annotations(pass.annotations), {}});
     }
 }
 
@@ -140,7 +153,8 @@ Entry Checker::check_entry(const Token& name, std::span<const ast::Expr* const> 
                           hint.empty() ? "; name the entry with --entry or a technique" : hint);
     }
     if (found->second.empty()) throw syntax::Failure{};
-    const auto defined = std::find_if(found->second.rbegin(), found->second.rend(), [](const Function* f) { return f->result_variable != nullptr; });
+    const auto defined = std::find_if(found->second.rbegin(), found->second.rend(),
+                                      [](const Function* f) { return f->result_variable != nullptr; });
     if (defined == found->second.rend()) diagnostics_.fail(found->second[0]->location, "'{}' has no body", name.text);
 
     // The pass's arguments go to the uniform parameters. One that gets none is a parameter of the shader.

@@ -12,7 +12,8 @@ const syntax::Token& unwrapped(const syntax::Tokens& value) { return value[value
 
 std::optional<Filter> parse_filter(std::string_view word) {
     if (word == "point" || word == "none" || word == "0" || word == "1") return Filter::Point;
-    if (word == "linear" || word == "anisotropic" || word.ends_with("quad") || word == "2" || word == "3") return Filter::Linear;
+    if (word == "linear" || word == "anisotropic" || word.ends_with("quad") || word == "2" || word == "3")
+        return Filter::Linear;
     // In MIN_POINT_MAG_LINEAR_MIP_POINT and its kin, the first filter after MAG counts.
     const size_t magnification = word.find("mag_");
     if (magnification == std::string_view::npos) return std::nullopt;
@@ -40,9 +41,11 @@ std::optional<std::array<float, 4>> parse_colour(const syntax::Tokens& value) {
     }
     size_t count = 0;
     for (size_t at = 1; at < value.size(); ++at) {
-        const auto number = value[at].kind == syntax::Token::Number ? syntax::parse_number(value[at].text) : std::nullopt;
+        const auto number =
+            value[at].kind == syntax::Token::Number ? syntax::parse_number(value[at].text) : std::nullopt;
         if (!number) continue;
-        const float magnitude = number->kind <= syntax::Number::Uint ? static_cast<float>(number->integer) : number->real;
+        const float magnitude =
+            number->kind <= syntax::Number::Uint ? static_cast<float>(number->integer) : number->real;
         rgba[count++ % 4] = value[at - 1].is("-") ? -magnitude : magnitude;
     }
     return count == 4 ? std::optional(rgba) : std::nullopt;
@@ -60,7 +63,10 @@ void Checker::declare_uniform(Variable& variable, const ast::Declarator& declara
     lay_out(variable, *variable.type, global, declarator);
     if (variable.initialiser == nullptr || variable.type->holds_objects()) return;
     const auto words = default_value(*variable.initialiser, module_, diagnostics_);
-    if (!words) diagnostics_.fail(variable.initialiser->location, "the default of uniform '{}' must be a constant; make it static to compute it for each pixel", variable.name);
+    if (!words)
+        diagnostics_.fail(variable.initialiser->location,
+                          "the default of uniform '{}' must be a constant; make it static to compute it for each pixel",
+                          variable.name);
     for (size_t n = 0; n < words->size(); ++n) module_.words[variable.words[n]] = (*words)[n];
 }
 
@@ -77,7 +83,8 @@ void Checker::lay_out(Variable& variable, const Type& type, const Global& global
 
     if (innermost->is_numeric()) {
         const auto offset = static_cast<uint32_t>(module_.words.size());
-        if (offset > limits::instructions) diagnostics_.stop(global.location, "the uniforms pass the limit of {} components", limits::instructions);
+        if (offset > limits::instructions)
+            diagnostics_.stop(global.location, "the uniforms pass the limit of {} components", limits::instructions);
         module_.uniforms.push_back({global, type.name, innermost->base, innermost->rows, innermost->columns, offset,
                                     type.size(), constant_buffer_, variable.initialiser != nullptr});
         module_.words.resize(offset + type.size());
@@ -89,7 +96,8 @@ void Checker::lay_out(Variable& variable, const Type& type, const Global& global
     } else if (type.kind == Type::String) {
         variable.words.push_back(0);
     } else {
-        const uint32_t index = type.kind == Type::Sampler ? add_sampler(global, declarator) : add_texture(global, type.kind == Type::Buffer);
+        const uint32_t index = type.kind == Type::Sampler ? add_sampler(global, declarator)
+                                                          : add_texture(global, type.kind == Type::Buffer);
         variable.words.push_back(first_object + index);
     }
 }
@@ -135,7 +143,8 @@ void Checker::apply_state(Sampler& sampler, const ast::State& state) {
         const Filter filter = required(parse_filter(word), "Point, Linear or Anisotropic");
         if (name != "minfilter" || !sampler.filter) sampler.filter = filter;
     } else if (name == "addressu" || name == "addressv") {
-        sampler.address[name.back() == 'u' ? 0 : 1] = required(parse_address(word), "Clamp, Wrap, Mirror, MirrorOnce or Border");
+        sampler.address[name.back() == 'u' ? 0 : 1] =
+            required(parse_address(word), "Clamp, Wrap, Mirror, MirrorOnce or Border");
     } else if (name == "bordercolor") {
         sampler.border = required(parse_colour(state.value), "0xAARRGGBB or four numbers");
     } else if (name != "addressw" && !name.starts_with("mip") && !name.starts_with("max") && name != "minlod") {

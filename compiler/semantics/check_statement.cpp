@@ -11,7 +11,9 @@ const Statement* Checker::check_statement(const Stmt& source) {
     const Location at = source.token.location;
     Statement& statement = make(Statement::Block, at);
     const auto jump = [&](Statement::Kind kind, bool is_allowed) {
-        if (!is_allowed) diagnostics_.fail(at, "'{}' is outside a loop{}", source.token.text, kind == Statement::Break ? " or switch" : "");
+        if (!is_allowed)
+            diagnostics_.fail(at, "'{}' is outside a loop{}", source.token.text,
+                              kind == Statement::Break ? " or switch" : "");
         statement.kind = kind;
         statement.falls_through = false;
     };
@@ -84,12 +86,14 @@ void Checker::check_if(const Stmt& source, Statement& statement) {
 
 /// As in fxc, what a `for` declares belongs to the scope around it.
 void Checker::check_loop(const Stmt& source, Statement& block) {
-    if (source.start != nullptr && source.start->kind == Stmt::Declare) check_declaration(*source.start->declaration, &block, true);
+    if (source.start != nullptr && source.start->kind == Stmt::Declare)
+        check_declaration(*source.start->declaration, &block, true);
     else if (source.start != nullptr) block.statements.push_back(check_statement(*source.start));
 
     Statement& loop = make(Statement::Loop, source.token.location);
     loop.tests_last = source.kind == Stmt::Do;
-    loop.value = source.value != nullptr ? check_condition(*source.value) : literal(Base::Bool, ir::true_bits, loop.location);
+    loop.value =
+        source.value != nullptr ? check_condition(*source.value) : literal(Base::Bool, ir::true_bits, loop.location);
     if (source.step != nullptr) attempt([&] { loop.step = check(*source.step); });
     const bool could_break = std::exchange(context_.can_break, true);
     const bool could_continue = std::exchange(context_.can_continue, true);
@@ -100,9 +104,11 @@ void Checker::check_loop(const Stmt& source, Statement& block) {
     for (const ast::Attribute& attribute : source.attributes) {
         const std::string name = syntax::to_lower(attribute.name.text);
         if (name != "unroll" && name != "loop") continue;
-        if (loop.unrolling != Statement::IfSmall) diagnostics_.fail(attribute.name.location, "a loop takes one [unroll] or [loop]");
+        if (loop.unrolling != Statement::IfSmall)
+            diagnostics_.fail(attribute.name.location, "a loop takes one [unroll] or [loop]");
         loop.unrolling = name == "loop" ? Statement::Never : Statement::IfPossible;
-        if (name == "unroll" && !attribute.arguments.empty() && loop.value != nullptr) limit_iterations(loop, block, *attribute.arguments[0]);
+        if (name == "unroll" && !attribute.arguments.empty() && loop.value != nullptr)
+            limit_iterations(loop, block, *attribute.arguments[0]);
     }
     block.statements.push_back(&loop);
 }
@@ -118,14 +124,16 @@ void Checker::limit_iterations(Statement& loop, Statement& block, const ast::Exp
     block.statements.push_back(&declaration);
     block.locals.push_back(&counter);
 
-    const Node* tests_so_far = check_assignment({"+=", at}, name_of(counter, at), literal(Base::Int, 1, at), Node::AssignAfter);
+    const Node* tests_so_far =
+        check_assignment({"+=", at}, name_of(counter, at), literal(Base::Int, 1, at), Node::AssignAfter);
     const Node* allowed = literal(Base::Int, static_cast<uint32_t>(count - (loop.tests_last ? 1 : 0)), at);
     loop.value = apply("&&", at, {loop.value, apply("<", at, {tests_so_far, allowed})});
 }
 
 void Checker::check_switch(const Stmt& source, Statement& statement) {
     const Node* selector = check(*source.value);
-    if (!selector->type->is_single()) diagnostics_.fail(selector->location, "cannot switch on '{}'", selector->type->name);
+    if (!selector->type->is_single())
+        diagnostics_.fail(selector->location, "cannot switch on '{}'", selector->type->name);
     statement.kind = Statement::Switch;
     statement.value = convert(selector, scalar_type(Base::Int));
 
@@ -135,8 +143,10 @@ void Checker::check_switch(const Stmt& source, Statement& statement) {
     for (const Stmt::Arm& arm : source.arms) {
         const Node* test = nullptr;
         attempt([&] {
-            const auto label = arm.test != nullptr ? std::optional(constant_integer(*arm.test, "a case")) : std::nullopt;
-            if (!labels.insert(label).second) diagnostics_.fail(arm.token.location, "this label is already in the switch");
+            const auto label =
+                arm.test != nullptr ? std::optional(constant_integer(*arm.test, "a case")) : std::nullopt;
+            if (!labels.insert(label).second)
+                diagnostics_.fail(arm.token.location, "this label is already in the switch");
             if (label) test = literal(Base::Int, static_cast<uint32_t>(*label), arm.token.location);
         });
         Statement& body = make(Statement::Block, arm.token.location);
@@ -169,7 +179,8 @@ void Checker::check_return(const Stmt& source, Statement& statement) {
 
     const bool is_rgb = value->type->kind == Type::Vector && value->type->size() == 3;
     function.returns_alpha |= context_.is_reachable && !is_rgb && !value->type->is_single();
-    if (dialect_.is_snippet && is_rgb) value = fill(function.result, {value, literal(Base::Int, 1, value->location)}, value->location);
+    if (dialect_.is_snippet && is_rgb)
+        value = fill(function.result, {value, literal(Base::Int, 1, value->location)}, value->location);
     statement.value = convert(value, function.result);
 }
 

@@ -13,8 +13,15 @@ struct SamplingMethod {
 };
 
 constexpr auto sampling_methods = std::to_array<SamplingMethod>({
-    {"Sample", 0, {}}, {"SampleLevel", 1, {}}, {"SampleBias", 1, {}}, {"SampleGrad", 2, {}}, {"Gather", 0, 0},
-    {"GatherRed", 0, 0}, {"GatherGreen", 0, 1}, {"GatherBlue", 0, 2}, {"GatherAlpha", 0, 3},
+    {"Sample", 0, {}},
+    {"SampleLevel", 1, {}},
+    {"SampleBias", 1, {}},
+    {"SampleGrad", 2, {}},
+    {"Gather", 0, 0},
+    {"GatherRed", 0, 0},
+    {"GatherGreen", 0, 1},
+    {"GatherBlue", 0, 2},
+    {"GatherAlpha", 0, 3},
 });
 
 }  // namespace
@@ -42,7 +49,11 @@ const Node* Checker::check_texture_function(const Token& name, const Nodes& argu
     if (takes_float4) uv = convert(uv, vector_type(Base::Float, 4));
     if (variant == "proj") uv = apply("project()", at, {uv});
     if (takes_float4) uv = cast(uv, float2);
-    if (name.text[3] == '1') uv = fill(float2, {cast(convert(uv, float2), scalar_type(Base::Float)), literal(Base::Float, std::bit_cast<uint32_t>(0.5F), at)}, at);
+    if (name.text[3] == '1')
+        uv = fill(float2,
+                  {cast(convert(uv, float2), scalar_type(Base::Float)),
+                   literal(Base::Float, std::bit_cast<uint32_t>(0.5F), at)},
+                  at);
 
     Nodes operands{nullptr, sampler, convert(uv, float2), nullptr};
     for (size_t n = 2; n < count; ++n) operands.push_back(convert(arguments[n], float2));
@@ -54,14 +65,16 @@ const Node* Checker::check_method(const Token& name, const Nodes& arguments) {
     const Node* object = arguments[0];
     const Type& type = *object->type;
     const size_t count = arguments.size() - 1;
-    if (type.kind != Type::Texture && type.kind != Type::Buffer) diagnostics_.fail(at, "'{}' has no methods", type.name);
+    if (type.kind != Type::Texture && type.kind != Type::Buffer)
+        diagnostics_.fail(at, "'{}' has no methods", type.name);
 
     if (name.is("GetDimensions")) {
         const size_t axes = type.kind == Type::Buffer ? 1 : 2;
         const bool has_level = count == 4 && axes == 2;
         require_count(name, count, has_level ? 4 : axes, has_level ? 4 : axes);
         Nodes operands{object};
-        for (size_t n = has_level ? 2 : 1; n <= count; ++n) operands.push_back(reference(arguments[n], scalar_type(Base::Float), false));
+        for (size_t n = has_level ? 2 : 1; n <= count; ++n)
+            operands.push_back(reference(arguments[n], scalar_type(Base::Float), false));
         return texture_call(TextureOp::Size, void_type(), at, std::move(operands));
     }
     if (name.is("Load")) {
@@ -71,7 +84,8 @@ const Node* Checker::check_method(const Token& name, const Nodes& arguments) {
         return texel_at(object, position, count == 2 ? arguments[2] : nullptr);
     }
 
-    const auto* method = std::find_if(sampling_methods.begin(), sampling_methods.end(), [&](const SamplingMethod& m) { return name.is(m.name); });
+    const auto* method = std::find_if(sampling_methods.begin(), sampling_methods.end(),
+                                      [&](const SamplingMethod& m) { return name.is(m.name); });
     if (method == sampling_methods.end() || type.kind == Type::Buffer) {
         if (name.text.find("Cmp") != std::string_view::npos || name.text.starts_with("CalculateLevel"))
             diagnostics_.fail(at, "'{}' is not supported", name.text);
@@ -82,13 +96,18 @@ const Node* Checker::check_method(const Token& name, const Nodes& arguments) {
     const size_t required = 2 + method->level_arguments;
     if (method->gathered_channel && count == 6) diagnostics_.fail(at, "a gather with four offsets is not supported");
     require_count(name, count, required, required + 1);
-    if (!method->gathered_channel && !is_real(type.element->base)) diagnostics_.fail(at, "a texture of integers cannot be sampled; use Load");
+    if (!method->gathered_channel && !is_real(type.element->base))
+        diagnostics_.fail(at, "a texture of integers cannot be sampled; use Load");
 
-    Nodes operands{object, convert(arguments[1], tree_.types.object(Type::Sampler)), convert(arguments[2], vector_type(Base::Float, 2)),
+    Nodes operands{object, convert(arguments[1], tree_.types.object(Type::Sampler)),
+                   convert(arguments[2], vector_type(Base::Float, 2)),
                    count > required ? convert(arguments.back(), vector_type(Base::Int, 2)) : nullptr};
-    for (size_t n = 3; n <= required; ++n) operands.push_back(convert(arguments[n], swizzle_type(Base::Float, static_cast<uint32_t>(method->level_arguments))));
+    for (size_t n = 3; n <= required; ++n)
+        operands.push_back(
+            convert(arguments[n], swizzle_type(Base::Float, static_cast<uint32_t>(method->level_arguments))));
     if (!method->gathered_channel) return texture_call(TextureOp::Sample, type.element, at, std::move(operands));
-    return texture_call(TextureOp::Gather, vector_type(type.element->base, 4), at, std::move(operands), *method->gathered_channel);
+    return texture_call(TextureOp::Gather, vector_type(type.element->base, 4), at, std::move(operands),
+                        *method->gathered_channel);
 }
 
 const Node* Checker::texel_at(const Node* texture, const Node* position, const Node* offset) {
@@ -99,10 +118,12 @@ const Node* Checker::texel_at(const Node* texture, const Node* position, const N
 }
 
 const Node* Checker::check_interlocked_add(const Token& name, const Nodes& arguments) {
-    if (arguments.size() == 3) diagnostics_.fail(name.location, "InterlockedAdd that gives the earlier value is not supported");
+    if (arguments.size() == 3)
+        diagnostics_.fail(name.location, "InterlockedAdd that gives the earlier value is not supported");
     require_count(name, arguments.size(), 2, 2);
     const Node& element = *arguments[0];
-    if (element.kind != Node::Texture || element.operands[0] == nullptr || element.operands[0]->type->kind != Type::Buffer)
+    if (element.kind != Node::Texture || element.operands[0] == nullptr ||
+        element.operands[0]->type->kind != Type::Buffer)
         diagnostics_.fail(element.location, "InterlockedAdd needs an element of an RWBuffer");
     return texture_call(TextureOp::Count, void_type(), name.location,
                         {element.operands[0], element.operands[1], convert(arguments[1], scalar_type(Base::Uint))});

@@ -19,7 +19,8 @@ const Type* Checker::resolve(const ast::TypeName& name) {
     const Type* type = nullptr;
     if (symbol != nullptr && symbol->type != nullptr) type = symbol->type;
     else if (numeric && numeric->second != 0) type = matrix_type(numeric->base, numeric->first, numeric->second);
-    else if (numeric) type = numeric->first != 0 ? vector_type(numeric->base, numeric->first) : scalar_type(numeric->base);
+    else if (numeric)
+        type = numeric->first != 0 ? vector_type(numeric->base, numeric->first) : scalar_type(numeric->base);
     else if (other) type = resolve_built_in(name, *other);
     else if (symbol == nullptr) fail_unknown(name.name, "type");
     else if (symbol->variable != nullptr) diagnostics_.fail(at, "'{}' is a variable, not a type", name.name.text);
@@ -31,7 +32,8 @@ const Type* Checker::resolve(const ast::TypeName& name) {
     if ((name.modifiers & (ast::RowMajor | ast::ColumnMajor)) != 0 && innermost->kind != Type::Matrix)
         diagnostics_.error(at, "only a matrix can be row_major or column_major");
     if (!name.is_unsigned) return type;
-    if (!numeric || is_real(type->base) || type->base == Base::Bool) diagnostics_.fail(at, "'{}' cannot be unsigned", type->name);
+    if (!numeric || is_real(type->base) || type->base == Base::Bool)
+        diagnostics_.fail(at, "'{}' cannot be unsigned", type->name);
     return type->with_base(Base::Uint);
 }
 
@@ -42,18 +44,21 @@ const Type* Checker::resolve_built_in(const ast::TypeName& name, NamedType kind)
     if (kind == NamedType::Vector || kind == NamedType::Matrix) {
         const size_t count = kind == NamedType::Vector ? 1 : 2;
         if (element != nullptr && (element->kind != Type::Scalar || name.sizes.size() != count))
-            diagnostics_.fail(at, "expected {}", count == 1 ? "vector<scalar type, size>" : "matrix<scalar type, rows, columns>");
+            diagnostics_.fail(at, "expected {}",
+                              count == 1 ? "vector<scalar type, size>" : "matrix<scalar type, rows, columns>");
         std::array<uint32_t, 2> sizes{4, 4};
         for (size_t n = 0; n < name.sizes.size(); ++n) {
             const int64_t size = constant_integer(*name.sizes[n], "a size");
-            if (size < 1 || size > 4) diagnostics_.fail(name.sizes[n]->token.location, "a size here is 1 to 4, not {}", size);
+            if (size < 1 || size > 4)
+                diagnostics_.fail(name.sizes[n]->token.location, "a size here is 1 to 4, not {}", size);
             sizes[n] = static_cast<uint32_t>(size);
         }
         const Base base = element != nullptr ? element->base : Base::Float;
         return count == 1 ? vector_type(base, sizes[0]) : matrix_type(base, sizes[0], sizes[1]);
     }
     if (kind == NamedType::Texture) {
-        if (element != nullptr && element->kind > Type::Vector) diagnostics_.fail(at, "a texture cannot hold '{}'", element->name);
+        if (element != nullptr && element->kind > Type::Vector)
+            diagnostics_.fail(at, "a texture cannot hold '{}'", element->name);
         return tree_.types.object(Type::Texture, element != nullptr ? element : vector_type(Base::Float, 4));
     }
     if (kind == NamedType::Buffer) {
@@ -62,7 +67,8 @@ const Type* Checker::resolve_built_in(const ast::TypeName& name, NamedType kind)
         return tree_.types.object(Type::Buffer, element);
     }
     if (element != nullptr) diagnostics_.fail(at, "'{}' takes nothing in angle brackets", name.name.text);
-    return kind == NamedType::Void ? void_type() : tree_.types.object(kind == NamedType::String ? Type::String : Type::Sampler);
+    return kind == NamedType::Void ? void_type()
+                                   : tree_.types.object(kind == NamedType::String ? Type::String : Type::Sampler);
 }
 
 const Type* Checker::resolve_struct(const ast::TypeName& name) {
@@ -77,7 +83,8 @@ const Type* Checker::resolve_struct(const ast::TypeName& name) {
                 const Location at = field.name.location;
                 if (type->kind == Type::Void) diagnostics_.fail(at, "a field cannot be void");
                 if (field.initialiser != nullptr) diagnostics_.fail(at, "a field cannot have an initialiser");
-                if (std::any_of(fields.begin(), fields.end(), [&](const Field& other) { return field.name.is(other.name); }))
+                if (std::any_of(fields.begin(), fields.end(),
+                                [&](const Field& other) { return field.name.is(other.name); }))
                     diagnostics_.fail(at, "there is already a field '{}'", field.name.text);
                 fields.push_back({field.name.text, with_dimensions(type, field.dimensions, at), field.semantic.text});
                 size += fields.back().type->size();
@@ -109,19 +116,29 @@ const Type* Checker::array_of(const Type* element, int64_t length, Location at) 
 
 int64_t Checker::constant_integer(const ast::Expr& expr, std::string_view what) {
     const Node* value = check(expr);
-    const auto words = value->type->is_single() ? constant_value(*convert(value, scalar_type(Base::Int)), module_, diagnostics_) : std::nullopt;
+    const auto words = value->type->is_single()
+                           ? constant_value(*convert(value, scalar_type(Base::Int)), module_, diagnostics_)
+                           : std::nullopt;
     if (!words) diagnostics_.fail(expr.token.location, "{} must be a constant integer", what);
     return static_cast<int32_t>(words->front());
 }
 
 void Checker::allow_modifiers(const ast::TypeName& name, unsigned allowed, std::string_view where) {
     constexpr std::array<std::pair<unsigned, std::string_view>, 10> words{{
-        {ast::Const, "const"}, {ast::Static, "static"}, {ast::Uniform, "uniform"}, {ast::Extern, "extern"}, {ast::Out, "out"},
-        {ast::In, "in"}, {ast::Shared, "shared"}, {ast::Volatile, "volatile"}, {ast::Inline, "inline"},
+        {ast::Const, "const"},
+        {ast::Static, "static"},
+        {ast::Uniform, "uniform"},
+        {ast::Extern, "extern"},
+        {ast::Out, "out"},
+        {ast::In, "in"},
+        {ast::Shared, "shared"},
+        {ast::Volatile, "volatile"},
+        {ast::Inline, "inline"},
         {ast::Interpolation, "interpolated"},
     }};
     for (const auto& [modifier, word] : words)
-        if ((name.modifiers & modifier & ~allowed) != 0) diagnostics_.error(name.name.location, "{} cannot be {}", where, word);
+        if ((name.modifiers & modifier & ~allowed) != 0)
+            diagnostics_.error(name.name.location, "{} cannot be {}", where, word);
 }
 
 bool Checker::is_const(const ast::TypeName& name) const {

@@ -8,10 +8,11 @@ namespace {
 /// The HLSL for a GLSL word that someone pasted.
 std::string_view translate_glsl(std::string_view name) {
     static const std::unordered_map<std::string_view, std::string_view> words{
-        {"vec2", "float2"},   {"vec3", "float3"},   {"vec4", "float4"},   {"ivec2", "int2"}, {"ivec3", "int3"},
-        {"ivec4", "int4"},    {"mat2", "float2x2"}, {"mat3", "float3x3"}, {"mat4", "float4x4"}, {"mix", "lerp"},
-        {"fract", "frac"},    {"mod", "fmod"},      {"inversesqrt", "rsqrt"}, {"dFdx", "ddx"},  {"dFdy", "ddy"},
-        {"gl_FragCoord", "SV_Position"}, {"gl_FragColor", "return"},
+        {"vec2", "float2"},         {"vec3", "float3"}, {"vec4", "float4"},   {"ivec2", "int2"},
+        {"ivec3", "int3"},          {"ivec4", "int4"},  {"mat2", "float2x2"}, {"mat3", "float3x3"},
+        {"mat4", "float4x4"},       {"mix", "lerp"},    {"fract", "frac"},    {"mod", "fmod"},
+        {"inversesqrt", "rsqrt"},   {"dFdx", "ddx"},    {"dFdy", "ddy"},      {"gl_FragCoord", "SV_Position"},
+        {"gl_FragColor", "return"},
     };
     const auto found = words.find(name);
     return found == words.end() ? "" : found->second;
@@ -85,7 +86,8 @@ void Checker::fail_unknown(const Token& name, std::string_view what) {
 }
 
 Variable& Checker::make_variable(std::string_view name, const Type* type, Variable::Storage storage) {
-    Variable& variable = tree_.variables.emplace_back(Variable{name, type, first_variable_id + static_cast<uint32_t>(tree_.variables.size()), storage});
+    Variable& variable = tree_.variables.emplace_back(
+        Variable{name, type, first_variable_id + static_cast<uint32_t>(tree_.variables.size()), storage});
     variable.is_host_value = in_predeclared_;
     if (storage != Variable::Local) tree_.globals.push_back(&variable);
     return variable;

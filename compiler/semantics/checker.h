@@ -94,7 +94,8 @@ private:
 
     // check_declaration.cpp
     void check_declaration(const ast::Declaration& declaration, Statement* block, bool counts_loop = false);
-    Variable& check_variable(const ast::TypeName& name, const Type* type, const ast::Declarator& declarator, bool is_global);
+    Variable& check_variable(const ast::TypeName& name, const Type* type, const ast::Declarator& declarator,
+                             bool is_global);
     const Node* check_initialiser(const ast::Expr& source, const Type* type);
     void flatten_list(const ast::Expr& list, Nodes& parts);
     const Node* fill(const Type* type, const Nodes& parts, Location at);

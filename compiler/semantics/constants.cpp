@@ -13,7 +13,8 @@ std::optional<Words> words_of(const Lanes& lanes, const ir::Program& program) {
     return words;
 }
 
-std::optional<Words> evaluate_alone(const Node& node, Module& module, syntax::Diagnostics& diagnostics, Emitter::Outside outside) {
+std::optional<Words> evaluate_alone(const Node& node, Module& module, syntax::Diagnostics& diagnostics,
+                                    Emitter::Outside outside) {
     if (node.kind == Node::Literal) return Words{node.number};
     // A function with an error in it has holes.
     if (!node.is_constant && diagnostics.error_count() > 0) throw syntax::Failure{};
@@ -36,7 +37,8 @@ std::optional<Words> default_value(const Node& node, Module& module, syntax::Dia
     return evaluate_alone(node, module, diagnostics, Emitter::Outside::Defaults);
 }
 
-void evaluate_annotation(Annotation& annotation, std::span<const Node* const> parts, Module& module, syntax::Diagnostics& diagnostics) {
+void evaluate_annotation(Annotation& annotation, std::span<const Node* const> parts, Module& module,
+                         syntax::Diagnostics& diagnostics) {
     if (diagnostics.error_count() > 0) return;
     Emitter emitter(module, diagnostics, Emitter::Outside::Uniforms);
     Lanes floats;

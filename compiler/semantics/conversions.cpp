@@ -28,9 +28,9 @@ bool converts_by_cast(const Type& from, const Type& to) {
     if (are_matrices(from, to) || from.kind == Type::Void || to.kind == Type::Void) return false;
     const bool needs_all = (from.kind == Type::Matrix && !from.is_linear()) || (to.kind == Type::Matrix && to.rows > 1);
     if (from.size() < to.size() || (needs_all && from.size() != to.size())) return false;
-    return std::equal(to.components.begin(), to.components.end(), from.components.begin(), [](Component a, Component b) {
-        return a.type == b.type || (a.type->is_numeric() && b.type->is_numeric());
-    });
+    return std::equal(
+        to.components.begin(), to.components.end(), from.components.begin(),
+        [](Component a, Component b) { return a.type == b.type || (a.type->is_numeric() && b.type->is_numeric()); });
 }
 
 std::vector<uint32_t> conversion_sources(const Type& from, const Type& to) {

@@ -11,7 +11,9 @@ using namespace ir;
 constexpr size_t longest_select_chain = 8;
 
 Term to_word(Term value) { return value.kind() == Kind::Bool ? select(value, 1, 0) : as_int(value); }
-Term from_word(Term word, Kind kind) { return kind == Kind::Bool ? not_equal(word, 0) : kind == Kind::Float ? as_float(word) : word; }
+Term from_word(Term word, Kind kind) {
+    return kind == Kind::Bool ? not_equal(word, 0) : kind == Kind::Float ? as_float(word) : word;
+}
 
 }  // namespace
 
@@ -24,7 +26,8 @@ size_t Emitter::Place::shift_count() const {
 Words Emitter::Place::possible_shifts() const {
     Words shifts{0};
     for (const Step step : steps)
-        for (size_t earlier = shifts.size(), n = 0; n < earlier * (step.count - 1); ++n) shifts.push_back(shifts[n] + step.stride);
+        for (size_t earlier = shifts.size(), n = 0; n < earlier * (step.count - 1); ++n)
+            shifts.push_back(shifts[n] + step.stride);
     return shifts;
 }
 
@@ -94,13 +97,15 @@ std::optional<uint32_t> Emitter::array_of(const Variable* variable) {
 
 void Emitter::initialise(const Variable& variable) {
     const Type& type = *variable.type;
-    if (variable.storage != Variable::Uniform) return bind(variable, variable.initialiser != nullptr ? evaluate(*variable.initialiser) : zeros(type));
+    if (variable.storage != Variable::Uniform)
+        return bind(variable, variable.initialiser != nullptr ? evaluate(*variable.initialiser) : zeros(type));
     Lanes lanes;
     for (uint32_t n = 0; n < type.size(); ++n) {
         const Type& component = *type.components[n].type;
         const uint32_t word = variable.words[n];
         if (!component.is_numeric()) lanes.push_back({out_.constant(Kind::Int, word)});
-        else if (outside_ == Outside::Uniforms) lanes.push_back({out_.leaf(Op::Uniform, kind_of(component.base), word)});
+        else if (outside_ == Outside::Uniforms)
+            lanes.push_back({out_.leaf(Op::Uniform, kind_of(component.base), word)});
         else lanes.push_back({out_.constant(kind_of(component.base), module_.words[word])});
     }
     bind(variable, lanes);
@@ -109,8 +114,10 @@ void Emitter::initialise(const Variable& variable) {
 const Lanes& Emitter::lanes_of(const Variable& variable) {
     if (variables_.is_set(variable) || variable.type->size() == 0) return variables_.lanes(variable);
     const bool is_fixed = variable.is_const && variable.storage != Variable::Uniform;
-    const bool has_default = variable.storage == Variable::Static || (variable.storage == Variable::Uniform && !variable.is_host_value);
-    if (!is_fixed && outside_ != Outside::Uniforms && (outside_ == Outside::Constants || !has_default)) throw NotConstant{};
+    const bool has_default =
+        variable.storage == Variable::Static || (variable.storage == Variable::Uniform && !variable.is_host_value);
+    if (!is_fixed && outside_ != Outside::Uniforms && (outside_ == Outside::Constants || !has_default))
+        throw NotConstant{};
     const syntax::NestingGuard guard(depth_, diagnostics_, {}, "initialisers");
     // A declaration that a switch jumped over leaves its variable zero.
     if (variable.storage == Variable::Local && !is_fixed) bind(variable, zeros(*variable.type));
@@ -129,7 +136,8 @@ std::optional<uint32_t> Emitter::table_of(const Lanes& lanes) {
     Words words;
     for (const Lane lane : lanes) {
         const Inst& inst = out_[lane.value];
-        if (inst.op != first.op || (inst.op != Op::Const && (inst.op != Op::Uniform || inst.imm != first.imm + words.size())))
+        if (inst.op != first.op ||
+            (inst.op != Op::Const && (inst.op != Op::Uniform || inst.imm != first.imm + words.size())))
             return std::nullopt;
         words.push_back(inst.imm);
     }
@@ -144,10 +152,13 @@ Lanes Emitter::read(const Place& place) {
     Lanes result(type.size());
     const auto from_memory = [&](uint32_t base, auto load_word) {
         for (uint32_t n = 0; n < type.size(); ++n)
-            result[n] = {from_word(load_word(address(place, base + place.component(n))), kind_of(type.components[n].type->base)).value()};
+            result[n] = {
+                from_word(load_word(address(place, base + place.component(n))), kind_of(type.components[n].type->base))
+                    .value()};
         return result;
     };
-    if (const auto array = array_of(place.variable)) return from_memory(0, [&](Term at) { return apply(Op::ArrayLoad, {at}, *array); });
+    if (const auto array = array_of(place.variable))
+        return from_memory(0, [&](Term at) { return apply(Op::ArrayLoad, {at}, *array); });
 
     const Lanes& all = place.variable != nullptr ? lanes_of(*place.variable) : place.value;
     for (uint32_t n = 0; n < type.size(); ++n) result[n] = all[place.component(n)];
@@ -155,7 +166,8 @@ Lanes Emitter::read(const Place& place) {
 
     if (place.shift_count() > longest_select_chain) {
         spend({}, all.size() / 16);
-        if (const auto table = table_of(all)) return from_memory(*table, [](Term at) { return load(Kind::Int, uniform_plane, at, 0); });
+        if (const auto table = table_of(all))
+            return from_memory(*table, [](Term at) { return load(Kind::Int, uniform_plane, at, 0); });
         if (place.variable != nullptr && wanted_in_memory_.insert(place.variable).second) is_provisional_ = true;
         if (is_provisional_) return from_memory(0, [](Term at) { return at; });
     }
@@ -171,7 +183,8 @@ Lanes Emitter::read(const Place& place) {
 void Emitter::write(const Place& place, const Lanes& lanes) {
     const Variable& variable = *place.variable;
     if (const auto array = array_of(&variable)) {
-        for (uint32_t n = 0; n < lanes.size(); ++n) apply(Op::ArrayStore, {address(place, place.component(n)), to_word(term(lanes[n]))}, *array);
+        for (uint32_t n = 0; n < lanes.size(); ++n)
+            apply(Op::ArrayStore, {address(place, place.component(n)), to_word(term(lanes[n]))}, *array);
         return;
     }
     const Lanes& all = lanes_of(variable);
@@ -188,7 +201,8 @@ void Emitter::write(const Place& place, const Lanes& lanes) {
         const Term is_here = equal(*place.shift, shift);
         for (uint32_t n = 0; n < lanes.size(); ++n) {
             const uint32_t component = place.component(n) + shift;
-            variables_.set(variable, component, {apply(Op::Select, {is_here, term(lanes[n]), term(all[component])}).value()});
+            variables_.set(variable, component,
+                           {apply(Op::Select, {is_here, term(lanes[n]), term(all[component])}).value()});
         }
     }
 }

@@ -17,7 +17,11 @@ bool is_link(const Node& node) {
 }  // namespace
 
 Emitter::Emitter(Module& module, syntax::Diagnostics& diagnostics, Outside outside, InMemory in_memory)
-    : module_(module), diagnostics_(diagnostics), outside_(outside), in_memory_(std::move(in_memory)), wanted_in_memory_(in_memory_) {
+    : module_(module),
+      diagnostics_(diagnostics),
+      outside_(outside),
+      in_memory_(std::move(in_memory)),
+      wanted_in_memory_(in_memory_) {
     uint32_t id = 0;
     for (Variable* flag : {&broke_, &continued_, &returned_, &discarded_, &repeats_}) {
         flag->type = scalar_type(Base::Bool);
@@ -31,7 +35,8 @@ void Emitter::spend(Location at, size_t work) {
     constexpr size_t work_per_instruction = 8;
     work_ += work;
     if (out_.program().size() > limits::instructions || work_ > work_per_instruction * limits::instructions)
-        diagnostics_.stop(at, "inlining and unrolling take the shader past the limit of {} instructions", limits::instructions);
+        diagnostics_.stop(at, "inlining and unrolling take the shader past the limit of {} instructions",
+                          limits::instructions);
 }
 
 void Emitter::unpack(Term vector, size_t count, Lanes& lanes) {
@@ -41,7 +46,8 @@ void Emitter::unpack(Term vector, size_t count, Lanes& lanes) {
 Lanes Emitter::zeros(const Type& type) {
     Lanes lanes;
     lanes.reserve(type.size());
-    for (const Component component : type.components) lanes.push_back({out_.constant(kind_of(component.type->base), 0)});
+    for (const Component component : type.components)
+        lanes.push_back({out_.constant(kind_of(component.type->base), 0)});
     return lanes;
 }
 
@@ -80,7 +86,8 @@ Lanes Emitter::evaluate_leftmost(const Node& node) {
     case Node::Call:
     case Node::Texture: {
         Arguments arguments = evaluate_arguments(node);
-        Lanes result = node.kind == Node::Call ? call(*node.function, arguments.values, node.location) : use_texture(node, arguments.values);
+        Lanes result = node.kind == Node::Call ? call(*node.function, arguments.values, node.location)
+                                               : use_texture(node, arguments.values);
         write_back(node, arguments);
         return result;
     }
@@ -153,7 +160,9 @@ Lanes Emitter::choose(const Node& node) {
     Lanes result;
     for (size_t first = 0; first < node.type->size(); first = result.size()) {
         const size_t width = node.type->components[first].columns;
-        const auto row = [&](const Lanes& lanes) { return pack(lanes.size() == 1 ? lanes : std::span(lanes).subspan(first, width)); };
+        const auto row = [&](const Lanes& lanes) {
+            return pack(lanes.size() == 1 ? lanes : std::span(lanes).subspan(first, width));
+        };
         unpack(apply(ir::Op::Select, {row(operands[0]), row(operands[1]), row(operands[2])}), width, result);
     }
     return result;
@@ -185,7 +194,8 @@ Emitter::Arguments Emitter::evaluate_arguments(const Node& node, std::optional<L
         }
         arguments.places.push_back(locate(*operand->operands[0]));
         const Node* inwards = operand->operands[1];
-        arguments.values.push_back(inwards != nullptr ? evaluate_holding(*inwards, read(arguments.places.back())) : zeros(*operand->type));
+        arguments.values.push_back(inwards != nullptr ? evaluate_holding(*inwards, read(arguments.places.back()))
+                                                      : zeros(*operand->type));
     }
     return arguments;
 }
@@ -193,7 +203,8 @@ Emitter::Arguments Emitter::evaluate_arguments(const Node& node, std::optional<L
 void Emitter::write_back(const Node& node, const Arguments& arguments) {
     auto place = arguments.places.begin();
     for (size_t n = 0; place != arguments.places.end(); ++n)
-        if (node.operands[n]->kind == Node::Reference) write(*place++, evaluate_holding(*node.operands[n]->operands[2], arguments.values[n]));
+        if (node.operands[n]->kind == Node::Reference)
+            write(*place++, evaluate_holding(*node.operands[n]->operands[2], arguments.values[n]));
 }
 
 Lanes Emitter::call(const Function& function, std::vector<Lanes>& arguments, Location at) {

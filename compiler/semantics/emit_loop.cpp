@@ -31,7 +31,8 @@ void Emitter::run_loop(const Statement& loop) {
     effects_.add(effects, *loop.body);
 
     const bool has_own_count = !control.calls && !loop.tests_last && !overlap(control.read, effects.written);
-    if (!has_own_count || loop.unrolling == Statement::Never || too_large_to_unroll_.contains(&loop) || !unroll(loop, control)) {
+    if (!has_own_count || loop.unrolling == Statement::Never || too_large_to_unroll_.contains(&loop) ||
+        !unroll(loop, control)) {
         effects.written.insert(control.written.begin(), control.written.end());
         effects.discards |= control.discards;
         run_rolled(loop, effects);
@@ -81,7 +82,8 @@ bool Emitter::unroll(const Statement& loop, const Effects& control) {
             auto words = states[n].begin();
             for (const auto& [id, counter] : control.written) {
                 for (uint32_t i = 0; i < words->size(); ++i)
-                    variables_.set(*counter, i, {out_.constant(kind_of(counter->type->components[i].type->base), (*words)[i])});
+                    variables_.set(*counter, i,
+                                   {out_.constant(kind_of(counter->type->components[i].type->base), (*words)[i])});
                 ++words;
             }
             if (n + 1 < states.size()) run_iteration(loop);
@@ -110,7 +112,8 @@ void Emitter::run_rolled(const Statement& loop, const Effects& effects) {
     for (Variables::Row& row : rows) row.packed = variables_.pack(row);
     out_.emit(Op::Loop);
     for (Variables::Row& row : rows)
-        row.packed = out_.emit(Inst{Op::Carried, out_[row.packed].kind, static_cast<uint8_t>(row.size()), 0, {row.packed}});
+        row.packed =
+            out_.emit(Inst{Op::Carried, out_[row.packed].kind, static_cast<uint8_t>(row.size()), 0, {row.packed}});
     const size_t mark = variables_.mark();
     for (const Variables::Row& row : rows) variables_.unpack(row, row.packed);
 

@@ -98,10 +98,12 @@ void Emitter::run_switch(const Statement& statement) {
     for (const Statement::Arm& arm : statement.arms) {
         skips = both(skips, arm.test != nullptr ? misses(arm) : !misses_all);
         if (arm.body->statements.empty()) continue;
-        if_running([&] {
-            run(*arm.body);
-            set_flag(broke_, false);
-        }, !std::exchange(skips, always));
+        if_running(
+            [&] {
+                run(*arm.body);
+                set_flag(broke_, false);
+            },
+            !std::exchange(skips, always));
     }
 }
 

@@ -39,22 +39,26 @@ Lanes Emitter::use_texture(const Node& node, std::vector<Lanes>& arguments) {
     module_.textures[texture].is_named = true;
 
     if (node.texture_op == TextureOp::Size) {
-        for (uint32_t n = 1; n < arguments.size(); ++n) arguments[n] = {{n < 3 ? texture_size(texture, n - 1).value() : out_.constant(1.0F)}};
+        for (uint32_t n = 1; n < arguments.size(); ++n)
+            arguments[n] = {{n < 3 ? texture_size(texture, n - 1).value() : out_.constant(1.0F)}};
         return {};
     }
     if (!module_.textures[texture].is_buffer) {
         const Read read{static_cast<uint8_t>(texture), 0, true, !is_real(node.type->base)};
-        return channels(apply(Op::Fetch, {term(arguments[1][0]), term(arguments[1][1])}, std::bit_cast<uint32_t>(read)), *node.type);
+        return channels(apply(Op::Fetch, {term(arguments[1][0]), term(arguments[1][1])}, std::bit_cast<uint32_t>(read)),
+                        *node.type);
     }
     const auto [index, is_inside] = buffer_index(texture, arguments[1][0]);
-    if (node.texture_op == TextureOp::Fetch) return {{select(is_inside, load(Kind::Int, first_plane_of(texture), index, 0), 0).value()}};
+    if (node.texture_op == TextureOp::Fetch)
+        return {{select(is_inside, load(Kind::Int, first_plane_of(texture), index, 0), 0).value()}};
     apply(Op::Count, {index, select(both(is_inside, !discarded()), term(arguments[2][0]), 0)}, texture);
     return {};
 }
 
 Lanes Emitter::sample(const Node& node, const std::vector<Lanes>& arguments) {
     const uint32_t sampler = object_index(arguments[1][0], node.location);
-    const uint32_t texture = arguments[0].empty() ? module_.samplers[sampler].texture : object_index(arguments[0][0], node.location);
+    const uint32_t texture =
+        arguments[0].empty() ? module_.samplers[sampler].texture : object_index(arguments[0][0], node.location);
     module_.textures[texture].is_named = true;
 
     std::array uv{term(arguments[2][0]), term(arguments[2][1])};
@@ -62,10 +66,12 @@ Lanes Emitter::sample(const Node& node, const std::vector<Lanes>& arguments) {
         const Term distance = texels * texture_size(texture, 2 + axis);
         return uv[axis] + distance;
     };
-    for (uint32_t axis = 0; axis < arguments[3].size(); ++axis) uv[axis] = moved(axis, to_float(term(arguments[3][axis])));
+    for (uint32_t axis = 0; axis < arguments[3].size(); ++axis)
+        uv[axis] = moved(axis, to_float(term(arguments[3][axis])));
 
     const bool gathers = node.texture_op == TextureOp::Gather;
-    const auto read = std::bit_cast<uint32_t>(Read{static_cast<uint8_t>(texture), static_cast<uint8_t>(sampler), gathers, !is_real(node.type->base)});
+    const auto read = std::bit_cast<uint32_t>(
+        Read{static_cast<uint8_t>(texture), static_cast<uint8_t>(sampler), gathers, !is_real(node.type->base)});
     if (!gathers) return channels(apply(Op::Sample, {uv[0], uv[1]}, read), *node.type);
 
     // The four texels that bilinear filtering would blend, anticlockwise from the lower left.

@@ -16,7 +16,8 @@ std::optional<Words> constant_value(const Node& node, Module& module, syntax::Di
 /// The same, taking each uniform as its default.
 std::optional<Words> default_value(const Node& node, Module& module, syntax::Diagnostics& diagnostics);
 /// Gives an annotation the components of `parts`, as numbers or else as a formula.
-void evaluate_annotation(Annotation& annotation, std::span<const Node* const> parts, Module& module, syntax::Diagnostics& diagnostics);
+void evaluate_annotation(Annotation& annotation, std::span<const Node* const> parts, Module& module,
+                         syntax::Diagnostics& diagnostics);
 
 /// Turns the checked tree into vector SSA. Calls are inlined and small loops unrolled. A jump only
 /// raises a flag, and what follows it runs under an `if`, so the regions of the IR have one exit each.

@@ -38,7 +38,9 @@ using Register = std::array<Term, 4>;
 class PassEmitter {
 public:
     PassEmitter(const Dialect& dialect, Module& module, syntax::Diagnostics& diagnostics, Emitter::InMemory in_memory)
-        : dialect_(dialect), diagnostics_(diagnostics), emitter_(module, diagnostics, Emitter::Outside::Uniforms, std::move(in_memory)) {}
+        : dialect_(dialect),
+          diagnostics_(diagnostics),
+          emitter_(module, diagnostics, Emitter::Outside::Uniforms, std::move(in_memory)) {}
 
     const Emitter& emitter() const { return emitter_; }
 
@@ -50,14 +52,17 @@ public:
         const Function& pixel = *entries.pixel.function;
         const Outputs outputs = run(entries.pixel, false);
         const auto found = outputs.find(Semantic("color"));
-        if (found == outputs.end())
-            diagnostics_.stop(pixel.location, "'{}' gives no colour; mark its result ': COLOR' or ': SV_Target'", pixel.name);
-
-        const auto& [colour, size] = found->second;
-        pass.computes_alpha = size == 4 && (pixel.returns_alpha || pixel.semantic.empty());
-        const Term discarded = emitter_.discarded();
-        for (uint32_t n = 0; n < 4; ++n) apply(Op::Store, {select(discarded, 0.0F, colour[size == 1 && n < 3 ? 0 : n])}, n);
-        if (discarded.constant() != 0U) apply(Op::Store, {discarded}, discard_plane);
+        if (found != outputs.end()) {
+            const auto& [colour, size] = found->second;
+            pass.computes_alpha = size == 4 && (pixel.returns_alpha || pixel.semantic.empty());
+            const Term discarded = emitter_.discarded();
+            for (uint32_t n = 0; n < 4; ++n)
+                apply(Op::Store, {select(discarded, 0.0F, colour[size == 1 && n < 3 ? 0 : n])}, n);
+            if (discarded.constant() != 0U) apply(Op::Store, {discarded}, discard_plane);
+        } else if (emitter_.out().program().count_of(Op::Count) == 0) {
+            diagnostics_.stop(pixel.location, "'{}' gives no colour; mark its result ': COLOR' or ': SV_Target'",
+                              pixel.name);
+        }
         pass.program = std::move(emitter_.out()).finish();
     }
 
@@ -67,7 +72,8 @@ private:
     void find_slots(std::vector<Slot>& slots, const Type& type, std::optional<Semantic> semantic, uint32_t offset,
                     std::string_view name, Location at) {
         const size_t before = slots.size();
-        const auto part = [&](const Type& part_type, std::string_view own, uint32_t part_offset, std::string_view part_name) {
+        const auto part = [&](const Type& part_type, std::string_view own, uint32_t part_offset,
+                              std::string_view part_name) {
             std::optional<Semantic> inner = semantic;
             if (inner) inner->index += static_cast<unsigned>(slots.size() - before);
             else if (!own.empty()) inner.emplace(own);
@@ -79,7 +85,9 @@ private:
             const Type& element = type.kind == Type::Array ? *type.element : *vector_type(type.base, type.columns);
             for (uint32_t first = 0; first < type.size(); first += element.size()) part(element, "", first, name);
         } else if (type.kind != Type::Void) {
-            if (!semantic) diagnostics_.stop(at, "'{}' needs a semantic, such as TEXCOORD0 for an input or COLOR for the result", name);
+            if (!semantic)
+                diagnostics_.stop(at, "'{}' needs a semantic, such as TEXCOORD0 for an input or COLOR for the result",
+                                  name);
             slots.push_back({*semantic, &type, offset, at});
         }
     }
@@ -102,10 +110,12 @@ private:
             return {along(x, 0) * 2.0F - 1.0F, 1.0F - along(y, 1) * 2.0F, 0.0F, 1.0F};
         if (name == "position") return {to_float(x) + 0.5F, to_float(y) + 0.5F, 0.0F, 1.0F};
         if (name == "vpos") return {to_float(x), to_float(y), 0.0F, 1.0F};
-        if (const auto varying = varyings_.find(slot.semantic); varying != varyings_.end()) return varying->second.first;
+        if (const auto varying = varyings_.find(slot.semantic); varying != varyings_.end())
+            return varying->second.first;
         if (name == "texcoord") return {along(x, 0), along(y, 1), 0.0F, 1.0F};
         if (name == "color" || name == "vface" || name == "sv_isfrontface") return {1.0F, 1.0F, 1.0F, 1.0F};
-        if (name == "sv_vertexid") diagnostics_.stop(slot.location, "vertex shaders that make their own vertices are not supported");
+        if (name == "sv_vertexid")
+            diagnostics_.stop(slot.location, "vertex shaders that make their own vertices are not supported");
         diagnostics_.warn(slot.location, "nothing supplies this input, so it is 0");
         return {0.0F, 0.0F, 0.0F, 0.0F};
     }
@@ -116,7 +126,8 @@ private:
         std::vector<Lanes> arguments;
         for (const Parameter& parameter : function.parameters) {
             const Node* given = entry.arguments[arguments.size()];
-            Lanes& lanes = arguments.emplace_back(given != nullptr ? emitter_.evaluate(*given) : emitter_.zeros(*parameter.type));
+            Lanes& lanes =
+                arguments.emplace_back(given != nullptr ? emitter_.evaluate(*given) : emitter_.zeros(*parameter.type));
             if (given != nullptr || !parameter.is_in) continue;
             for (const Slot& slot : slots_of(*parameter.type, parameter.semantic, parameter.name, parameter.location)) {
                 const Register values = input(slot, is_vertex);
@@ -138,7 +149,8 @@ private:
         };
         collect(slots_of(*function.result, function.semantic, function.name, function.location), result);
         for (size_t n = 0; n < arguments.size(); ++n)
-            if (const Parameter& p = function.parameters[n]; p.is_out) collect(slots_of(*p.type, p.semantic, p.name, p.location), arguments[n]);
+            if (const Parameter& p = function.parameters[n]; p.is_out)
+                collect(slots_of(*p.type, p.semantic, p.name, p.location), arguments[n]);
         return outputs;
     }
 

@@ -104,7 +104,8 @@ Term dst(Operands& a) {
 }
 
 Term colour_to_bytes(Operands& a) {
-    const Term bgra = vector_of(*a[0].builder(), {component(a[0], 2), component(a[0], 1), component(a[0], 0), component(a[0], 3)});
+    const Term bgra =
+        vector_of(*a[0].builder(), {component(a[0], 2), component(a[0], 1), component(a[0], 0), component(a[0], 3)});
     return float_to_int(bgra * 255.001953F);
 }
 
@@ -159,7 +160,8 @@ Lanes multiply(const WholeOperands& a) {
 Lanes transpose(const WholeOperands& a) {
     const Type& type = *a.types[0];
     Lanes turned;
-    for (uint32_t n = 0; n < type.size(); ++n) turned.push_back(a.values[0][n % type.rows * type.columns + n / type.rows]);
+    for (uint32_t n = 0; n < type.size(); ++n)
+        turned.push_back(a.values[0][n % type.rows * type.columns + n / type.rows]);
     return turned;
 }
 

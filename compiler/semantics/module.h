@@ -68,7 +68,7 @@ struct Sampler : Global {
 };
 
 /// A pass's program stores red, green, blue and alpha to planes 0 to 3 and, if it can discard,
-/// whether it did to this one.
+/// whether it did to this one. A pass that only counts stores nothing.
 constexpr uint32_t discard_plane = 4;
 
 struct Pass {

@@ -46,15 +46,15 @@ enum class TextureOp : uint8_t {
 
 struct Node {
     enum Kind : uint8_t {
-        Literal,      ///< `number` holds the bits
+        Literal,  ///< `number` holds the bits
         Name,
-        Slice,        ///< the components of the operand from `number` on
-        Pick,         ///< the components `sources` of the operand
-        Index,        ///< operands[0][operands[1]], where the index is not a constant
-        Convert,      ///< as Pick, and changes their bases
+        Slice,    ///< the components of the operand from `number` on
+        Pick,     ///< the components `sources` of the operand
+        Index,    ///< operands[0][operands[1]], where the index is not a constant
+        Convert,  ///< as Pick, and changes their bases
         Concatenate,
-        Operation,    ///< an operator or an intrinsic
-        Choose,       ///< ?:
+        Operation,  ///< an operator or an intrinsic
+        Choose,     ///< ?:
         Comma,
         Call,
         Texture,      ///< `texture_op`
@@ -123,7 +123,7 @@ struct Function {
     const Variable* result_variable = nullptr;
     const Statement* body = nullptr;
     bool is_predeclared = false;  ///< so the user may define it again
-    bool returns_alpha = false;  ///< some `return` gives more than a scalar or three components
+    bool returns_alpha = false;   ///< some `return` gives more than a scalar or three components
 };
 
 /// A function as a pass calls it.

@@ -1,5 +1,7 @@
 #include "semantics/types.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
@@ -12,10 +14,9 @@ public:
     Family(Base base, const std::string& name) {
         describe(scalar, Type::Scalar, base, 1, 1, name);
         for (uint32_t n = 1; n <= 4; ++n) {
-            const std::string counted = name + static_cast<char>('0' + n);
-            describe(vectors[n - 1], Type::Vector, base, 1, n, counted);
+            describe(vectors[n - 1], Type::Vector, base, 1, n, fmt::format("{}{}", name, n));
             for (uint32_t m = 1; m <= 4; ++m)
-                describe(matrices[n - 1][m - 1], Type::Matrix, base, n, m, counted + 'x' + static_cast<char>('0' + m));
+                describe(matrices[n - 1][m - 1], Type::Matrix, base, n, m, fmt::format("{}{}x{}", name, n, m));
         }
     }
 
@@ -24,19 +25,17 @@ public:
     std::array<std::array<Type, 4>, 4> matrices;
 
 private:
-    void describe(Type& type, Type::Class kind, Base base, uint32_t rows, uint32_t columns, const std::string& name) const {
-        type = {kind, base, rows, columns, 0, nullptr, name, {}, std::vector<Component>(size_t{rows} * columns)};
-        for (uint32_t n = 0; n < type.size(); ++n)
-            type.components[n] = {&scalar, static_cast<uint8_t>(n % columns), static_cast<uint8_t>(columns)};
+    void describe(Type& type, Type::Class kind, Base base, uint32_t rows, uint32_t columns,
+                  const std::string& name) const {
+        type = {kind, base, rows, columns, 0, nullptr, name, {}, {}};
+        for (uint32_t n = 0; n < rows * columns; ++n)
+            type.components.push_back({&scalar, static_cast<uint8_t>(n % columns), static_cast<uint8_t>(columns)});
     }
 };
 
 const Family& family(Base base) {
-    static const std::array<Family, 5> families{{{Base::Bool, "bool"},
-                                                 {Base::Int, "int"},
-                                                 {Base::Uint, "uint"},
-                                                 {Base::Half, "half"},
-                                                 {Base::Float, "float"}}};
+    static const std::array<Family, 5> families{
+        {{Base::Bool, "bool"}, {Base::Int, "int"}, {Base::Uint, "uint"}, {Base::Half, "half"}, {Base::Float, "float"}}};
     return families[static_cast<size_t>(base)];
 }
 
@@ -44,7 +43,9 @@ const Family& family(Base base) {
 
 const Type* scalar_type(Base base) { return &family(base).scalar; }
 const Type* vector_type(Base base, uint32_t size) { return &family(base).vectors[size - 1]; }
-const Type* matrix_type(Base base, uint32_t rows, uint32_t columns) { return &family(base).matrices[rows - 1][columns - 1]; }
+const Type* matrix_type(Base base, uint32_t rows, uint32_t columns) {
+    return &family(base).matrices[rows - 1][columns - 1];
+}
 const Type* swizzle_type(Base base, uint32_t size) { return size == 1 ? scalar_type(base) : vector_type(base, size); }
 
 const Type* void_type() {
@@ -53,11 +54,14 @@ const Type* void_type() {
 }
 
 bool Type::holds_objects() const {
-    return !is_numeric() && std::any_of(components.begin(), components.end(), [](Component c) { return !c.type->is_numeric(); });
+    return !is_numeric() &&
+           std::any_of(components.begin(), components.end(), [](Component c) { return !c.type->is_numeric(); });
 }
 
 const Type* Type::with_base(Base other) const {
-    return kind == Scalar ? scalar_type(other) : kind == Vector ? vector_type(other, columns) : matrix_type(other, rows, columns);
+    return kind == Scalar   ? scalar_type(other)
+           : kind == Vector ? vector_type(other, columns)
+                            : matrix_type(other, rows, columns);
 }
 
 const Type* Types::array(const Type* element, uint32_t length) {
@@ -80,7 +84,10 @@ const Type* Types::object(Type::Class kind, const Type* element) {
     Type& type = types_.emplace_back();
     type.kind = kind;
     type.element = element;
-    type.name = kind == Type::Sampler ? "sampler" : kind == Type::String ? "string" : kind == Type::Buffer ? "RWBuffer" : "Texture2D";
+    type.name = kind == Type::Sampler  ? "sampler"
+                : kind == Type::String ? "string"
+                : kind == Type::Buffer ? "RWBuffer"
+                                       : "Texture2D";
     if (element != nullptr && element != vector_type(Base::Float, 4)) type.name += '<' + element->name + '>';
     type.components = {{&type}};
     return known = &type;

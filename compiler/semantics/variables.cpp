@@ -42,7 +42,10 @@ Variables::Row Variables::current(const Variable& variable, uint32_t first) {
     return row;
 }
 
-Value Variables::pack(const Row& row) { return out_.compose(std::span(current(*row.variable, row.first).lanes).first(row.size())); }
+Value Variables::pack(const Row& row) {
+    const Row now = current(*row.variable, row.first);
+    return out_.compose(std::span(now.lanes).first(row.size()));
+}
 
 void Variables::unpack(const Row& row, Value value) {
     for (uint32_t n = 0; n < row.size(); ++n) set(*row.variable, row.first + n, out_.lane(value, n));
@@ -50,17 +53,20 @@ void Variables::unpack(const Row& row, Value value) {
 
 void Variables::add_rows(Rows& rows, const Variable& variable) {
     if (!is_set(variable)) return;
-    for (uint32_t first = 0; first < variable.type->size(); first += rows.back().size()) rows.push_back({&variable, first});
+    for (uint32_t first = 0; first < variable.type->size(); first += rows.back().size())
+        rows.push_back({&variable, first});
 }
 
 Variables::Rows Variables::leave_arm(size_t mark) {
     Rows rows;
     for (const Change& change : std::span(journal_).subspan(mark)) {
         if (!storage(*change.variable)[change.component].value) continue;
-        rows.push_back({change.variable, change.component - change.variable->type->components[change.component].column});
+        rows.push_back(
+            {change.variable, change.component - change.variable->type->components[change.component].column});
     }
     std::sort(rows.begin(), rows.end(), [](const Row& a, const Row& b) { return a.key() < b.key(); });
-    rows.erase(std::unique(rows.begin(), rows.end(), [](const Row& a, const Row& b) { return a.key() == b.key(); }), rows.end());
+    rows.erase(std::unique(rows.begin(), rows.end(), [](const Row& a, const Row& b) { return a.key() == b.key(); }),
+               rows.end());
     for (Row& row : rows) {
         row = current(*row.variable, row.first);
         row.packed = pack(row);
@@ -73,7 +79,8 @@ void Variables::merge(Value condition, const Rows& then_rows, const Rows& else_r
     auto next_then = then_rows.begin();
     auto next_else = else_rows.begin();
     while (next_then != then_rows.end() || next_else != else_rows.end()) {
-        const bool then_is_first = next_else == else_rows.end() || (next_then != then_rows.end() && next_then->key() < next_else->key());
+        const bool then_is_first =
+            next_else == else_rows.end() || (next_then != then_rows.end() && next_then->key() < next_else->key());
         const Row row = then_is_first ? *next_then : *next_else;
         const auto take = [&](Rows::const_iterator& next, const Rows& rows) {
             if (next != rows.end() && next->key() == row.key()) return *next++;

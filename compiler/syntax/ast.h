@@ -43,20 +43,20 @@ struct TypeName {
 
 struct Expr {
     enum Kind : uint8_t {
-        Literal,      ///< a number, a string, true or false
+        Literal,  ///< a number, a string, true or false
         Name,
-        Member,       ///< operands[0].token
-        Index,        ///< operands[0][operands[1]]
-        Call,         ///< token(operands...)
-        Method,       ///< operands[0].token(operands[1]...)
-        Construct,    ///< type(operands...)
-        Cast,         ///< (type[operands[1]]...) operands[0]
+        Member,     ///< operands[0].token
+        Index,      ///< operands[0][operands[1]]
+        Call,       ///< token(operands...)
+        Method,     ///< operands[0].token(operands[1]...)
+        Construct,  ///< type(operands...)
+        Cast,       ///< (type[operands[1]]...) operands[0]
         Prefix,
         Postfix,
-        Binary,       ///< also the comma
-        Assign,       ///< also += and its kin
+        Binary,  ///< also the comma
+        Assign,  ///< also += and its kin
         Conditional,
-        List,         ///< {operands...}
+        List,  ///< {operands...}
     };
 
     Kind kind = Literal;

@@ -6,10 +6,10 @@ namespace shd::syntax {
 
 std::optional<NumericName> numeric_type_name(std::string_view name) {
     static const std::unordered_map<std::string_view, Base> bases{
-        {"float", Base::Float},     {"int", Base::Int},         {"uint", Base::Uint},      {"bool", Base::Bool},
-        {"half", Base::Half},       {"double", Base::Float},    {"dword", Base::Uint},     {"FLOAT", Base::Float},
-        {"DWORD", Base::Uint},      {"min16float", Base::Half}, {"min10float", Base::Half}, {"min16int", Base::Int},
-        {"min12int", Base::Int},    {"min16uint", Base::Uint},
+        {"float", Base::Float},  {"int", Base::Int},         {"uint", Base::Uint},       {"bool", Base::Bool},
+        {"half", Base::Half},    {"double", Base::Float},    {"dword", Base::Uint},      {"FLOAT", Base::Float},
+        {"DWORD", Base::Uint},   {"min16float", Base::Half}, {"min10float", Base::Half}, {"min16int", Base::Int},
+        {"min12int", Base::Int}, {"min16uint", Base::Uint},
     };
     const auto take_count = [&]() -> unsigned {
         if (name.empty() || name.back() < '1' || name.back() > '4') return 0;
@@ -44,13 +44,37 @@ std::optional<NamedType> other_type_name(std::string_view name) {
         add(NamedType::Sampler, {"sampler", "sampler1D", "sampler2D", "SamplerState", "sampler_state"});
         add(NamedType::Texture, {"texture", "Texture", "texture1D", "texture2D", "texture2d", "Texture2D"});
         add(NamedType::Buffer, {"RWBuffer", "Buffer"});
-        add(NamedType::Unsupported,
-            {"sampler3D", "samplerCUBE", "SamplerComparisonState", "texture3D", "textureCUBE", "Texture1D",
-             "Texture1DArray", "Texture2DArray", "Texture2DMS", "Texture2DMSArray", "Texture3D", "TextureCube",
-             "TextureCubeArray", "RWTexture1D", "RWTexture1DArray", "RWTexture2D", "RWTexture2DArray", "RWTexture3D",
-             "StructuredBuffer", "RWStructuredBuffer", "AppendStructuredBuffer", "ConsumeStructuredBuffer",
-             "ByteAddressBuffer", "RWByteAddressBuffer", "PixelShader", "VertexShader", "GeometryShader",
-             "ComputeShader", "BlendState", "DepthStencilState", "RasterizerState"});
+        add(NamedType::Unsupported, {"sampler3D",
+                                     "samplerCUBE",
+                                     "SamplerComparisonState",
+                                     "texture3D",
+                                     "textureCUBE",
+                                     "Texture1D",
+                                     "Texture1DArray",
+                                     "Texture2DArray",
+                                     "Texture2DMS",
+                                     "Texture2DMSArray",
+                                     "Texture3D",
+                                     "TextureCube",
+                                     "TextureCubeArray",
+                                     "RWTexture1D",
+                                     "RWTexture1DArray",
+                                     "RWTexture2D",
+                                     "RWTexture2DArray",
+                                     "RWTexture3D",
+                                     "StructuredBuffer",
+                                     "RWStructuredBuffer",
+                                     "AppendStructuredBuffer",
+                                     "ConsumeStructuredBuffer",
+                                     "ByteAddressBuffer",
+                                     "RWByteAddressBuffer",
+                                     "PixelShader",
+                                     "VertexShader",
+                                     "GeometryShader",
+                                     "ComputeShader",
+                                     "BlendState",
+                                     "DepthStencilState",
+                                     "RasterizerState"});
         return table;
     }();
     const auto found = types.find(name);

@@ -85,7 +85,8 @@ private:
         }
         if (token.kind == Token::Name) return 0;
         const auto number = token.kind == Token::Number ? parse_number(token.text) : std::nullopt;
-        if (!number || number->kind > Number::Uint) diagnostics_.fail(token.location, "expected an integer in the condition");
+        if (!number || number->kind > Number::Uint)
+            diagnostics_.fail(token.location, "expected an integer in the condition");
         return static_cast<int64_t>(number->integer);
     }
 

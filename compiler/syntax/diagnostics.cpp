@@ -25,7 +25,8 @@ size_t edit_distance(std::string_view a, std::string_view b) {
         previous.swap(current);
         current[0] = i;
         for (size_t j = 1; j <= b.size(); ++j) {
-            current[j] = std::min({previous[j] + 1, current[j - 1] + 1, previous[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+            current[j] =
+                std::min({previous[j] + 1, current[j - 1] + 1, previous[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 current[j] = std::min(current[j], two_back[j - 2] + 1);
         }
@@ -41,7 +42,8 @@ std::string Diagnostics::render(Location at, std::string_view severity, std::str
     while (start > 0 && is_continuation_byte(position.text[start])) --start;
     std::string shown(position.text.substr(start, position.before.size() - start + context_bytes));
     // Control characters in a shader must not reach the terminal.
-    std::replace_if(shown.begin(), shown.end(), [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7F; }, '?');
+    std::replace_if(
+        shown.begin(), shown.end(), [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7F; }, '?');
     std::string indent;
     for (const char c : position.before.substr(start))
         if (!is_continuation_byte(c)) indent += c == '\t' ? '\t' : ' ';
@@ -72,7 +74,8 @@ void Diagnostics::report(bool is_error, Location at, std::string message) {
     if (is_error && ++error_count_ == limits::errors) throw FatalFailure{};
 }
 
-NestingGuard::NestingGuard(size_t& depth, Diagnostics& diagnostics, Location at, std::string_view what) : depth_(depth) {
+NestingGuard::NestingGuard(size_t& depth, Diagnostics& diagnostics, Location at, std::string_view what)
+    : depth_(depth) {
     if (depth_ >= limits::nesting) diagnostics.stop(at, "{} nest deeper than the limit of {}", what, limits::nesting);
     ++depth_;
 }

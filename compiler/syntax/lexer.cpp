@@ -39,7 +39,8 @@ private:
         Token token;
         token.starts_line = is_first;
         const size_t previous_end = at_;
-        while (skip_blank(token)) {}
+        while (skip_blank(token)) {
+        }
         const size_t begin = at_;
         token.follows_space = begin != previous_end;
         token.location = location(begin);
@@ -129,7 +130,8 @@ std::optional<Number> parse_integer(std::string_view text) {
     const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
     const int base = is_hex ? 16 : text.starts_with('0') ? 8 : 10;
     Number number;
-    const auto [end, error] = std::from_chars(text.data() + (is_hex ? 2 : 0), text.data() + text.size(), number.integer, base);
+    const auto [end, error] =
+        std::from_chars(text.data() + (is_hex ? 2 : 0), text.data() + text.size(), number.integer, base);
     const std::string suffix = to_lower(text.substr(static_cast<size_t>(end - text.data())));
     if (error != std::errc{} || suffix.size() > 3 || suffix.find_first_not_of("ul") != std::string::npos)
         return std::nullopt;
@@ -182,15 +184,32 @@ std::string parse_string(std::string_view text) {
     std::string value;
     for (size_t at = 1; at + 1 < text.size(); ++at) {
         if (text[at] != '\\') value += text[at];
-        else if (const char escaped = text[++at]; escaped != '\n') value += escaped == 'n' ? '\n' : escaped == 't' ? '\t' : escaped;
+        else if (const char escaped = text[++at]; escaped != '\n')
+            value += escaped == 'n' ? '\n' : escaped == 't' ? '\t' : escaped;
     }
     return value;
 }
 
 int binary_precedence(const Token& token) {
     constexpr std::array<std::pair<std::string_view, int>, 18> operators{{
-        {"*", 10}, {"/", 10}, {"%", 10}, {"+", 9}, {"-", 9}, {"<<", 8}, {">>", 8}, {"<", 7}, {">", 7},
-        {"<=", 7}, {">=", 7}, {"==", 6}, {"!=", 6}, {"&", 5}, {"^", 4}, {"|", 3}, {"&&", 2}, {"||", 1},
+        {"*", 10},
+        {"/", 10},
+        {"%", 10},
+        {"+", 9},
+        {"-", 9},
+        {"<<", 8},
+        {">>", 8},
+        {"<", 7},
+        {">", 7},
+        {"<=", 7},
+        {">=", 7},
+        {"==", 6},
+        {"!=", 6},
+        {"&", 5},
+        {"^", 4},
+        {"|", 3},
+        {"&&", 2},
+        {"||", 1},
     }};
     for (const auto& [spelling, precedence] : operators)
         if (token.is(spelling)) return precedence;

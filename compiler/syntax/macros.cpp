@@ -186,7 +186,8 @@ void Macros::paste(Tokens& out, std::span<const Token> right) {
 Token Macros::built_in(Token name) {
     Location use = name.location;
     while (use.expansion != 0) use = sources_.expansion(use.expansion).call;
-    if (name.is("__LINE__")) return {sources_.keep(std::to_string(sources_.position(use).line)), name.location, Token::Number};
+    if (name.is("__LINE__"))
+        return {sources_.keep(std::to_string(sources_.position(use).line)), name.location, Token::Number};
     if (name.is("__FILE__")) return stringise({Token{sources_.file(use.file).name, use, Token::Name}}, name.location);
     return name;
 }

@@ -36,11 +36,28 @@ void Parser::parse_item() {
 unsigned Parser::modifier_here() const {
     using namespace ast;
     static const std::unordered_map<std::string_view, unsigned> modifiers{
-        {"const", Const}, {"static", Static}, {"uniform", Uniform}, {"extern", Extern}, {"in", In}, {"out", Out},
-        {"inout", In | Out}, {"precise", Precise}, {"row_major", RowMajor}, {"column_major", ColumnMajor},
-        {"shared", Shared}, {"groupshared", Shared}, {"volatile", Volatile}, {"inline", Inline}, {"export", Inline},
-        {"linear", Interpolation}, {"centroid", Interpolation}, {"nointerpolation", Interpolation},
-        {"noperspective", Interpolation}, {"sample", Interpolation}, {"unorm", Normalised}, {"snorm", Normalised},
+        {"const", Const},
+        {"static", Static},
+        {"uniform", Uniform},
+        {"extern", Extern},
+        {"in", In},
+        {"out", Out},
+        {"inout", In | Out},
+        {"precise", Precise},
+        {"row_major", RowMajor},
+        {"column_major", ColumnMajor},
+        {"shared", Shared},
+        {"groupshared", Shared},
+        {"volatile", Volatile},
+        {"inline", Inline},
+        {"export", Inline},
+        {"linear", Interpolation},
+        {"centroid", Interpolation},
+        {"nointerpolation", Interpolation},
+        {"noperspective", Interpolation},
+        {"sample", Interpolation},
+        {"unorm", Normalised},
+        {"snorm", Normalised},
     };
     if (peek(1).kind != Token::Name) return 0;
     const auto found = modifiers.find(peek().text);
@@ -57,7 +74,8 @@ unsigned Parser::parse_modifiers() {
     unsigned all = 0;
     while (const unsigned modifier = modifier_here()) {
         const Token word = take();
-        if ((all & modifier) != 0 && modifier != ast::Interpolation) diagnostics_.error(word.location, "'{}' is repeated", word.text);
+        if ((all & modifier) != 0 && modifier != ast::Interpolation)
+            diagnostics_.error(word.location, "'{}' is repeated", word.text);
         all |= modifier;
         if ((all & ast::RowMajor) != 0 && (all & ast::ColumnMajor) != 0)
             diagnostics_.fail(word.location, "a matrix cannot be both row_major and column_major");

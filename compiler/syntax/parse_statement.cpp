@@ -112,7 +112,8 @@ void Parser::parse_for(Stmt& statement) {
     Stmt& start = unit_.statements.emplace_back();
     start.token = peek();
     parse_simple_statement(start);
-    if (start.kind > Stmt::Evaluate) diagnostics_.fail(start.token.location, "'{}' cannot start a loop", start.token.text);
+    if (start.kind > Stmt::Evaluate)
+        diagnostics_.fail(start.token.location, "'{}' cannot start a loop", start.token.text);
     statement.start = &start;
     if (!peek().is(";")) statement.value = parse_expression();
     expect(";");

@@ -17,7 +17,8 @@ bool is_reserved(std::string_view name) {
         // Kept from C++ without a meaning.
         "auto", "catch", "char", "class", "const_cast", "delete", "dynamic_cast", "enum", "explicit", "friend", "goto",
         "long", "mutable", "new", "operator", "private", "protected", "public", "reinterpret_cast", "short", "signed",
-        "sizeof", "static_cast", "template", "this", "throw", "try", "typename", "union", "unsigned", "using", "virtual"};
+        "sizeof", "static_cast", "template", "this", "throw", "try", "typename", "union", "unsigned", "using",
+        "virtual"};
     return reserved.contains(name);
 }
 
@@ -74,7 +75,8 @@ void Parser::expect_closing_angle() {
 
 Token Parser::expect_name(std::string_view what) {
     if (peek().kind != Token::Name) fail_expecting(what);
-    if (is_reserved(peek().text)) diagnostics_.fail(peek().location, "expected {}, but '{}' is a reserved word", what, peek().text);
+    if (is_reserved(peek().text))
+        diagnostics_.fail(peek().location, "expected {}, but '{}' is a reserved word", what, peek().text);
     return take();
 }
 
@@ -110,7 +112,8 @@ void Parser::recover(size_t start) {
 
 bool Parser::is_type(const Token& token) const {
     if (token.kind != Token::Name) return false;
-    const auto found = std::find_if(declared_.rbegin(), declared_.rend(), [&](auto& entry) { return token.is(entry.name); });
+    const auto found =
+        std::find_if(declared_.rbegin(), declared_.rend(), [&](auto& entry) { return token.is(entry.name); });
     if (found != declared_.rend()) return found->names_type;
     return numeric_type_name(token.text) || other_type_name(token.text);
 }

@@ -19,7 +19,8 @@ std::string_view spelling(std::span<const Token> tokens) {
 void Preprocessor::pin(std::string_view name, std::string_view value) {
     const uint32_t file = sources_.add_file("-D", fmt::format("{} {}", name, value));
     const Tokens line = tokenise(sources_.file(file).text, {file}, diagnostics_);
-    if (name.empty() || line.empty() || line[0].kind != Token::Name) diagnostics_.stop({file}, "expected the name of a macro");
+    if (name.empty() || line.empty() || line[0].kind != Token::Name)
+        diagnostics_.stop({file}, "expected the name of a macro");
     macros_.define(line, true);
 }
 

@@ -28,7 +28,7 @@ struct Expansion {
 
 struct Position {
     int line = 1;
-    int column = 1;  ///< in characters, taking the line as UTF-8
+    int column = 1;           ///< in characters, taking the line as UTF-8
     std::string_view before;  ///< the line up to here
     std::string_view text;    ///< the whole line
 };

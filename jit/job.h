@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "ir/program.h"
+
+namespace shd::jit {
+
+/// Rows of 32-bit words, with any stride and alignment.
+struct Plane {
+    std::byte* data = nullptr;
+    ptrdiff_t stride = 0;  ///< in bytes
+    uint32_t width = 0;    ///< in words
+    uint32_t height = 0;
+
+    std::byte* at(size_t x, uint32_t y) const { return data + ptrdiff_t{y} * stride + x * sizeof(uint32_t); }
+
+    uint32_t word(uint32_t x, uint32_t y) const {
+        uint32_t value = 0;
+        std::memcpy(&value, at(x, y), sizeof value);
+        return value;
+    }
+};
+
+/// Values that were computed ahead: each table has a word for every column, or for every row.
+struct Tables {
+    uint32_t length = 0;
+    std::vector<uint32_t> words;
+
+    std::span<const uint32_t> operator[](uint32_t n) const { return {words.data() + size_t{n} * length, length}; }
+};
+
+/// What the leaves, loads and stores of a program refer to. Every back end takes its work in this form.
+struct Job {
+    uint32_t width = 0;
+    std::span<const Plane> sources;
+    std::span<const Plane> targets;
+    const Tables* columns = nullptr;
+    const Tables* rows = nullptr;
+    uint32_t max_iterations = 0;
+
+    /// The value of a leaf that is the same all along row `y`.
+    uint32_t value_of(const ir::Inst& leaf, uint32_t y) const {
+        if (leaf.op == ir::Op::Row) return (*rows)[leaf.imm][y];
+        return leaf.op == ir::Op::Uniform ? sources[ir::uniform_plane].word(leaf.imm, 0) : leaf.imm;
+    }
+};
+
+/// Neighbouring pixels tend to hit the same counter. Giving them different copies of it, side by
+/// side, keeps each addition from waiting for the one before.
+constexpr uint32_t counter_copies = 4;
+
+struct alignas(64) CacheLine {
+    std::array<uint32_t, 16> words;
+};
+
+/// Memory that is aligned for any vector, and only grows.
+class AlignedBytes {
+public:
+    std::byte* reserve(size_t size) {
+        if (lines_.size() <= size / sizeof(CacheLine)) lines_.resize(size / sizeof(CacheLine) + 1);
+        return reinterpret_cast<std::byte*>(lines_.data());
+    }
+    const std::byte* data() const { return reinterpret_cast<const std::byte*>(lines_.data()); }
+
+private:
+    std::vector<CacheLine> lines_;
+};
+
+/// What one thread needs for its share of a job.
+struct Workspace {
+    AlignedBytes scratch;
+    std::vector<std::vector<uint32_t>> counters;  ///< by buffer
+};
+
+struct Rows {
+    uint32_t first = 0;
+    uint32_t end = 0;
+};
+
+}  // namespace shd::jit

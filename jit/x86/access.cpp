@@ -1,0 +1,87 @@
+#include "x86/access.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+
+#include "ir/analysis.h"
+
+namespace shd::jit::x86 {
+namespace {
+
+using namespace ir;
+
+/// Rough costs of one step, in loads. A step that its access cannot serve is gathered by the caller.
+constexpr size_t gather_cost = 12;
+constexpr size_t irregular_cost = 32;
+
+Access gather_for(const Plane& plane, Isa isa) {
+    const bool offsets_fit = std::abs(plane.stride) * plane.height + ptrdiff_t{4} * plane.width <= INT32_MAX;
+    return isa != Isa::Sse2 && offsets_fit ? Access::Gather : Access::Scalar;
+}
+
+size_t cost_of(Access access, std::span<const uint32_t> table, uint32_t row_width, uint32_t lanes) {
+    size_t cost = 0;
+    std::optional<uint32_t> expected;
+    for (uint32_t first = 0; first < table.size(); first += lanes) {
+        const auto start = StepColumns{table, first, lanes}.start(access, row_width);
+        const bool jumps = access == Access::Plain && expected && start != expected;
+        cost += !start || jumps ? irregular_cost : access == Access::Plain ? 1 : 1 + window_vectors(access);
+        expected = start ? std::optional(*start + lanes) : std::nullopt;
+    }
+    return cost;
+}
+
+Access cheapest_access(std::span<const uint32_t> table, const Plane& plane, Isa isa) {
+    const uint32_t lanes = lanes_of(isa);
+    const size_t steps = (table.size() + lanes - 1) / lanes;
+    std::pair best{steps * gather_cost, gather_for(plane, isa)};
+    for (const Access access : {Access::Plain, Access::Window1, Access::Window2, Access::Window4}) {
+        const bool could_win =
+            access == Access::Plain || (isa != Isa::Sse2 && steps * (1 + window_vectors(access)) < best.first);
+        if (could_win) best = std::min(best, {cost_of(access, table, plane.width, lanes), access});
+    }
+    return best.second;
+}
+
+}  // namespace
+
+std::optional<uint32_t> StepColumns::start(Access access, uint32_t row_width) const {
+    uint32_t least = (*this)[0];
+    uint32_t most = least;
+    if (access == Access::Plain) {
+        if (first + lanes > table.size()) return std::nullopt;
+        uint32_t differences = 0;
+        for (uint32_t lane = 1; lane < lanes; ++lane) differences |= table[first + lane] - least - lane;
+        return differences == 0 ? std::optional(least) : std::nullopt;
+    }
+    for (uint32_t lane = 1; lane < lanes; ++lane) {
+        least = std::min(least, (*this)[lane]);
+        most = std::max(most, (*this)[lane]);
+    }
+    const uint32_t span = window_vectors(access) * lanes;
+    if (span > row_width || most - least >= span) return std::nullopt;
+    return std::min(least, row_width - span);
+}
+
+std::vector<Access> inspect_loads(const Program& program, const Job& job, Isa isa) {
+    const ValueMap<Rate> rates = find_rates(program, Regions(program));
+    std::map<std::pair<uint32_t, uint32_t>, Access> by_table_and_plane;
+    const auto access_of = [&](const Inst& load) {
+        const Plane& plane = job.sources[load.imm];
+        const Inst& x = program[load.args[0]];
+        if (!same_across_lanes(rates[load.args[1]])) return gather_for(plane, isa);
+        if (same_across_lanes(rates[load.args[0]])) return Access::Broadcast;
+        if (x.op != Op::Column || !program[load.args[1]].has(Leaf))
+            return plane.height > 1 ? Access::Tested : gather_for(plane, isa);
+        const auto [entry, is_new] = by_table_and_plane.try_emplace({x.imm, load.imm});
+        if (is_new) entry->second = cheapest_access((*job.columns)[x.imm], plane, isa);
+        return entry->second;
+    };
+    std::vector<Access> accesses;
+    for (const Inst& inst : program.insts)
+        if (inst.op == Op::Load) accesses.push_back(access_of(inst));
+    return accesses;
+}
+
+}  // namespace shd::jit::x86

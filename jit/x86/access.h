@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "job.h"
+#include "x86/isa.h"
+
+namespace shd::jit::x86 {
+
+/// How a load gets a word to each lane.
+enum class Access : uint8_t {
+    // The row is known when it starts, and the columns are a table.
+    Plain,    ///< one load of consecutive words
+    Window1,  ///< a permute of one vector,
+    Window2,  ///< two,
+    Window4,  ///< or four
+    // The position is known only when the load runs.
+    Broadcast,  ///< all lanes read one word
+    Tested,     ///< all read one row: a plain load if they prove consecutive, else `Scalar`
+    Gather,     ///< the processor's instruction
+    Scalar,     ///< lane by lane
+};
+
+constexpr bool is_planned(Access access) { return access <= Access::Window4; }
+constexpr uint32_t window_vectors(Access access) { return 1U << (static_cast<unsigned>(access) - 1); }
+
+/// Looks at the columns that each load reads in this job. Gives their accesses, in program order.
+std::vector<Access> inspect_loads(const ir::Program& program, const Job& job, Isa isa);
+
+/// The columns that a planned load reads at one step. Lanes past the end of the row repeat the last.
+struct StepColumns {
+    std::span<const uint32_t> table;
+    uint32_t first = 0;
+    uint32_t lanes = 0;
+
+    uint32_t operator[](uint32_t lane) const { return table[std::min<size_t>(first + lane, table.size() - 1)]; }
+
+    /// The first word to load, if `access` reaches them all without leaving a row of `row_width` words.
+    std::optional<uint32_t> start(Access access, uint32_t row_width) const;
+};
+
+}  // namespace shd::jit::x86

@@ -1,0 +1,25 @@
+#include "x86/code_pages.h"
+
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+
+namespace shd::jit::x86 {
+
+CodePages::CodePages(std::span<const std::byte> code)
+    : start_(mmap(nullptr, code.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)),
+      size_(code.size()) {
+    if (start_ == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "no memory for code");
+    std::memcpy(start_, code.data(), size_);
+    if (mprotect(start_, size_, PROT_READ | PROT_EXEC) != 0) {
+        const int reason = errno;
+        munmap(start_, size_);
+        throw std::system_error(reason, std::generic_category(), "the system refuses executable memory");
+    }
+}
+
+CodePages::~CodePages() { munmap(start_, size_); }
+
+}  // namespace shd::jit::x86

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+namespace shd::jit::x86 {
+
+enum class Isa : uint8_t { Sse2, Avx2, Avx512 };
+
+constexpr uint32_t lanes_of(Isa isa) { return 4U << static_cast<unsigned>(isa); }
+constexpr uint32_t vector_bytes(Isa isa) { return 4 * lanes_of(isa); }
+constexpr uint32_t most_lanes = lanes_of(Isa::Avx512);
+constexpr bool has_fused_multiply_add(Isa isa) { return isa != Isa::Sse2; }
+
+/// Whether both this processor and its operating system can run the code.
+inline bool is_available(Isa isa) {
+    switch (isa) {
+    case Isa::Avx512: return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw");
+    case Isa::Avx2: return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    default: return true;
+    }
+}
+
+}  // namespace shd::jit::x86

@@ -1,0 +1,116 @@
+#include "x86/kernel.h"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "x86/assembler.h"
+
+namespace shd::jit::x86 {
+namespace {
+
+/// Fills in one thread's context and calls the kernel.
+class Caller {
+public:
+    Caller(const Layout& layout, uint32_t lanes, const Job& job, Workspace& workspace)
+        : layout_(layout), lanes_(lanes), job_(job), context_(workspace.scratch.reserve(layout.context_size)) {
+        put(offsetof(Header, max_iterations), uint64_t{job.max_iterations});
+        mark_pixels(lanes);
+        for (const auto& [leaf, offset] : layout.uniforms) {
+            const bool is_stride = leaf.imm >= first_stride_uniform;
+            repeat(offset, is_stride ? static_cast<uint32_t>(job.sources[leaf.imm - first_stride_uniform].stride)
+                                     : job.value_of(leaf, 0));
+        }
+        for (const auto& [plane, pointer] : layout.sources) {
+            put(pointer, job.sources[plane].data);
+            put(pointer + sizeof(void*), job.sources[plane].stride);
+        }
+        for (const auto& [buffer, pointer] : layout.counters) put(pointer, workspace.counters[buffer].data());
+    }
+
+    bool run_row(KernelEntry* kernel, const Schedule& schedule, uint32_t y) {
+        for (const auto& [leaf, offset] : layout_.rows) repeat(offset, job_.value_of(leaf, y));
+        for (const auto& target : layout_.targets) put(target.pointer, job_.targets[target.plane].at(0, y));
+        for (const Schedule::Segment& segment : schedule.segments) {
+            point_loads(segment, y);
+            const uint32_t in_last_step = segment.end % lanes_;
+            if (in_last_step != 0) divert_stores(segment.first, in_last_step);
+            const std::byte* record = schedule.records.data() + size_t{segment.first} / lanes_ * layout_.record_size;
+            if (kernel(context_, record, size_t{4} * segment.first, size_t{4} * segment.end) == 0) return false;
+            if (in_last_step != 0) deliver_stores(segment.first, in_last_step, y);
+        }
+        return true;
+    }
+
+private:
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): pointers are among the values.
+    template <class T> void put(size_t offset, T value) { std::memcpy(context_ + offset, &value, sizeof value); }
+
+    /// What the kernel adds to may lie outside every object, so it is a number and not a pointer.
+    void put_address(uint32_t offset, const std::byte* at, ptrdiff_t words) {
+        put(offset, reinterpret_cast<intptr_t>(at) + 4 * words);
+    }
+
+    void repeat(size_t offset, uint32_t word) {
+        for (uint32_t lane = 0; lane < lanes_; lane += 4)
+            put(offset + sizeof word * lane, std::array{word, word, word, word});
+    }
+
+    void mark_pixels(uint32_t count) {
+        for (uint32_t lane = 0; lane < lanes_; ++lane)
+            put(offsetof(Header, is_pixel) + sizeof(uint32_t) * lane, lane < count ? ir::true_bits : 0);
+    }
+
+    void point_loads(const Schedule::Segment& segment, uint32_t y) {
+        for (const Layout::PlannedLoad& load : layout_.loads) {
+            const Layout::Walk& walk = layout_.walks[load.walk];
+            const Plane& plane = job_.sources[walk.plane];
+            const uint32_t row = job_.value_of(load.row, y);
+            if (const auto shift = segment.shifts[load.walk]) {
+                put_address(load.pointer, plane.at(0, row), *shift);
+                continue;
+            }
+            const StepColumns columns{(*job_.columns)[walk.table], segment.first, lanes_};
+            for (uint32_t lane = 0; lane < lanes_; ++lane)
+                put(load.stand_in + sizeof(uint32_t) * lane, plane.word(columns[lane], row));
+            put_address(load.pointer, context_ + load.stand_in,
+                        walk.access == Access::Plain ? -ptrdiff_t{segment.first} : 0);
+        }
+    }
+
+    void divert_stores(uint32_t first, uint32_t count) {
+        mark_pixels(count);
+        for (const auto& target : layout_.targets)
+            put_address(target.pointer, context_ + target.stand_in, -ptrdiff_t{first} * target.words);
+    }
+
+    void deliver_stores(uint32_t first, uint32_t count, uint32_t y) {
+        mark_pixels(lanes_);
+        for (const auto& target : layout_.targets)
+            std::memcpy(job_.targets[target.plane].at(size_t{first} * target.words, y), context_ + target.stand_in,
+                        sizeof(uint32_t) * count * target.words);
+    }
+
+    const Layout& layout_;
+    uint32_t lanes_;
+    const Job& job_;
+    std::byte* context_;
+};
+
+}  // namespace
+
+Kernel::Kernel(Lowered lowered)
+    : isa_(lowered.function.isa), layout_(std::move(lowered.layout)), code_(assemble(lowered.function)) {}
+
+bool Kernel::run(const Job& job, const Schedule& schedule, Rows rows, Workspace& workspace) const {
+    Caller caller(layout_, lanes_of(isa_), job, workspace);
+    for (uint32_t y = rows.first; y < rows.end; ++y)
+        if (!caller.run_row(code_.entry<KernelEntry>(), schedule, y)) return false;
+    return true;
+}
+
+std::string listing(const ir::Program& program, std::span<const Access> accesses, Isa isa) {
+    const Lowered lowered = lower(program, accesses, isa);
+    return list(lowered.function, lowered.program);
+}
+
+}  // namespace shd::jit::x86

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+
+#include "x86/code_pages.h"
+#include "x86/lowering.h"
+#include "x86/schedule.h"
+
+namespace shd::jit::x86 {
+
+/// The machine code of a pixel stage. It serves every job whose loads have the same accesses, from
+/// any number of threads.
+class Kernel {
+public:
+    Kernel(const ir::Program& program, std::span<const Access> accesses, Isa isa)
+        : Kernel(lower(program, accesses, isa)) {}
+
+    Schedule schedule(const Job& job) const { return {layout_, job, isa_}; }
+
+    /// Returns false if a loop passed the limit of iterations.
+    bool run(const Job& job, const Schedule& schedule, Rows rows, Workspace& workspace) const;
+
+private:
+    explicit Kernel(Lowered lowered);
+
+    Isa isa_;
+    Layout layout_;
+    CodePages code_;
+};
+
+/// The assembly of the kernel, which need not be one that this processor can run.
+std::string listing(const ir::Program& program, std::span<const Access> accesses, Isa isa);
+
+}  // namespace shd::jit::x86

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "x86/access.h"
+#include "x86/machine.h"
+
+/// The contract between a kernel and its caller.
+///
+/// One call runs consecutive steps of one row, a vector of pixels at each. The kernel finds what
+/// changes by the row in the thread's context, and what changes by the step in a record for each.
+namespace shd::jit::x86 {
+
+/// Positions are 4 times the column. Returns 0 if it ran out of loop iterations.
+using KernelEntry = int(std::byte* context, const std::byte* record, size_t position, size_t end);
+
+constexpr Gp context_register = Gp::Rdi;
+constexpr Gp record_register = Gp::Rsi;
+constexpr Gp position_register = Gp::R8;
+constexpr Gp end_register = Gp::R9;
+constexpr Gp iterations_register = Gp::R10;
+
+/// The start of the context.
+struct Header {
+    using Lanes = std::array<uint32_t, most_lanes>;
+
+    Lanes first_argument;  ///< of code that works lane by lane
+    Lanes second_argument;
+    Lanes result;
+    Lanes is_pixel;  ///< all ones, but for lanes past the end of the row
+    alignas(64) uint64_t max_iterations;
+};
+
+/// The strides of planes are leaves too, numbered from here.
+constexpr uint32_t first_stride_uniform = 1U << 30;
+
+/// Where the caller must put things: the rest of the context, and the records. All are byte offsets.
+struct Layout {
+    struct Leaf {
+        ir::Inst leaf;
+        uint32_t offset;
+    };
+    /// The columns that planned loads read, and how.
+    struct Walk {
+        Access access;
+        uint32_t table;
+        uint32_t plane;
+        uint32_t start = 0;    ///< of a window, in the record
+        uint32_t indices = 0;  ///< into a window, in the record
+        uint32_t size = 0;     ///< of what a step reads
+    };
+    struct PlannedLoad {
+        uint32_t walk;
+        ir::Inst row;
+        uint32_t pointer;   ///< to the row, to which the kernel adds the position or the window's start
+        uint32_t stand_in;  ///< room for what a step reads, gathered by the caller
+    };
+    struct Source {
+        uint32_t plane;
+        uint32_t pointer;  ///< followed by the stride
+    };
+    struct Target {
+        uint32_t plane;
+        uint32_t words;  ///< for each pixel
+        uint32_t pointer;
+        uint32_t stand_in;  ///< takes the last step of a row that ends within it
+    };
+    struct Counters {
+        uint32_t buffer;
+        uint32_t pointer;
+    };
+
+    std::vector<Leaf> uniforms;
+    std::vector<Leaf> rows;
+    std::vector<Leaf> columns;  ///< in the record
+    std::vector<Walk> walks;
+    std::vector<PlannedLoad> loads;
+    std::vector<Source> sources;
+    std::vector<Target> targets;
+    std::vector<Counters> counters;
+    uint32_t context_size = sizeof(Header);
+    uint32_t record_size = 0;
+
+    uint32_t add_to_context(uint32_t size, uint32_t alignment) { return grow(context_size, size, alignment); }
+    uint32_t add_to_record(uint32_t size, uint32_t alignment) { return grow(record_size, size, alignment); }
+
+private:
+    static uint32_t grow(uint32_t& total, uint32_t size, uint32_t alignment) {
+        const uint32_t offset = (total + alignment - 1) / alignment * alignment;
+        total = offset + size;
+        return offset;
+    }
+};
+
+inline Operand in_context(size_t offset) { return memory(context_register).plus(static_cast<uint32_t>(offset)); }
+inline Operand in_record(uint32_t offset) { return memory(record_register).plus(offset); }
+
+}  // namespace shd::jit::x86

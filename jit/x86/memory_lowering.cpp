@@ -1,0 +1,217 @@
+#include "x86/memory_lowering.h"
+
+#include <cstddef>
+
+#include "ir/term.h"
+
+namespace shd::jit::x86 {
+namespace {
+
+using ir::Op;
+
+constexpr uint32_t pointer_bytes = 8;
+
+Operand first_argument(uint32_t lane = 0) { return in_context(offsetof(Header, first_argument)).plus(4 * lane); }
+Operand second_argument(uint32_t lane = 0) { return in_context(offsetof(Header, second_argument)).plus(4 * lane); }
+Operand result(uint32_t lane = 0) { return in_context(offsetof(Header, result)).plus(4 * lane); }
+
+}  // namespace
+
+ir::Program address_loads(const ir::Program& in, std::span<const Access> accesses, std::vector<LoadSite>& sites) {
+    ir::Rewriter out(in, {.number_values = true});
+    for (const ir::Value v : in.values()) {
+        ir::Inst inst = out.translate(v);
+        if (inst.op == Op::Load) {
+            const LoadSite& site =
+                sites.emplace_back(LoadSite{accesses[sites.size()], inst.imm, out[inst.args[0]], out[inst.args[1]]});
+            inst.imm = static_cast<uint32_t>(sites.size() - 1);
+            if (is_planned(site.access)) inst.args[0] = inst.args[1] = out.constant(0);
+            if (site.access == Access::Gather) {
+                const ir::Term stride(out, out.leaf(Op::Uniform, ir::Kind::Int, first_stride_uniform + site.plane));
+                const ir::Term row = ir::Term(out, inst.args[1]) * stride;
+                inst.args[0] = (row + (ir::Term(out, inst.args[0]) << 2)).value();
+                inst.args[1] = out.constant(0);
+            }
+        }
+        out.replace(v, out.emit(inst));
+    }
+    return std::move(out).finish();
+}
+
+MemoryLowering::MemoryLowering(Simd& simd, Layout& layout, std::span<const uint32_t> array_sizes)
+    : simd_(simd), layout_(layout) {
+    for (const uint32_t size : array_sizes) arrays_.push_back(layout.add_to_context(size * simd.bytes(), simd.bytes()));
+}
+
+/// A leaf is repeated in every lane. Its first 16 bits then also serve a mask register.
+Operand MemoryLowering::leaf(const ir::Inst& inst) {
+    const Bank bank = inst.kind == ir::Kind::Bool ? simd_.mask_bank() : Bank::Vector;
+    if (inst.op == Op::Const) return simd_.constant(inst.imm, bank);
+    if (inst.op == Op::Column) {
+        layout_.columns.push_back({inst, layout_.add_to_record(simd_.bytes(), simd_.bytes())});
+        return simd_.resident(bank, in_record(layout_.columns.back().offset), false);
+    }
+    auto& leaves = inst.op == Op::Row ? layout_.rows : layout_.uniforms;
+    leaves.push_back({inst, layout_.add_to_context(simd_.bytes(), simd_.bytes())});
+    return simd_.resident(bank, in_context(leaves.back().offset), true);
+}
+
+Operand MemoryLowering::load(const LoadSite& site, Operand x, Operand y) {
+    switch (site.access) {
+    case Access::Broadcast: {
+        const Operand address = row_address(site.plane, y);
+        simd_.read_first_lane(Gp::Rcx, x);
+        return simd_.broadcast(address);
+    }
+    case Access::Tested: return tested_load(site.plane, x, y);
+    case Access::Gather: simd_.emit(Opcode::Mov, r64(Gp::Rax), source(site.plane)); return simd_.gather(Gp::Rax, x);
+    case Access::Scalar:
+        pass_arguments(x, y);
+        call_gather(site.plane);
+        return simd_.load(result());
+    default: return planned_load(site);
+    }
+}
+
+uint32_t MemoryLowering::walk_of(const LoadSite& site) {
+    const auto [entry, is_new] = walks_.try_emplace({site.column.imm, site.plane}, layout_.walks.size());
+    if (!is_new) return entry->second;
+    Layout::Walk& walk = layout_.walks.emplace_back(Layout::Walk{site.access, site.column.imm, site.plane});
+    walk.size = simd_.bytes();
+    Operand& indices = window_indices_.emplace_back();
+    if (site.access != Access::Plain) {
+        walk.indices = layout_.add_to_record(simd_.bytes(), simd_.bytes());
+        walk.start = layout_.add_to_record(4, 4);
+        walk.size *= window_vectors(site.access);
+        indices = simd_.resident(Bank::Vector, in_record(walk.indices), false);
+    }
+    return entry->second;
+}
+
+Operand MemoryLowering::planned_load(const LoadSite& site) {
+    const uint32_t number = walk_of(site);
+    const Layout::Walk& walk = layout_.walks[number];
+    const uint32_t pointer = layout_.add_to_context(pointer_bytes, pointer_bytes);
+    layout_.loads.push_back({number, site.row, pointer, 0});
+    simd_.emit(Opcode::Mov, r64(Gp::Rax), in_context(pointer));
+    if (site.access == Access::Plain) return simd_.load(memory(Gp::Rax, position_register));
+    simd_.emit(Opcode::Mov, r32(Gp::Rcx), in_record(walk.start));
+    return simd_.permute(memory(Gp::Rax, Gp::Rcx), window_vectors(site.access), window_indices_[number]);
+}
+
+Operand MemoryLowering::source(uint32_t plane) {
+    const auto [entry, is_new] = sources_.try_emplace(plane);
+    if (is_new) {
+        entry->second = layout_.add_to_context(2 * pointer_bytes, pointer_bytes);
+        layout_.sources.push_back({plane, entry->second});
+    }
+    return in_context(entry->second);
+}
+
+/// The address of word rcx in the row that the first lane of `y` names. The row's own is in rdx.
+Operand MemoryLowering::row_address(uint32_t plane, Operand y) {
+    simd_.read_first_lane(Gp::Rdx, y);
+    simd_.emit(Opcode::Imul, r64(Gp::Rdx), source(plane).plus(pointer_bytes));
+    simd_.emit(Opcode::Add, r64(Gp::Rdx), source(plane));
+    return memory(Gp::Rdx, Gp::Rcx, 2);
+}
+
+/// The allocator does not know of this branch, so no vector instruction may stand within it.
+Operand MemoryLowering::tested_load(uint32_t plane, Operand x, Operand y) {
+    const Operand address = row_address(plane, y);
+    simd_.read_first_lane(Gp::Rcx, x);
+    simd_.emit(Opcode::Lea, r64(Gp::Rdx), address);
+    pass_arguments(x, y);
+    const Operand consecutive = simd_.binary(Opcode::IAdd, simd_.broadcast(first_argument()), simd_.lane_numbers());
+    const Operand found = simd_.new_label();
+    simd_.jump_if_none(simd_.invert_mask(simd_.compare(Opcode::IEq, consecutive, x)), found);
+    call_gather(plane);
+    simd_.emit(Opcode::Lea, r64(Gp::Rdx), result());
+    simd_.emit(Opcode::Label, found);
+    return simd_.load(memory(Gp::Rdx));
+}
+
+void MemoryLowering::store(uint32_t plane, std::span<const Operand> words) {
+    const uint32_t pointer = layout_.add_to_context(pointer_bytes, pointer_bytes);
+    layout_.targets.push_back({plane, static_cast<uint32_t>(words.size()), pointer, 0});
+    simd_.emit(Opcode::Mov, r64(Gp::Rax), in_context(pointer));
+    if (words.size() == 1) simd_.store(memory(Gp::Rax, position_register), words[0]);
+    else simd_.store_interleaved(memory(Gp::Rax, position_register, 2), {words[0], words[1], words[2], words[3]});
+}
+
+/// An array is a plane with a row for each element and a column for each lane.
+Operand MemoryLowering::element_address(uint32_t array, Operand index) {
+    simd_.read_first_lane(Gp::Rax, index);
+    simd_.emit(Opcode::Imul, r32(Gp::Rax), r32(Gp::Rax), immediate(simd_.bytes()));
+    return memory(context_register, Gp::Rax).plus(arrays_[array]);
+}
+
+Operand MemoryLowering::load_element(uint32_t array, Operand index, bool same_index) {
+    if (same_index) return simd_.load(element_address(array, index));
+    pass_arguments(simd_.lane_numbers(), index);
+    simd_.emit(Opcode::Lea, r64(Gp::Rcx), in_context(arrays_[array]));
+    simd_.emit(Opcode::Mov, r32(Gp::Rdx), immediate(simd_.bytes()));
+    call(gather_);
+    return simd_.load(result());
+}
+
+void MemoryLowering::store_element(uint32_t array, Operand index, bool same_index, Operand value) {
+    if (same_index) return simd_.store(element_address(array, index), value);
+    pass_arguments(index, value);
+    simd_.emit(Opcode::Lea, r64(Gp::Rcx), in_context(arrays_[array]));
+    call(scatter_);
+}
+
+void MemoryLowering::count(uint32_t buffer, Operand index, Operand amount) {
+    const uint32_t pointer = layout_.add_to_context(pointer_bytes, pointer_bytes);
+    layout_.counters.push_back({buffer, pointer});
+    const Operand first_copy = simd_.binary(Opcode::Shl, index, immediate(std::countr_zero(counter_copies)));
+    pass_arguments(first_copy, simd_.binary(Opcode::And, amount, in_context(offsetof(Header, is_pixel))));
+    simd_.emit(Opcode::Mov, r64(Gp::Rcx), in_context(pointer));
+    call(count_);
+}
+
+void MemoryLowering::pass_arguments(Operand first, Operand second) {
+    simd_.store(first_argument(), first);
+    simd_.store(second_argument(), second);
+}
+
+void MemoryLowering::call_gather(uint32_t plane) {
+    simd_.emit(Opcode::Mov, r64(Gp::Rcx), source(plane));
+    simd_.emit(Opcode::Mov, r64(Gp::Rdx), source(plane).plus(pointer_bytes));
+    call(gather_);
+}
+
+void MemoryLowering::call(Operand& subroutine) {
+    if (subroutine.kind == Operand::None) subroutine = simd_.new_label();
+    simd_.emit(Opcode::Call, subroutine);
+}
+
+/// Each takes its memory in rcx and uses general registers only.
+void MemoryLowering::finish() {
+    const auto subroutine = [&](Operand label, auto for_lane) {
+        if (label.kind == Operand::None) return;
+        simd_.emit(Opcode::Label, label);
+        for (uint32_t lane = 0; lane < simd_.lanes(); ++lane) {
+            simd_.emit(Opcode::Mov, r32(Gp::Rax), first_argument(lane));
+            simd_.emit(Opcode::Mov, r32(Gp::R11), second_argument(lane));
+            for_lane(lane);
+        }
+        simd_.emit(Opcode::Ret);
+    };
+    subroutine(gather_, [&](uint32_t lane) {  // (x, y), with the stride in rdx
+        simd_.emit(Opcode::Imul, r64(Gp::R11), r64(Gp::Rdx));
+        simd_.emit(Opcode::Add, r64(Gp::R11), r64(Gp::Rcx));
+        simd_.emit(Opcode::Mov, r32(Gp::Rax), memory(Gp::R11, Gp::Rax, 2));
+        simd_.emit(Opcode::Mov, result(lane), r32(Gp::Rax));
+    });
+    subroutine(scatter_, [&](uint32_t lane) {  // (element, value)
+        simd_.emit(Opcode::Imul, r32(Gp::Rax), r32(Gp::Rax), immediate(simd_.bytes()));
+        simd_.emit(Opcode::Mov, memory(Gp::Rcx, Gp::Rax).plus(4 * lane), r32(Gp::R11));
+    });
+    subroutine(count_, [&](uint32_t lane) {  // (counter, amount)
+        simd_.emit(Opcode::Add, memory(Gp::Rcx, Gp::Rax, 2).plus(4 * (lane % counter_copies)), r32(Gp::R11));
+    });
+}
+
+}  // namespace shd::jit::x86

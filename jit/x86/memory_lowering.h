@@ -1,0 +1,56 @@
+#pragma once
+
+#include "x86/layout.h"
+#include "x86/simd.h"
+
+namespace shd::jit::x86 {
+
+/// What lowering needs to know of one load.
+struct LoadSite {
+    Access access;
+    uint32_t plane;
+    ir::Inst column{};  ///< of a planned load: the leaves that give its position
+    ir::Inst row{};
+};
+
+/// Numbers the loads by their sites. Planned ones lose their operands, and gathers take a byte offset.
+ir::Program address_loads(const ir::Program& in, std::span<const Access> accesses, std::vector<LoadSite>& sites);
+
+/// The code for leaves, loads, stores, arrays and counters, and the layout that it needs.
+class MemoryLowering {
+public:
+    MemoryLowering(Simd& simd, Layout& layout, std::span<const uint32_t> array_sizes);
+
+    Operand leaf(const ir::Inst& inst);
+    Operand load(const LoadSite& site, Operand x, Operand y);
+    void store(uint32_t plane, std::span<const Operand> words);
+    Operand load_element(uint32_t array, Operand index, bool same_index);
+    void store_element(uint32_t array, Operand index, bool same_index, Operand value);
+    void count(uint32_t buffer, Operand index, Operand amount);
+
+    /// Emits the subroutines that the code so far has called.
+    void finish();
+
+private:
+    Operand planned_load(const LoadSite& site);
+    uint32_t walk_of(const LoadSite& site);
+    Operand source(uint32_t plane);
+    Operand row_address(uint32_t plane, Operand y);
+    Operand tested_load(uint32_t plane, Operand x, Operand y);
+    Operand element_address(uint32_t array, Operand index);
+    void pass_arguments(Operand first, Operand second);
+    void call_gather(uint32_t plane);
+    void call(Operand& subroutine);
+
+    Simd& simd_;
+    Layout& layout_;
+    std::vector<uint32_t> arrays_;
+    std::map<std::pair<uint32_t, uint32_t>, uint32_t> walks_;
+    std::vector<Operand> window_indices_;  ///< by walk
+    std::map<uint32_t, uint32_t> sources_;
+    Operand gather_;
+    Operand scatter_;
+    Operand count_;
+};
+
+}  // namespace shd::jit::x86

@@ -1,0 +1,44 @@
+#include "x86/schedule.h"
+
+#include <algorithm>
+
+namespace shd::jit::x86 {
+namespace {
+
+void put(std::byte* to, uint32_t lane, uint32_t word) { std::memcpy(to + sizeof word * lane, &word, sizeof word); }
+
+std::optional<int32_t> plan_step(const Layout::Walk& walk, const StepColumns& columns, uint32_t row_width,
+                                 std::byte* record) {
+    const std::optional<uint32_t> start = columns.start(walk.access, row_width);
+    if (walk.access != Access::Plain) {
+        put(record + walk.start, 0, 4 * start.value_or(0));
+        for (uint32_t lane = 0; lane < columns.lanes; ++lane)
+            put(record + walk.indices, lane, start ? columns[lane] - *start : lane);
+    }
+    if (!start) return std::nullopt;
+    return walk.access == Access::Plain ? static_cast<int32_t>(*start - columns.first) : 0;
+}
+
+}  // namespace
+
+Schedule::Schedule(const Layout& layout, const Job& job, Isa isa) {
+    const uint32_t lanes = lanes_of(isa);
+    std::byte* record = records.reserve(size_t{layout.record_size} * (job.width / lanes + 1));
+    std::vector<std::optional<int32_t>> shifts;
+    for (uint32_t first = 0; first < job.width; first += lanes, record += layout.record_size) {
+        const auto columns_of = [&](uint32_t table) { return StepColumns{(*job.columns)[table], first, lanes}; };
+        for (const Layout::Leaf& column : layout.columns)
+            for (uint32_t lane = 0; lane < lanes; ++lane)
+                put(record + column.offset, lane, columns_of(column.leaf.imm)[lane]);
+        shifts.clear();
+        for (const Layout::Walk& walk : layout.walks)
+            shifts.push_back(plan_step(walk, columns_of(walk.table), job.sources[walk.plane].width, record));
+
+        const uint32_t end = std::min(first + lanes, job.width);
+        const bool is_regular = end - first == lanes && std::count(shifts.begin(), shifts.end(), std::nullopt) == 0;
+        if (is_regular && !segments.empty() && segments.back().shifts == shifts) segments.back().end = end;
+        else segments.push_back({first, end, shifts});
+    }
+}
+
+}  // namespace shd::jit::x86

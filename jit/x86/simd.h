@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "x86/machine.h"
+
+namespace shd::jit::x86 {
+
+/// Writes vector instructions on virtual registers, and hides how the instruction sets differ.
+class Simd {
+public:
+    explicit Simd(Function& function) : function_(function) {}
+
+    uint32_t lanes() const { return lanes_of(function_.isa); }
+    uint32_t bytes() const { return vector_bytes(function_.isa); }
+    Bank mask_bank() const { return function_.isa == Isa::Avx512 ? Bank::Mask : Bank::Vector; }
+
+    /// The instructions that follow are listed as part of `origin`.
+    void attribute_to(ir::Value origin) { origin_ = origin; }
+    void emit(Opcode opcode, Operand a = {}, Operand b = {}, Operand c = {});
+    Operand define(Bank bank, Instruction instruction);
+    Operand new_label() { return numbered(Operand::Label, function_.label_count++); }
+
+    /// A value that stays in memory, and is loaded whenever that is needed.
+    Operand resident(Bank bank, Operand home, bool is_invariant);
+    Operand constant(uint32_t bits, Bank bank = Bank::Vector);
+    Operand constants(const std::function<uint32_t(uint32_t lane)>& bits_of);
+    Operand lane_numbers();
+
+    Operand unary(Opcode opcode, Operand a, Operand mode = {});
+    Operand binary(Opcode opcode, Operand a, Operand b);
+    Operand compare(Opcode opcode, Operand a, Operand b, Operand predicate = {});
+    /// An instruction of three inputs whose result takes the place of the first.
+    Operand overwriting(Opcode opcode, Operand a, Operand b, Operand c);
+    Operand multiply_integers(Operand a, Operand b);
+    Operand extract_byte(Operand word, uint32_t position);
+    Operand pack_bytes(Operand a, Operand b, Operand c, Operand d);
+
+    Operand combine_masks(Opcode opcode, Operand a, Operand b);
+    Operand invert_mask(Operand mask);
+    Operand select(Operand mask, Operand yes, Operand no);
+    /// Overwrites eax.
+    void jump_if_none(Operand mask, Operand label);
+
+    Operand load(Operand address) { return define(Bank::Vector, {Opcode::MoveUnaligned, {{{}, address}}}); }
+    void store(Operand address, Operand value) { emit(Opcode::MoveUnaligned, address, value); }
+    void store_interleaved(Operand address, const std::array<Operand, 4>& values);
+    void read_first_lane(Gp to, Operand value) { emit(Opcode::MoveLowWord, r32(to), value.sized(16)); }
+    Operand broadcast(Operand address);
+    /// Picks words from a power of two of vectors at `address`. Needs AVX2, as does `gather`.
+    Operand permute(Operand address, uint32_t vectors, Operand indices);
+    Operand gather(Gp base, Operand byte_offsets);
+
+    /// Leaves the registers as compiled code expects them.
+    void finish();
+
+private:
+    bool is_sse2() const { return function_.isa == Isa::Sse2; }
+    Operand two_input(Bank bank, Opcode opcode, Operand a, Operand b, Operand mode = {});
+    Operand shuffle_words(Operand a, std::array<uint32_t, 4> order);
+    Operand add_to_pool(Bank bank, const std::vector<uint32_t>& words);
+
+    Function& function_;
+    ir::Value origin_;
+    std::map<std::pair<Bank, std::vector<uint32_t>>, Operand> pooled_;
+};
+
+}  // namespace shd::jit::x86

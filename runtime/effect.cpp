@@ -1,0 +1,195 @@
+#include "effect.h"
+
+#include <set>
+
+#include "front_end.h"
+#include "hosts/host.h"
+#include "ir/printer.h"
+#include "library.h"
+#include "passes/passes.h"
+
+namespace shd {
+namespace {
+
+using ir::Op;
+using Role = Texture::Role;
+
+syntax::IncludeHandler include_handler(const CompileOptions& options) {
+    return [&options](std::string_view name, std::string_view includer) -> std::optional<syntax::IncludedFile> {
+        std::optional<Source> found = options.include ? options.include(name, includer) : std::nullopt;
+        if (!found) found = library_header(name);
+        if (!found) return std::nullopt;
+        return syntax::IncludedFile{std::move(found->name), std::move(found->text)};
+    };
+}
+
+std::vector<Diagnostic> publish(const syntax::Diagnostics& diagnostics) {
+    std::vector<Diagnostic> all;
+    for (const syntax::Diagnostic& d : diagnostics.all())
+        all.push_back({d.is_error ? Diagnostic::Severity::Error : Diagnostic::Severity::Warning, d.file, d.line,
+                       d.column, d.message, d.text});
+    return all;
+}
+
+[[noreturn]] void fail_with(const syntax::Diagnostics& diagnostics) {
+    Error error{Error::Cause::Shader, "", publish(diagnostics)};
+    for (const Diagnostic& d : error.diagnostics)
+        if (error.message.empty() && d.severity == Diagnostic::Severity::Error)
+            error.message = fmt::format("{}:{}:{}: {}", d.file, d.line, d.column, d.message);
+    throw error;
+}
+
+std::optional<Formula> compile_extent(const Contract::Extent& extent, syntax::Location at,
+                                      syntax::Diagnostics& diagnostics) {
+    const std::optional<semantics::Annotation>& note = extent.size ? extent.size : extent.scale;
+    if (!note) return std::nullopt;
+    const ir::Program program = passes::remove_dead_code(passes::scalarise(note->formula, ir::Rules::exact()));
+    const size_t count = note->numbers.size() + program.count_of(Op::Store);
+    const bool reads_pixels = std::any_of(program.insts.begin(), program.insts.end(), [](const ir::Inst& inst) {
+        return inst.kind == ir::Kind::Texel || inst.op == Op::Neighbour || inst.op == Op::Count ||
+               (inst.op == Op::Load && inst.imm != ir::uniform_plane);
+    });
+    if (count < 1 || count > 2 || reads_pixels)
+        diagnostics.stop(at, "'{}' must be one number or two, made of constants and uniforms", note->name);
+    return Formula{note->numbers, TableProgram(program), !extent.size};
+}
+
+ir::Program scalar_of(const ir::Program& vector, passes::Level level) {
+    return passes::scalarise(optimise(vector, level), rules_for(level));
+}
+
+}  // namespace
+
+Effect::Effect(std::string_view source, const CompileOptions& options, passes::Level requested) : level(requested) {
+    FrontEnd front_end(include_handler(options));
+    syntax::Diagnostics& diagnostics = front_end.diagnostics();
+    try {
+        const Clues clues{source, front_end.preprocess(options.name, source, options.defines)};
+        const HostRules* host = &rules_of(options.host == Host::Auto ? Host::Native : options.host);
+        if (options.host == Host::Auto && !options.is_snippet) {
+            auto [recognised, evidence] = recognise_host(clues);
+            host = recognised;
+            reflection.host_evidence = std::move(evidence.reason);
+        }
+        reflection.host = host->host;
+
+        semantics::Dialect dialect{
+            .entry = options.entry, .technique = options.technique, .is_snippet = options.is_snippet};
+        const std::string_view prelude = host->prepare(clues, dialect);
+        module = front_end.translate(dialect, prelude);
+        if (module.uses_precise) level = std::min(level, passes::Level::Precise);
+        contract = negotiate(*host, {module, front_end.sources(), diagnostics});
+        find_input();
+        plan_passes(diagnostics);
+    } catch (const syntax::Failure&) {
+        fail_with(diagnostics);
+    } catch (const syntax::FatalFailure&) {
+        fail_with(diagnostics);
+    }
+    if (diagnostics.error_count() > 0) fail_with(diagnostics);
+    reflection.warnings = publish(diagnostics);
+    reflect();
+}
+
+/// Even a shader that reads no picture can keep the input's alpha.
+void Effect::find_input() {
+    while (input < contract.textures.size() && contract.textures[input].role != Role::Input) ++input;
+    if (input < contract.textures.size()) return;
+    contract.textures.push_back({Role::Input});
+    module.textures.emplace_back().size_offset = static_cast<uint32_t>(module.words.size());
+    module.words.resize(module.words.size() + 4);
+}
+
+void Effect::plan_passes(syntax::Diagnostics& diagnostics) {
+    for (size_t n = 0; n < module.textures.size(); ++n) {
+        const Contract::Texture& use = contract.textures[n];
+        const bool is_ours = use.role == Role::Target || use.role == Role::Counters;
+        extents.push_back(is_ours ? compile_extent(use.extent, module.textures[n].location, diagnostics)
+                                  : std::nullopt);
+        if (use.role == Role::Counters && !use.extent.size)
+            diagnostics.stop(module.textures[n].location, "'{}' needs a length, such as < int size = 256; >",
+                             module.textures[n].name);
+    }
+    for (uint32_t number = 0; number < module.passes.size(); ++number) passes.push_back(plan_pass(number, diagnostics));
+
+    const auto draws_output = [](const Pass& pass) { return pass.kind == Pass::DrawsOutput; };
+    const auto last = std::find_if(passes.rbegin(), passes.rend(), draws_output);
+    if (last == passes.rend())
+        diagnostics.stop(module.passes.back().location,
+                         "no pass draws the output; the last one must give a colour and name no target");
+    std::erase_if(passes, [&, kept = last->number](const Pass& pass) {
+        if (!draws_output(pass) || pass.number == kept || !pass.counts.empty()) return false;
+        diagnostics.warn(module.passes[pass.number].location,
+                         "this pass names no target, so a later one overwrites what it draws");
+        return true;
+    });
+}
+
+Effect::Pass Effect::plan_pass(uint32_t number, syntax::Diagnostics& diagnostics) const {
+    const semantics::Pass& source = module.passes[number];
+    const Contract::Pass& plan = contract.passes[number];
+    std::optional<ir::Program> scalar = scalar_of(source.program, level);
+    if (scalar->count_of(Op::Neighbour) > 0) scalar = passes::expand_neighbours(*scalar, rules_for(level));
+    if (!scalar)
+        diagnostics.stop(source.location, "derivatives of values from an array indexed at run time, or from a loop "
+                                          "that differs between pixels, are not supported");
+    scalar = optimise_scalar(*scalar, level);
+
+    std::set<uint32_t> reads;
+    std::set<uint32_t> counts;
+    for (const ir::Inst& inst : scalar->insts) {
+        if (inst.kind == ir::Kind::Texel) reads.insert(inst.read().texture);
+        if (inst.op == Op::Load && inst.imm != ir::uniform_plane)
+            reads.insert((inst.imm - ir::first_plane_of(0)) / ir::planes_per_texture);
+        if (inst.op == Op::Count) counts.insert(inst.imm);
+    }
+    for (const uint32_t buffer : counts)
+        if (reads.contains(buffer))
+            diagnostics.stop(source.location, "'{}' can be read only in a later pass than the one that counts into it",
+                             module.textures[buffer].name);
+
+    const Pass::Kind kind = scalar->count_of(Op::Store) == 0 ? Pass::OnlyCounts
+                            : plan.target                    ? Pass::DrawsTexture
+                                                             : Pass::DrawsOutput;
+    return {number,
+            kind,
+            plan.target.value_or(0),
+            compile_extent(plan.extent, source.location, diagnostics),
+            {reads.begin(), reads.end()},
+            {counts.begin(), counts.end()},
+            std::make_unique<PassCode>(module, std::move(*scalar), level)};
+}
+
+void Effect::reflect() {
+    for (const Contract::Uniform& uniform : contract.uniforms)
+        if (!uniform.supplier) reflection.parameters.push_back(uniform.description);
+    std::set<uint32_t> used;
+    for (const Pass& pass : passes) {
+        used.insert(pass.reads.begin(), pass.reads.end());
+        used.insert(pass.counts.begin(), pass.counts.end());
+        if (pass.kind == Pass::DrawsTexture) used.insert(pass.target);
+        if (pass.kind == Pass::DrawsOutput)
+            reflection.computes_alpha = module.passes[pass.number].computes_alpha && !contract.ignores_alpha;
+        reflection.passes.push_back({module.passes[pass.number].name,
+                                     pass.kind == Pass::DrawsTexture ? module.textures[pass.target].name : ""});
+    }
+    for (const uint32_t n : used) {
+        const Contract::Texture& use = contract.textures[n];
+        reflection.textures.push_back({module.textures[n].name, use.role, use.role == Role::Extra && use.is_optional});
+    }
+}
+
+std::string Effect::dump(Stage stage) const {
+    std::string text;
+    for (const Pass& pass : passes) {
+        const ir::Program& vector = module.passes[pass.number].program;
+        if (passes.size() > 1) text += fmt::format("; pass {} {}\n", pass.number, module.passes[pass.number].name);
+        text += to_text(stage == Stage::Vector            ? vector
+                        : stage == Stage::VectorOptimised ? optimise(vector, level)
+                        : stage == Stage::Scalar          ? passes::scalarise(optimise(vector, level), {})
+                                                          : pass.code->scalar());
+    }
+    return text;
+}
+
+}  // namespace shd

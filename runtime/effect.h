@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+
+#include "hosts/contract.h"
+#include "pass_code.h"
+
+namespace shd {
+
+/// A size that may depend on the uniforms.
+struct Formula {
+    std::vector<double> numbers;  ///< if it does not
+    TableProgram program;
+    bool is_scale = false;
+};
+
+/// A compiled source: what `Shader` refers to. Only its caches ever change.
+class Effect {
+public:
+    struct Pass {
+        uint32_t number = 0;  ///< in the module
+        enum Kind : uint8_t { DrawsOutput, DrawsTexture, OnlyCounts } kind = DrawsOutput;
+        uint32_t target = 0;
+        std::optional<Formula> extent{};
+        std::vector<uint32_t> reads{};   ///< textures
+        std::vector<uint32_t> counts{};  ///< buffers
+        std::unique_ptr<PassCode> code{};
+    };
+
+    /// Throws an `Error` with the diagnostics.
+    Effect(std::string_view source, const CompileOptions& options, passes::Level level);
+    Effect(const Effect&) = delete;
+    Effect& operator=(const Effect&) = delete;
+
+    /// Any stage before the assembly.
+    std::string dump(Stage stage) const;
+
+    semantics::Module module;
+    Contract contract;
+    passes::Level level;
+    std::vector<Pass> passes;
+    std::vector<std::optional<Formula>> extents;  ///< by texture
+    uint32_t input = 0;                           ///< a texture, which is added if the source has none
+    Reflection reflection;
+
+private:
+    void find_input();
+    void plan_passes(syntax::Diagnostics& diagnostics);
+    Pass plan_pass(uint32_t number, syntax::Diagnostics& diagnostics) const;
+    void reflect();
+};
+
+}  // namespace shd

@@ -1,0 +1,65 @@
+#include "engine/routine.h"
+
+#include "passes/split.h"
+
+namespace shd {
+
+Routine::Routine(const ir::Program& program, uint32_t uniform_count, passes::Level level, Engine engine)
+    : engine_(engine) {
+    passes::Stages stages = level == passes::Level::None
+                                ? passes::split_off_position(program)
+                                : passes::split_by_rate(optimise_kernel(program, level, engine.fuses), uniform_count);
+    frame_ = TableProgram(stages.frame);
+    columns_ = TableProgram(stages.columns);
+    rows_ = TableProgram(stages.rows);
+    pixels_ = std::move(stages.pixels);
+    if (!engine.isa) interpreter_ = Interpreter(pixels_);
+}
+
+void Invocation::bind(std::shared_ptr<const Routine> routine, const Arguments& arguments) {
+    if (routine != routine_)
+        for (TableCache* cache : {&frame_, &columns_, &rows_}) cache->forget();
+    routine_ = std::move(routine);
+
+    frame_.update(routine_->frame_, arguments.uniforms, 1, arguments.max_iterations);
+    uniforms_.assign(arguments.uniforms.begin(), arguments.uniforms.end());
+    uniforms_.insert(uniforms_.end(), frame_.tables().words.begin(), frame_.tables().words.end());
+    if (columns_.update(routine_->columns_, uniforms_, arguments.width, arguments.max_iterations))
+        is_inspected_ = false;
+    rows_.update(routine_->rows_, uniforms_, arguments.height, arguments.max_iterations);
+
+    const auto same_geometry = [](const jit::Plane& a, const jit::Plane& b) {
+        return a.width == b.width && a.height == b.height && a.stride == b.stride;
+    };
+    if (sources_.size() != arguments.sources.size() ||
+        !std::equal(sources_.begin() + 1, sources_.end(), arguments.sources.begin() + 1, same_geometry))
+        is_inspected_ = false;
+    sources_.assign(arguments.sources.begin(), arguments.sources.end());
+    sources_[ir::uniform_plane] = plane_of(uniforms_);
+    job_ = {arguments.width,    sources_,        arguments.targets,
+            &columns_.tables(), &rows_.tables(), arguments.max_iterations};
+
+    if (is_inspected_) return;
+    schedule_.reset();
+    if (const auto isa = routine_->engine_.isa) accesses_ = inspect_loads(routine_->pixels_, job_, *isa);
+    is_inspected_ = true;
+}
+
+void Invocation::generate_code() {
+    const auto isa = routine_->engine_.isa;
+    if (!isa || schedule_) return;
+    kernel_ = routine_->kernels_.find_or_make(
+        accesses_, [&] { return std::make_shared<jit::x86::Kernel>(routine_->pixels_, accesses_, *isa); });
+    schedule_ = kernel_->schedule(job_);
+}
+
+std::string Invocation::listing() const {
+    return jit::x86::listing(routine_->pixels_, accesses_, routine_->engine_.isa.value());
+}
+
+bool Invocation::run(jit::Rows rows, jit::Workspace& workspace) const {
+    return schedule_ ? kernel_->run(job_, *schedule_, rows, workspace)
+                     : routine_->interpreter_.run(job_, rows, workspace);
+}
+
+}  // namespace shd

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "engine/cache.h"
+#include "engine/tables.h"
+#include "passes/pipeline.h"
+#include "x86/kernel.h"
+
+namespace shd {
+
+/// What runs the pixels, and what the optimiser may assume of it.
+struct Engine {
+    std::optional<jit::x86::Isa> isa;  ///< none for the interpreter
+    bool fuses = true;                 ///< multiplications and additions
+
+    bool operator==(const Engine&) const = default;
+};
+
+/// A program with real loads and stores, optimised and cut by rate. It serves any size.
+class Routine {
+public:
+    Routine(const ir::Program& program, uint32_t uniform_count, passes::Level level, Engine engine);
+
+private:
+    friend class Invocation;
+    using Accesses = std::vector<jit::x86::Access>;
+
+    Engine engine_;
+    TableProgram frame_;
+    TableProgram columns_;
+    TableProgram rows_;
+    ir::Program pixels_;
+    Interpreter interpreter_;
+    Cache<Accesses, jit::x86::Kernel> kernels_;
+};
+
+/// The arguments of a routine for one frame.
+struct Arguments {
+    std::span<const uint32_t> uniforms;
+    std::span<const jit::Plane> sources;  ///< the place of the uniforms among them is ignored
+    std::span<const jit::Plane> targets;
+    uint32_t width = 0;
+    uint32_t height = 0;
+    uint32_t max_iterations = 0;
+};
+
+/// A routine with its tables and its kernel. Work that an earlier frame has done is not repeated.
+class Invocation {
+public:
+    /// Computes the tables, and looks at the loads.
+    void bind(std::shared_ptr<const Routine> routine, const Arguments& arguments);
+    void generate_code();
+    std::string listing() const;
+
+    /// Any number of threads may call this at once. Returns false if a loop passed the limit.
+    bool run(jit::Rows rows, jit::Workspace& workspace) const;
+
+private:
+    std::shared_ptr<const Routine> routine_;
+    TableCache frame_;
+    TableCache columns_;
+    TableCache rows_;
+    std::vector<uint32_t> uniforms_;
+    std::vector<jit::Plane> sources_;
+    jit::Job job_;
+    bool is_inspected_ = false;
+    Routine::Accesses accesses_;
+    std::shared_ptr<const jit::x86::Kernel> kernel_;
+    std::optional<jit::x86::Schedule> schedule_;
+};
+
+}  // namespace shd

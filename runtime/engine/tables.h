@@ -1,0 +1,45 @@
+#pragma once
+
+#include "engine/interpreter.h"
+
+namespace shd {
+
+/// A program over x and the uniforms whose every store fills a table.
+class TableProgram {
+public:
+    TableProgram() = default;
+    explicit TableProgram(const ir::Program& program);
+
+private:
+    friend class TableCache;
+
+    Interpreter interpreter_;
+    uint32_t table_count_ = 0;
+    std::vector<uint32_t> uniforms_read_;
+    bool indexes_uniforms_ = false;
+};
+
+/// The tables of one program, computed again only when something that it reads has changed.
+class TableCache {
+public:
+    /// Returns whether the tables are new. Throws if a loop passes the limit.
+    bool update(const TableProgram& program, std::span<const uint32_t> uniforms, uint32_t length,
+                uint32_t max_iterations);
+    /// Call this before using another program.
+    void forget() { tables_.length = 0; }
+
+    const jit::Tables& tables() const { return tables_; }
+
+private:
+    jit::Tables tables_;
+    std::vector<uint32_t> inputs_;
+    std::vector<uint32_t> new_inputs_;
+    std::vector<jit::Plane> targets_;
+    jit::Workspace workspace_;
+};
+
+jit::Plane plane_of(std::span<const uint32_t> words);
+
+[[noreturn]] void fail_on_endless_loop(uint32_t max_iterations);
+
+}  // namespace shd

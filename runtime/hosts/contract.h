@@ -1,0 +1,85 @@
+#pragma once
+
+#include "pixels/variant.h"
+#include "shd/shd.hpp"
+#include "syntax/diagnostics.h"
+
+namespace shd {
+
+struct Size {
+    double width = 0;
+    double height = 0;
+};
+
+/// What the uniforms that a host supplies can depend on.
+struct Moment {
+    Size input;
+    Size output;
+    Size target;  ///< of the pass
+    std::span<const Size> textures;
+    int64_t frame = 0;
+    double seconds = 0;
+};
+
+using Numbers = std::array<double, 16>;
+using Supplier = std::function<Numbers(const Moment&)>;
+
+/// What each global of a module means: the outcome of a host's conventions.
+struct Contract {
+    struct Uniform {
+        Parameter description;
+        Supplier supplier{};  ///< without one, it is a parameter
+    };
+
+    /// Either is a float2 or a float, and may be a formula. `size` wins.
+    struct Extent {
+        std::optional<semantics::Annotation> size{};
+        std::optional<semantics::Annotation> scale{};
+    };
+
+    struct Texture {
+        shd::Texture::Role role = shd::Texture::Role::Extra;
+        bool is_optional = false;
+        uint32_t age = 1;  ///< of a previous input, in frames
+        Extent extent{};
+        Format format = Format::GbrapF32;
+    };
+
+    struct Pass {
+        std::optional<uint32_t> target{};  ///< a texture, if not the output
+        Extent extent{};
+    };
+
+    std::vector<Uniform> uniforms;
+    std::vector<Texture> textures;
+    std::vector<SamplerState> samplers;
+    std::vector<Pass> passes;
+    bool ignores_alpha = false;
+    bool is_premultiplied = false;
+    bool clamps_input = false;
+};
+
+/// A module, while a host writes its contract.
+struct Negotiation {
+    const semantics::Module& module;
+    const syntax::Sources& sources;
+    syntax::Diagnostics& diagnostics;
+    Contract contract{};
+
+    /// Supplies every uniform of this name.
+    void supply(std::string_view name, const Supplier& supplier);
+    std::optional<uint32_t> find_texture(std::string_view name) const;
+    /// Like `find_texture`, for a pass's annotation; a name that is no texture's is an error.
+    uint32_t target_named(std::string_view name, syntax::Location at);
+    /// Makes this the one main input.
+    void set_input(uint32_t texture);
+    /// Makes the texture or sampler in one of these registers the main input, if there is one.
+    void set_input_by_register();
+    void set_default_sampler(semantics::Filter filter, semantics::Address address);
+};
+
+std::string text_of(const semantics::Annotations& annotations, std::string_view name);
+std::optional<double> number_of(const semantics::Annotations& annotations, std::string_view name);
+std::optional<semantics::Annotation> copy_of(const semantics::Annotations& annotations, std::string_view name);
+
+}  // namespace shd

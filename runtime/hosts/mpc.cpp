@@ -1,0 +1,60 @@
+// Media Player Classic (MPC-HC, MPC-BE) and MPC Video Renderer. They bind by place, never by name.
+#include <algorithm>
+
+#include "hosts/host.h"
+
+namespace shd {
+namespace {
+
+Evidence recognise(const Clues& clues) {
+    if (clues.text.find("$MinimumShaderProfile") != std::string_view::npos)
+        return {Evidence::Certain, "it has a $MinimumShaderProfile comment"};
+    if (clues.has({"cbuffer", "PS_CONSTANTS"})) return {Evidence::Certain, "it has the cbuffer PS_CONSTANTS"};
+    if (clues.has({"p0", ":", "register", "(", "c0"})) return {Evidence::Likely, "it has p0 in register c0"};
+    if (clues.has({"s0", ":", "register", "(", "s0"})) return {Evidence::Likely, "its sampler is s0 in register s0"};
+    if (clues.has({":", "register", "(", "c0", ")", ";"}))
+        return {Evidence::Doubtful, "it reads register c0, which is the frame size there but a parameter in WPF"};
+    return {};
+}
+
+/// Direct3D 9's c0 and c1, and then Direct3D 11's b0, as words.
+constexpr uint32_t first_buffer_word = 8;
+
+Numbers constants(const Moment& now) {
+    const auto [w, h] = now.input;
+    const auto frame = static_cast<double>(now.frame);
+    return {w, h, frame, now.seconds, 1 / w, 1 / h, 0, 0, 1 / w, 1 / h, w, h, frame, now.seconds};
+}
+
+Supplier constants_from(uint32_t first, uint32_t end) {
+    return [=](const Moment& now) {
+        const Numbers all = constants(now);
+        Numbers part{};
+        std::copy(all.begin() + first, all.begin() + end, part.begin());
+        return part;
+    };
+}
+
+void bind(Negotiation& deal) {
+    uint32_t word = 0;
+    for (size_t n = 0; n < deal.module.uniforms.size(); ++n) {
+        const semantics::Uniform& uniform = deal.module.uniforms[n];
+        Supplier& supplier = deal.contract.uniforms[n].supplier;
+        if (uniform.binding == "c0") supplier = constants_from(0, first_buffer_word);
+        if (uniform.binding == "c1") supplier = constants_from(4, first_buffer_word);
+        if (uniform.buffer != 0) continue;
+        if (word % 4 + uniform.size > 4) word = (word + 3) / 4 * 4;  // nothing straddles 16 bytes
+        if (word < 6) supplier = constants_from(first_buffer_word + word, std::tuple_size_v<Numbers>);
+        word += uniform.size;
+    }
+    deal.set_input_by_register();
+    // The player sets the sampler, whatever the file says.
+    for (SamplerState& sampler : deal.contract.samplers) sampler = {semantics::Filter::Point};
+    deal.contract.ignores_alpha = true;
+}
+
+}  // namespace
+
+const HostRules mpc_host{Host::Mpc, "mpc", recognise, declares_nothing, bind};
+
+}  // namespace shd

@@ -1,0 +1,99 @@
+// Our own conventions, which docs/effects.md describes. The other hosts start from them.
+#include <algorithm>
+
+#include "hosts/host.h"
+#include "parameters.h"
+
+namespace shd {
+namespace {
+
+Numbers with_inverses(Size size) { return {size.width, size.height, 1 / size.width, 1 / size.height}; }
+
+Evidence recognise(const Clues& clues) {
+    const bool uses_built_in = std::any_of(clues.tokens.begin(), clues.tokens.end(),
+                                           [](const syntax::Token& token) { return token.text.starts_with("shd_"); });
+    return {uses_built_in ? Evidence::Likely : Evidence::None};
+}
+
+Parameter describe(const semantics::Uniform& uniform, std::span<const uint32_t> words) {
+    const semantics::Annotations& notes = uniform.annotations;
+    Parameter parameter{uniform.name, uniform.type, text_of(notes, "label")};
+    for (const uint32_t word : words.subspan(uniform.offset, uniform.size))
+        parameter.default_value.push_back(to_number(word, uniform.base));
+    parameter.minimum = number_of(notes, "min");
+    parameter.maximum = number_of(notes, "max");
+    parameter.step = number_of(notes, "step");
+    parameter.is_colour = text_of(notes, "widget") == "color";
+    const std::string choices = text_of(notes, "choices");
+    for (const std::string_view name : split_at_commas(choices))
+        parameter.choices.push_back({std::string(name), static_cast<double>(parameter.choices.size())});
+    return parameter;
+}
+
+Contract::Extent extent_of(const semantics::Annotations& notes) {
+    return {copy_of(notes, "size"), copy_of(notes, "scale")};
+}
+
+Contract::Texture describe(const semantics::Texture& texture, syntax::Diagnostics& diagnostics) {
+    const semantics::Annotations& notes = texture.annotations;
+    Contract::Texture use{.is_optional = number_of(notes, "optional").value_or(0) != 0, .extent = extent_of(notes)};
+    if (texture.is_buffer) use.role = Texture::Role::Counters;
+    if (const std::string previous = text_of(notes, "previous"); !previous.empty()) {
+        if (previous != "input" && previous != "output")
+            diagnostics.stop(texture.location, R"('previous' is "input" or "output", not "{}")", previous);
+        use.role = previous == "input" ? Texture::Role::PreviousInput : Texture::Role::PreviousOutput;
+    }
+    // Direct3D's names, in capitals, are for the hosts that use them.
+    const auto format =
+        std::find_if(notes.begin(), notes.end(), [](const auto& note) { return note.name == "format"; });
+    if (format != notes.end()) {
+        const auto named = format_named(format->text);
+        if (!named) diagnostics.stop(texture.location, "there is no pixel format '{}'", format->text);
+        use.format = *named;
+    }
+    return use;
+}
+
+/// The first texture that can be meant. A sampler that only holds state has one that cannot.
+void choose_input(Negotiation& deal) {
+    const auto& textures = deal.module.textures;
+    const auto is_samplers_own = [&](uint32_t n) {
+        return std::any_of(
+            deal.module.samplers.begin(), deal.module.samplers.end(),
+            [&](const semantics::Sampler& sampler) { return sampler.owns_texture && sampler.texture == n; });
+    };
+    std::optional<uint32_t> unused;
+    for (uint32_t n = 0; n < textures.size(); ++n) {
+        if (deal.contract.textures[n].role != Texture::Role::Extra || deal.contract.textures[n].is_optional) continue;
+        if (textures[n].is_named || !is_samplers_own(n)) return deal.set_input(n);
+        if (!unused) unused = n;
+    }
+    if (unused) deal.set_input(*unused);
+}
+
+void bind(Negotiation& deal) {
+    const semantics::Module& module = deal.module;
+    Contract& contract = deal.contract;
+    for (const semantics::Uniform& uniform : module.uniforms)
+        contract.uniforms.push_back({describe(uniform, module.words)});
+    deal.supply("shd_size", [](const Moment& now) { return with_inverses(now.target); });
+    deal.supply("shd_input_size", [](const Moment& now) { return with_inverses(now.input); });
+    deal.supply("shd_frame", [](const Moment& now) { return Numbers{static_cast<double>(now.frame)}; });
+    deal.supply("shd_time", [](const Moment& now) { return Numbers{now.seconds}; });
+
+    for (const semantics::Texture& texture : module.textures)
+        contract.textures.push_back(describe(texture, deal.diagnostics));
+    for (const semantics::Pass& pass : module.passes) {
+        Contract::Pass& plan = contract.passes.emplace_back(Contract::Pass{.extent = extent_of(pass.annotations)});
+        if (const std::string target = text_of(pass.annotations, "target"); !target.empty())
+            plan.target = deal.target_named(target, pass.location);
+    }
+    choose_input(deal);
+    deal.set_default_sampler(semantics::Filter::Linear, semantics::Address::Clamp);
+}
+
+}  // namespace
+
+const HostRules native_host{Host::Native, "native", recognise, declares_nothing, bind};
+
+}  // namespace shd

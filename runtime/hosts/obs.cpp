@@ -1,0 +1,104 @@
+// OBS Studio's effects, and the fragments that the obs-shaderfilter plug-in wraps in one.
+#include <algorithm>
+#include <cmath>
+
+#include "hosts/host.h"
+
+namespace shd {
+namespace {
+
+constexpr std::string_view fragment_prelude = R"(
+texture2d image;
+sampler_state textureSampler { Filter = Linear; AddressU = Border; AddressV = Border; };
+float4x4 ViewProj;
+float2 uv_size, uv_pixel_interval, uv_scale, uv_offset;
+float elapsed_time, elapsed_time_start, elapsed_time_show, elapsed_time_active, elapsed_time_enable;
+float local_time, loop_second, rand_f, rand_instance_f, rand_activation_f;
+int loops;
+struct VertData { float4 pos : POSITION; float2 uv : TEXCOORD0; };
+VertData mainTransform(VertData corner) {
+    corner.pos = mul(float4(corner.pos.xyz, 1), ViewProj);
+    corner.uv = corner.uv * uv_scale + uv_offset;
+    return corner;
+}
+float srgb_nonlinear_to_linear_channel(float code) {
+    return code > 0.04045 ? pow((code + 0.055) / 1.055, 2.4) : code / 12.92;
+}
+float3 srgb_nonlinear_to_linear(float3 codes) {
+    return codes > 0.04045 ? pow((codes + 0.055) / 1.055, 2.4) : codes / 12.92;
+}
+)";
+
+Evidence recognise(const Clues& clues) {
+    for (const std::string_view name : {"VertData", "ViewProj", "textureSampler", "texture2d", "pixel_shader"})
+        if (clues.has({name}) && (clues.has({"mainImage"}) || clues.has({"pixel_shader"})))
+            return {Evidence::Certain, fmt::format("it uses '{}'", name)};
+    return {};
+}
+
+std::string_view prepare(const Clues& clues, semantics::Dialect& dialect) {
+    dialect.default_entry = "mainImage";
+    dialect.checks_only_called_functions = true;
+    dialect.vertices_are_in_pixels = true;
+    if (dialect.technique.empty() && clues.has({"technique", "Draw"})) dialect.technique = "Draw";
+    return clues.has({"technique"}) ? "" : fragment_prelude;
+}
+
+/// Looks random, but a frame always gets the same number, so that a run can be repeated.
+double noise(int64_t seed) {
+    auto bits = static_cast<uint64_t>(seed + 3) * 0x9E3779B97F4A7C15;
+    bits = (bits ^ bits >> 31) * 0xBF58476D1CE4E5B9;
+    return std::ldexp(static_cast<double>(bits >> 40), -24);
+}
+
+void supply_values(Negotiation& deal) {
+    deal.supply("ViewProj", [](const Moment& now) {
+        return Numbers{2 / now.target.width, 0, 0, 0, 0, -2 / now.target.height, 0, 0, 0, 0, 1, 0, -1, 1, 0, 1};
+    });
+    deal.supply("uv_size", [](const Moment& now) { return Numbers{now.input.width, now.input.height}; });
+    deal.supply("uv_pixel_interval", [](const Moment& now) {
+        return Numbers{1 / now.input.width, 1 / now.input.height};
+    });
+    deal.supply("uv_scale", [](const Moment&) { return Numbers{1, 1}; });
+    deal.supply("uv_offset", [](const Moment&) { return Numbers{}; });
+    for (const std::string_view name : {"elapsed_time", "elapsed_time_start", "elapsed_time_show",
+                                        "elapsed_time_active", "elapsed_time_enable", "local_time"})
+        deal.supply(name, [](const Moment& now) { return Numbers{now.seconds}; });
+    deal.supply("loop_second", [](const Moment& now) { return Numbers{now.seconds - std::floor(now.seconds)}; });
+    deal.supply("loops", [](const Moment& now) { return Numbers{std::floor(now.seconds)}; });
+    deal.supply("rand_f", [](const Moment& now) { return Numbers{noise(now.frame)}; });
+    deal.supply("rand_instance_f", [](const Moment&) { return Numbers{noise(-1)}; });
+    deal.supply("rand_activation_f", [](const Moment&) { return Numbers{noise(-2)}; });
+}
+
+void describe(Parameter& parameter, const semantics::Uniform& uniform) {
+    const semantics::Annotations& notes = uniform.annotations;
+    if (parameter.label.empty()) parameter.label = text_of(notes, "name");
+    parameter.minimum = number_of(notes, "minimum");
+    parameter.maximum = number_of(notes, "maximum");
+    for (size_t n = 0; const auto value = number_of(notes, fmt::format("option_{}_value", n)); ++n)
+        parameter.choices.push_back({text_of(notes, fmt::format("option_{}_label", n)), *value});
+    parameter.is_colour =
+        (uniform.type == "float3" || uniform.type == "float4") && text_of(notes, "widget_type") != "slider";
+    if (parameter.is_colour && !uniform.has_initialiser) parameter.default_value.assign(uniform.size, 1);
+}
+
+void bind(Negotiation& deal) {
+    const semantics::Module& module = deal.module;
+    Contract& contract = deal.contract;
+    supply_values(deal);
+    for (size_t n = 0; n < module.uniforms.size(); ++n) describe(contract.uniforms[n].description, module.uniforms[n]);
+    if (const auto image = deal.find_texture("image")) deal.set_input(*image);
+    if (const auto input = deal.find_texture("previous_image"))
+        contract.textures[*input].role = Texture::Role::PreviousInput;
+    if (const auto output = deal.find_texture("previous_output"))
+        contract.textures[*output].role = Texture::Role::PreviousOutput;
+    deal.set_default_sampler(semantics::Filter::Point, semantics::Address::Clamp);
+    contract.is_premultiplied = deal.sources.file(0).text.find("#define USE_PM_ALPHA 1") != std::string::npos;
+}
+
+}  // namespace
+
+const HostRules obs_host{Host::Obs, "obs", recognise, prepare, bind};
+
+}  // namespace shd

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+
+#include "ir/term.h"
+#include "pixels/variant.h"
+
+namespace shd {
+
+/// Says whether an integer is known to be zero at every pixel. Lowering asks the same questions in
+/// the same order whatever the answers, so that one run can collect them and another use the answers.
+using ZeroOracle = std::function<bool(ir::Term)>;
+
+/// A texel along one axis. The index is always within the texture.
+struct Tap {
+    ir::Term index;
+    std::optional<ir::Term> is_inside{};  ///< otherwise the border colour stands in
+};
+
+/// The one or two texels that a coordinate reads along an axis.
+struct Footprint {
+    Tap first;
+    std::optional<Tap> second{};
+    ir::Term weight{};  ///< of the second
+};
+
+/// `size` is a float.
+Footprint find_footprint(ir::Term coordinate, ir::Term size, semantics::Filter filter, semantics::Address address,
+                         const ZeroOracle& is_zero);
+
+/// The texel with an index that may lie outside.
+Tap bordered_tap(ir::Term index, ir::Term size);
+
+}  // namespace shd

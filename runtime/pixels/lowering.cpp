@@ -1,0 +1,89 @@
+#include "pixels/lowering.h"
+
+#include <map>
+
+#include "pixels/reading.h"
+#include "pixels/writing.h"
+
+namespace shd {
+namespace {
+
+using namespace ir;
+
+class PixelLowering {
+public:
+    PixelLowering(const Program& pass, const semantics::Module& module, const Variant& variant, Rules rules,
+                  const ZeroOracle& is_zero)
+        : in_(pass), module_(module), variant_(variant), is_zero_(is_zero), out_(pass, rules) {}
+
+    Program run() && {
+        for (const Value v : in_.values()) {
+            const Inst& inst = in_[v];
+            switch (inst.op) {
+            case Op::Sample:
+            case Op::Fetch: texels_[v] = read(inst); break;
+            case Op::Channel: out_.replace(v, texels_[inst.args[0]][inst.imm].value()); break;
+            case Op::Store: results_[inst.imm] = term(inst.args[0]); break;
+            default: out_.copy(v);
+            }
+        }
+        if (results_[0]) write_pixel(final_colour(), variant_.target.format);
+        return std::move(out_).finish();
+    }
+
+private:
+    Term term(Value old) { return {out_, out_.renamed(old)}; }
+
+    Rgba read(const Inst& inst) {
+        const Read read = inst.read();
+        TextureReader texture(out_, module_, read.texture, variant_.textures[read.texture]);
+        if (inst.op == Op::Fetch) return texture.fetch(term(inst.args[0]), term(inst.args[1]), read.codes);
+        SamplerState sampler = variant_.samplers[read.sampler];
+        if (read.point) sampler.filter = semantics::Filter::Point;
+        return texture.sample(term(inst.args[0]), term(inst.args[1]), sampler, read.codes, is_zero_);
+    }
+
+    Term input_alpha() {
+        const auto centre = [&](Op axis, uint32_t size) {
+            const Term position(out_, out_.emit(axis));
+            return centre_of(position,
+                             {out_, out_.leaf(Op::Uniform, Kind::Float, semantics::target_size_offset + size)});
+        };
+        const Term u = centre(Op::X, 0);
+        const Term v = centre(Op::Y, 1);
+        return TextureReader(out_, module_, variant_.input, variant_.textures[variant_.input])
+            .sample(u, v, {}, false, is_zero_)[3];
+    }
+
+    Rgba final_colour() {
+        const Writing& target = variant_.target;
+        Rgba colour{*results_[0], *results_[1], *results_[2], *results_[3]};
+        if (target.alpha == Writing::Opaque) colour[3] = {out_, out_.constant(1.0F)};
+        if (target.alpha == Writing::OfInput) {
+            const std::optional<Term>& discarded = results_[semantics::discard_plane];
+            colour[3] = discarded ? select(*discarded, 0.0F, input_alpha()) : input_alpha();
+        }
+        if (target.is_premultiplied) {
+            const Term coverage = select(colour[3] > 0.0F, lesser(colour[3], 1.0F), 1.0F);
+            for (size_t n = 0; n < 3; ++n) colour[n] = colour[n] / coverage;
+        }
+        return colour;
+    }
+
+    const Program& in_;
+    const semantics::Module& module_;
+    const Variant& variant_;
+    const ZeroOracle& is_zero_;
+    Rewriter out_;
+    std::map<Value, Rgba> texels_;
+    std::array<std::optional<Term>, semantics::discard_plane + 1> results_;
+};
+
+}  // namespace
+
+Program lower_pixels(const Program& pass, const semantics::Module& module, const Variant& variant, Rules rules,
+                     const ZeroOracle& is_zero) {
+    return PixelLowering(pass, module, variant, rules, is_zero).run();
+}
+
+}  // namespace shd

@@ -1,0 +1,15 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
+
+file(GLOB media_sources CONFIGURE_DEPENDS media/*.cpp)
+add_library(shd_media STATIC ${media_sources})
+target_include_directories(shd_media PUBLIC .)
+target_include_directories(shd_media SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
+target_link_libraries(shd_media PUBLIC shd::shd fmt::fmt PRIVATE PkgConfig::libdeflate)
+
+file(GLOB shdc_sources CONFIGURE_DEPENDS shdc/*.cpp)
+add_executable(shdc ${shdc_sources})
+target_link_libraries(shdc PRIVATE shd_media CLI11::CLI11 nlohmann_json::nlohmann_json)

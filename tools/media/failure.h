@@ -1,0 +1,26 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <stdexcept>
+
+namespace shd::media {
+
+/// The data or the system is at fault.
+struct Failure : std::runtime_error {
+    template <class... Args>
+    explicit Failure(fmt::format_string<Args...> format, Args&&... args)
+        : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+};
+
+/// What the user asked for is at fault.
+struct Misuse : Failure {
+    using Failure::Failure;
+};
+
+template <class... Args> void tell(std::string_view severity, fmt::format_string<Args...> format, Args&&... args) {
+    fmt::print(stderr, "shdc: {}: {}\n", severity, fmt::format(format, std::forward<Args>(args)...));
+}
+
+}  // namespace shd::media

@@ -1,0 +1,94 @@
+#include "media/files.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include "media/failure.h"
+
+namespace shd::media {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::atomic<const char*> unfinished_draft;
+
+extern "C" void remove_draft_and_die(int signal) {
+    if (const char* draft = unfinished_draft.load()) unlink(draft);
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+}
+
+void remove_on_signal(const char* draft) {
+    unfinished_draft = draft;
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+        if (std::signal(signal, remove_draft_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
+}
+
+}  // namespace
+
+std::string extension_of(const std::string& path) {
+    std::string extension = fs::path(path).extension();
+    for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    return extension;
+}
+
+InputFile::InputFile(const std::string& path)
+    : name_(path == "-" ? "standard input" : path),
+      file_(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb"), &std::fclose) {
+    if (!file_) throw Failure("cannot read {}: {}", name_, std::strerror(errno));
+}
+
+size_t InputFile::read(std::span<std::byte> bytes) {
+    const size_t count = std::fread(bytes.data(), 1, bytes.size(), file_.get());
+    if (std::ferror(file_.get()) != 0) throw Failure("cannot read {}: {}", name_, std::strerror(errno));
+    return count;
+}
+
+std::string InputFile::read_all() {
+    std::string all;
+    std::array<char, 65536> chunk;
+    while (const size_t count = read(std::as_writable_bytes(std::span(chunk)))) all.append(chunk.data(), count);
+    return all;
+}
+
+OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard output" : path) {
+    std::error_code unknown;
+    const fs::file_status status = fs::status(path, unknown);
+    if (path == "-") {
+        file_.reset(fdopen(dup(STDOUT_FILENO), "wb"));
+    } else if (fs::exists(status) && !fs::is_regular_file(status)) {
+        file_.reset(std::fopen(path.c_str(), "wb"));
+    } else if (!fs::exists(status) || access(path.c_str(), W_OK) == 0) {
+        destination_ = fs::exists(status) ? fs::canonical(path) : fs::path(path);
+        draft_ = destination_.parent_path() / fmt::format(".shdc-{}.part", getpid());
+        remove_on_signal(draft_.c_str());
+        file_.reset(std::fopen(draft_.c_str(), "wbx"));
+        if (file_ && fs::exists(status)) fs::permissions(draft_, status.permissions(), unknown);
+    }
+    if (file_) return;
+    unfinished_draft = nullptr;
+    fail();
+}
+
+OutputFile::~OutputFile() {
+    if (!draft_.empty()) unlink(draft_.c_str());
+    unfinished_draft = nullptr;
+}
+
+void OutputFile::fail() const { throw Failure("cannot write {}: {}", name_, std::strerror(errno)); }
+
+void OutputFile::write(std::span<const std::byte> bytes) {
+    if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail();
+}
+
+void OutputFile::commit() {
+    if (std::fclose(file_.release()) != 0) fail();
+    if (!draft_.empty() && std::rename(draft_.c_str(), destination_.c_str()) != 0) fail();
+}
+
+}  // namespace shd::media

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace shd::media {
+
+/// In lower case, with its dot.
+std::string extension_of(const std::string& path);
+
+using FileHandle = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+/// A file, or standard input for "-".
+class InputFile {
+public:
+    explicit InputFile(const std::string& path);
+
+    const std::string& name() const { return name_; }
+    /// Reads fewer bytes than asked only at the end.
+    size_t read(std::span<std::byte> bytes);
+    std::string read_all();
+
+private:
+    std::string name_;
+    FileHandle file_;
+};
+
+/// A file, or standard output for "-". A regular file is written beside its place and takes that
+/// place only on `commit`, so no failure or signal harms what was there.
+class OutputFile {
+public:
+    explicit OutputFile(const std::string& path);
+    ~OutputFile();
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+
+    void write(std::span<const std::byte> bytes);
+    void commit();
+
+private:
+    [[noreturn]] void fail() const;
+
+    std::string name_;
+    std::filesystem::path destination_;
+    std::string draft_;
+    FileHandle file_{nullptr, &std::fclose};
+};
+
+}  // namespace shd::media

@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "media/failure.h"
+#include "shdc/chain.h"
+
+namespace shd::command {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+class Timings {
+public:
+    template <class Action> void time(Action action) {
+        const Clock::time_point start = Clock::now();
+        action();
+        samples_.push_back(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+        total_ += samples_.back();
+    }
+
+    bool has_enough(double milliseconds) const {
+        return samples_.size() >= 1000 || (samples_.size() >= 3 && total_ > milliseconds);
+    }
+    size_t count() const { return samples_.size(); }
+    double minimum() const { return *std::min_element(samples_.begin(), samples_.end()); }
+    double median() {
+        std::sort(samples_.begin(), samples_.end());
+        return samples_[samples_.size() / 2];
+    }
+
+private:
+    std::vector<double> samples_;
+    double total_ = 0;
+};
+
+/// From text to callable code, with nothing cached. Loading pictures and making room for them is left out.
+double time_compilation(const Request& request, std::span<const Script> scripts, Chain& chain, const Image& input) {
+    Timings timings;
+    while (!timings.has_enough(50)) {
+        timings.time([&] {
+            for (size_t n = 0; n < scripts.size(); ++n) {
+                const Shader shader = take(compile(scripts[n].text, scripts[n].options));
+                Bindings bindings = chain.bind(n, shader);
+                take(bindings.set_input(n == 0 ? input.view() : std::as_const(chain.links()[n - 1].result).view()));
+                take(shader.prepare(bindings, chain.links()[n].result.shape(), request.run));
+            }
+        });
+    }
+    return timings.median();
+}
+
+}  // namespace
+
+void bench(const Request& request) {
+    const std::vector<Script> scripts = find_scripts(request);
+    Chain chain(request, scripts, compile_and_report(scripts));
+    const Image input = sample_input(request);
+    chain.connect(&input, request.out_format.value_or(input.shape().format));
+    const double compile_ms = time_compilation(request, scripts, chain, input);
+
+    // The peer is a copy of the output frame. Rounds of each alternate, so both see the same machine.
+    const Shape shape = chain.run(0, 0).shape();
+    const Image original = chain.links().back().result;
+    Image copy = original;
+    Timings frames;
+    Timings copies;
+    while (!frames.has_enough(500)) {
+        for (int n = 0; n < 3; ++n) frames.time([&] { chain.run(static_cast<int64_t>(frames.count()), 0); });
+        for (int n = 0; n < 3; ++n)
+            copies.time([&] { std::memcpy(copy.bytes().data(), original.bytes().data(), shape.bytes()); });
+    }
+
+    const std::string_view backend =
+        name_of(request.run.backend == Backend::Auto ? best_backend() : request.run.backend);
+    if (request.as_json) {
+        const nlohmann::ordered_json report{{"backend", backend},
+                                            {"width", shape.width},
+                                            {"height", shape.height},
+                                            {"frames", frames.count()},
+                                            {"compile_ms", compile_ms},
+                                            {"frame_ms_min", frames.minimum()},
+                                            {"frame_ms_median", frames.median()},
+                                            {"memcpy_ms_min", copies.minimum()},
+                                            {"memcpy_ms_median", copies.median()}};
+        fmt::print("{}\n", report.dump());
+        return;
+    }
+    fmt::print("{}x{} {} on {}, {} frames\n", shape.width, shape.height, name_of(shape.format), backend,
+               frames.count());
+    fmt::print("compile  {:8.3f} ms\n", compile_ms);
+    fmt::print("frame    {:8.3f} ms at best, median {:.3f} ms\n", frames.minimum(), frames.median());
+    fmt::print("memcpy   {:8.3f} ms at best; a frame takes {:.2f} times that\n", copies.minimum(),
+               frames.minimum() / copies.minimum());
+}
+
+}  // namespace shd::command

@@ -1,0 +1,188 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <csignal>
+
+#include "media/failure.h"
+#include "shdc/request.h"
+
+namespace shd::command {
+namespace {
+
+enum Status : uint8_t { Done = 0, ShaderOrDataAtFault = 1, CommandLineAtFault = 2 };
+
+template <class T> using Choices = std::vector<std::pair<std::string_view, T>>;
+
+template <class T> Choices<T> named(const std::vector<T>& values) {
+    Choices<T> choices;
+    for (const T value : values) choices.emplace_back(name_of(value), value);
+    return choices;
+}
+
+template <class T, class Target>
+CLI::Option* add_choice(CLI::App& app, const std::string& name, Target& target, const Choices<T>& choices,
+                        const std::string& help) {
+    std::vector<std::string_view> words;
+    for (const auto& choice : choices) words.push_back(choice.first);
+    const auto choose = [=, &target](const std::string& word) {
+        const auto found = std::find(words.begin(), words.end(), word);
+        if (found == words.end()) throw media::Misuse("{} is one of {}, not '{}'", name, fmt::join(words, ", "), word);
+        target = choices[found - words.begin()].second;
+    };
+    return app.add_option_function<std::string>(name, choose, help)
+        ->type_name(words.size() > 6 ? "NAME" : fmt::to_string(fmt::join(words, "|")));
+}
+
+void add_size(CLI::App& app, const std::string& name, std::optional<std::pair<int, int>>& target,
+              const std::string& help) {
+    const auto parse = [=, &target](const std::string& text) {
+        Shape shape;
+        const char* const end = text.data() + text.size();
+        const char* const cross = std::from_chars(text.data(), end, shape.width).ptr;
+        if ((*cross != 'x' && *cross != 'X') || std::from_chars(cross + 1, end, shape.height).ptr != end)
+            throw media::Misuse("{} is WIDTHxHEIGHT, such as 1920x1080, not '{}'", name, text);
+        if (!shape.is_within_limits())
+            throw media::Misuse("{} is {}, but a picture has 1 to {} pixels a side and at most {} in all", name, text,
+                                largest_side, most_pixels);
+        target = {shape.width, shape.height};
+    };
+    app.add_option_function<std::string>(name, parse, help)->type_name("WxH");
+}
+
+/// An option that may be repeated, with one NAME=VALUE each time.
+void add_assignments(CLI::App& app, const std::string& name, Request::Assignments& target, const std::string& form,
+                     const std::string& help, const char* bare_value = nullptr) {
+    const auto add = [=, &target](const std::string& text) {
+        const size_t equals = text.find('=');
+        if (equals == 0 || (equals == std::string::npos && bare_value == nullptr))
+            throw media::Misuse("{} takes {}, not '{}'", name.substr(0, 2), form, text);
+        target.emplace_back(text.substr(0, equals), equals == std::string::npos ? bare_value : text.substr(equals + 1));
+    };
+    app.add_option(name, help)->type_name(form)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->each(add);
+}
+
+void add_compile_options(CLI::App& app, Request& request, bool takes_several) {
+    auto* shaders =
+        app.add_option("shader", request.shaders, "A file, or a name from 'shdc list'")->type_name("SHADER");
+    if (!takes_several) shaders->expected(1)->allow_extra_args(false);
+    app.add_option("-e,--eval", request.snippet, "Statements or one expression over pixel, uv, xy and src")
+        ->type_name("CODE")
+        ->excludes(shaders);
+    add_assignments(app, "-D,--define", request.compile.defines, "NAME[=VALUE]",
+                    "A macro; wins over the file's own #define", "1");
+    app.add_option("-I,--include", request.include_folders, "A folder to look in for #include")
+        ->type_name("DIR")
+        ->allow_extra_args(false);
+    app.add_option("--entry", request.compile.entry, "The function to start from")->type_name("NAME");
+    app.add_option("--technique", request.compile.technique, "The technique to use, if not the first")
+        ->type_name("NAME");
+    add_choice(app, "--host", request.compile.host,
+               named<Host>({Host::Auto, Host::Native, Host::Mpc, Host::Wpf, Host::VirtualDub, Host::Obs}),
+               "Whose conventions the file follows");
+    app.add_flag("--precise", request.compile.precise,
+                 "Round every operation as written: the same bits on every back end");
+}
+
+void add_run_options(CLI::App& app, Request& request) {
+    add_assignments(app, "-p,--param", request.parameters, "NAME=VALUE",
+                    "A parameter: numbers, true, false, #RRGGBB or a choice");
+    add_assignments(app, "-t,--texture", request.textures, "NAME=FILE", "Another texture");
+    app.add_option("-i,--input", request.input, "The main input; - is standard input")->type_name("FILE");
+    add_size(app, "--in-size", request.raw.size, "The size of headerless input");
+    add_choice(app, "--in-format", request.raw.format, named(all_formats()), "The pixel format of headerless input");
+    add_size(app, "--size", request.size, "The size of the output");
+    add_choice(app, "--out-format", request.out_format, named(all_formats()), "The pixel format of the output");
+    add_choice<Filter>(app, "--filter", request.run.filter, {{"point", Filter::Point}, {"linear", Filter::Linear}},
+                       "Overrides every sampler");
+    add_choice<Address>(
+        app, "--address", request.run.address,
+        {{"clamp", Address::Clamp}, {"wrap", Address::Wrap}, {"mirror", Address::Mirror}, {"border", Address::Border}},
+        "Overrides every sampler");
+    add_choice<Alpha>(
+        app, "--alpha", request.run.alpha,
+        {{"auto", Alpha::Auto}, {"shader", Alpha::Shader}, {"source", Alpha::Source}, {"opaque", Alpha::Opaque}},
+        "Where the output's alpha comes from");
+    add_choice(app, "--backend", request.run.backend,
+               named<Backend>({Backend::Auto, Backend::Interpreter, Backend::Sse2, Backend::Avx2, Backend::Avx512}),
+               "What runs the shader");
+    app.add_option("--threads", request.run.threads, "0, the default, is one on each core")
+        ->type_name("N")
+        ->check(CLI::Range(0, 4096).description(""));
+    app.add_option("--max-iterations", request.run.max_iterations, "The limit on loops, for each pixel")
+        ->type_name("N");
+}
+
+int parse_and_run(int argc, char** argv) {
+    CLI::App app("Runs HLSL pixel shaders as picture filters on the CPU.", "shdc");
+    app.set_version_flag("--version", fmt::format("shdc {}", version()));
+    app.require_subcommand(0, 1);
+    app.get_formatter()->column_width(34);
+    Request request;
+    const auto command = [&](const char* name, void (*action)(const Request&), const char* help) -> CLI::App& {
+        return *app.add_subcommand(name, help)->callback([action, &request] { action(request); });
+    };
+
+    CLI::App& running = command("run", run, "Filter with one shader, or a chain of them");
+    CLI::App& checking = command("check", check, "Compile only");
+    CLI::App& dumping = command("dump", dump, "Print the code at a stage of compilation");
+    CLI::App& timing = command("bench", bench, "Time compilation, and frames in memory");
+    command("list", list, "List the library's shaders");
+    CLI::App& describing = command("info", info, "Show a shader's parameters, textures and passes");
+
+    running.add_option("-o,--output", request.output, "The output; - is standard output")
+        ->type_name("FILE")
+        ->required();
+    add_choice<Stage>(dumping, "--stage", request.stage,
+                      {{"vector", Stage::Vector},
+                       {"vector-opt", Stage::VectorOptimised},
+                       {"scalar", Stage::Scalar},
+                       {"scalar-opt", Stage::ScalarOptimised},
+                       {"asm", Stage::Assembly}},
+                      "The default is scalar-opt");
+    for (CLI::App* sub : {&running, &checking, &timing}) add_compile_options(*sub, request, true);
+    for (CLI::App* sub : {&dumping, &describing}) add_compile_options(*sub, request, false);
+    for (CLI::App* sub : {&running, &dumping, &timing}) add_run_options(*sub, request);
+    for (CLI::App* sub : {&timing, &describing}) sub->add_flag("--json", request.as_json, "Print one JSON object");
+
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& success) {
+        return app.exit(success);
+    } catch (const CLI::ParseError& error) {
+        throw media::Misuse("{}; see 'shdc {}--help'", error.what(),
+                            app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ");
+    }
+    if (app.get_subcommands().empty()) {
+        fmt::print(stderr, "{}", app.help());
+        return CommandLineAtFault;
+    }
+    if (std::fflush(stdout) != 0) throw media::Failure("cannot write to standard output");
+    return Done;
+}
+
+int report(const char* message, Status status) {
+    std::fprintf(stderr, "shdc: error: %s\n", message);
+    return status;
+}
+
+}  // namespace
+}  // namespace shd::command
+
+int main(int argc, char** argv) {
+    using namespace shd::command;
+    for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);  // the write fails, and is reported
+    try {
+        return parse_and_run(argc, argv);
+    } catch (const shd::Error& error) {
+        if (!error.diagnostics.empty()) return ShaderOrDataAtFault;  // they have been printed
+        return report(error.message.c_str(),
+                      error.cause == shd::Error::Cause::Argument ? CommandLineAtFault : ShaderOrDataAtFault);
+    } catch (const shd::media::Misuse& misuse) {
+        return report(misuse.what(), CommandLineAtFault);
+    } catch (const std::bad_alloc&) {
+        return report("out of memory", ShaderOrDataAtFault);
+    } catch (const std::exception& failure) {
+        return report(failure.what(), ShaderOrDataAtFault);
+    }
+}

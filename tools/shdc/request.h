@@ -1,0 +1,37 @@
+#pragma once
+
+#include "media/streams.h"
+#include "shd/shd.hpp"
+
+namespace shd::command {
+
+/// The command line, parsed.
+struct Request {
+    using Assignments = std::vector<std::pair<std::string, std::string>>;
+
+    std::vector<std::string> shaders;  ///< files or library names
+    std::optional<std::string> snippet;
+    CompileOptions compile;
+    std::vector<std::string> include_folders;
+
+    Assignments parameters;
+    Assignments textures;
+    std::optional<std::string> input;
+    media::RawLayout raw;
+    std::string output;
+    std::optional<std::pair<int, int>> size;
+    std::optional<Format> out_format;
+    RunOptions run;
+
+    Stage stage = Stage::ScalarOptimised;
+    bool as_json = false;
+};
+
+void run(const Request& request);
+void check(const Request& request);
+void dump(const Request& request);
+void bench(const Request& request);
+void list(const Request& request);
+void info(const Request& request);
+
+}  // namespace shd::command

@@ -1,0 +1,74 @@
+#include "shdc/scripts.h"
+
+#include <algorithm>
+
+#include "media/failure.h"
+#include "media/files.h"
+#include "media/pictures.h"
+
+namespace shd::command {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_file(const fs::path& path) {
+    std::error_code unknown;
+    return fs::exists(path, unknown) && !fs::is_directory(path, unknown);
+}
+
+/// Looks beside the includer first. Files from Windows write their paths with backslashes.
+std::optional<Source> find_include(std::string name, const fs::path& includer,
+                                   const std::vector<std::string>& folders) {
+    std::replace(name.begin(), name.end(), '\\', '/');
+    std::vector<fs::path> places{includer.parent_path()};
+    places.insert(places.end(), folders.begin(), folders.end());
+    for (const fs::path& place : places)
+        if (const fs::path path = place / name; is_file(path))
+            return Source{fs::proximate(path).string(), media::InputFile(path).read_all()};
+    return std::nullopt;
+}
+
+Script find_script(const std::string& argument, CompileOptions options) {
+    options.name = argument;
+    if (media::is_picture_extension(media::extension_of(argument)))
+        throw media::Misuse("{} is not a shader; name the input with -i", argument);
+    if (is_file(argument) || argument == "-")
+        return {fs::path(argument).stem(), media::InputFile(argument).read_all(), options};
+    for (const LibraryShader& shader : library())
+        if (shader.name == argument) {
+            options.host = Host::Native;
+            options.include = nullptr;
+            return {argument, std::string(shader.source), options};
+        }
+    throw media::Failure("'{}' is neither a file nor a library shader; 'shdc list' shows those", argument);
+}
+
+}  // namespace
+
+Shader Script::compile_and_report() const {
+    Result<Shader> shader = compile(text, options);
+    for (const Diagnostic& diagnostic : shader ? shader->reflection().warnings : shader.error().diagnostics)
+        fmt::print(stderr, "{}", diagnostic.text);
+    if (shader && !shader->reflection().host_evidence.empty())
+        media::tell("note", "running {} with --host {}, because {}", options.name, name_of(shader->reflection().host),
+                    shader->reflection().host_evidence);
+    return take(std::move(shader));
+}
+
+std::vector<Script> find_scripts(const Request& request) {
+    CompileOptions options = request.compile;
+    options.include = [folders = request.include_folders](std::string_view name, std::string_view includer) {
+        return find_include(std::string(name), includer, folders);
+    };
+    if (request.snippet) {
+        options.name = "-e";
+        options.is_snippet = true;
+        return {{options.name, *request.snippet, options}};
+    }
+    if (request.shaders.empty()) throw media::Misuse("name a shader, or give code with -e");
+    std::vector<Script> scripts;
+    for (const std::string& argument : request.shaders) scripts.push_back(find_script(argument, options));
+    return scripts;
+}
+
+}  // namespace shd::command

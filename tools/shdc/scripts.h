@@ -1,0 +1,25 @@
+#pragma once
+
+#include "shdc/request.h"
+
+namespace shd::command {
+
+/// The value of a result. An error is thrown.
+template <class T> T take(Result<T> result) {
+    if (!result) throw result.error();
+    return std::move(*result);
+}
+
+/// A shader's text, found and ready to compile.
+struct Script {
+    std::string name;  ///< what `-p NAME.PARAMETER` calls it
+    std::string text;
+    CompileOptions options;
+
+    /// Prints the diagnostics, and the host if that was a guess. Throws the error, if any.
+    Shader compile_and_report() const;
+};
+
+std::vector<Script> find_scripts(const Request& request);
+
+}  // namespace shd::command

@@ -118,9 +118,10 @@ void Effect::plan_passes(syntax::Diagnostics& diagnostics) {
         diagnostics.stop(module.passes.back().location,
                          "no pass draws the output; the last one must give a colour and name no target");
     std::erase_if(passes, [&, kept = last->number](const Pass& pass) {
-        if (!draws_output(pass) || pass.number == kept || !pass.counts.empty()) return false;
-        diagnostics.warn(module.passes[pass.number].location,
-                         "this pass names no target, so a later one overwrites what it draws");
+        if (pass.kind == Pass::DrawsTexture || pass.number == kept || !pass.counts.empty()) return false;
+        diagnostics.warn(
+            module.passes[pass.number].location, "this pass has no effect, since {}",
+            draws_output(pass) ? "it names no target and a later one overwrites the output" : "it gives no colour");
         return true;
     });
 }
@@ -171,11 +172,13 @@ void Effect::reflect() {
         if (pass.kind == Pass::DrawsOutput)
             reflection.computes_alpha = module.passes[pass.number].computes_alpha && !contract.ignores_alpha;
         reflection.passes.push_back({module.passes[pass.number].name,
-                                     pass.kind == Pass::DrawsTexture ? module.textures[pass.target].name : ""});
+                                     pass.kind == Pass::DrawsTexture ? module.textures[pass.target].name : "",
+                                     pass.kind == Pass::OnlyCounts});
     }
     for (const uint32_t n : used) {
         const Contract::Texture& use = contract.textures[n];
-        reflection.textures.push_back({module.textures[n].name, use.role, use.role == Role::Extra && use.is_optional});
+        reflection.textures.push_back({module.textures[n].name, use.role, use.role == Role::Extra && use.is_optional,
+                                       module.textures[n].default_file});
     }
 }
 

@@ -85,7 +85,8 @@ std::vector<double> parse_value(const Parameter& parameter, std::string_view tex
     }
     const auto numbers = parse_numbers(text);
     const auto is_chosen = [&](const Parameter::Choice& choice) { return *numbers == std::vector{choice.value}; };
-    if (!names.empty() && (!numbers || std::none_of(parameter.choices.begin(), parameter.choices.end(), is_chosen)))
+    if (!names.empty() && numbers != parameter.default_value &&
+        (!numbers || std::none_of(parameter.choices.begin(), parameter.choices.end(), is_chosen)))
         reject("'{}' is one of {}, not '{}'", parameter.name, fmt::join(names, ", "), text);
     if (!numbers || numbers->empty())
         reject("'{}' takes {}, not '{}'", parameter.name,

@@ -66,6 +66,7 @@ private:
     Value float_sum(Op opposite, float neutral) {
         // -0 + 0 is +0, so only one of the two zeros is exactly neutral.
         if (bits(b_) == std::bit_cast<uint32_t>(neutral) || (relaxed() && number(b_) == 0.0F)) return a_;
+        if (relaxed() && inst_.op == Op::FSub && a_ == b_) return out_.constant(0.0F);
         if (is(b_, Op::FNeg)) return out_.emit(opposite, {a_, inner(b_)});
         if (inst_.op == Op::FAdd && is(a_, Op::FNeg)) return out_.emit(Op::FSub, {b_, inner(a_)});
         return {};

@@ -52,6 +52,18 @@ const Type* matrix_result(const Intrinsic& intrinsic, Base base, const std::vect
     return left.kind == Type::Matrix ? matrix_type(base, left.rows, right.columns) : vector_type(base, right.columns);
 }
 
+/// Unlike operators, functions take the part that two matrices share, and never mix one with a vector.
+const Type* common_argument_type(const Type& a, const Type& b) {
+    if (a.kind != Type::Matrix && b.kind != Type::Matrix) return common_type(a, b);
+    if (a.kind == Type::Vector || b.kind == Type::Vector) return nullptr;
+    if (a.is_single() || b.is_single()) return common_type(a, b);
+    return matrix_type(std::max(a.base, b.base), std::min(a.rows, b.rows), std::min(a.columns, b.columns));
+}
+
+bool suits_letter(const Type& given, char letter) {
+    return given.kind != Type::Matrix || letter == 'T' || letter == 'O' || letter == 'M';
+}
+
 const Type* type_of_letter(char letter, const Type* generic) {
     switch (letter) {
     case '-': return void_type();
@@ -84,6 +96,11 @@ const Node* Checker::check_call(const Token& name, const Nodes& arguments) {
     if (const Node* sample = check_texture_function(name, arguments)) return sample;
     if (is_unsupported_intrinsic(name.text)) diagnostics_.fail(name.location, "'{}' is not supported", name.text);
     const Symbol* symbol = find(name.text);
+    const std::string_view twin = name.is("mod") ? "mod()" : translate_glsl(name.text);
+    if (symbol == nullptr && dialect_.knows_glsl_functions && find_intrinsic(twin, arguments.size()) != nullptr) {
+        diagnostics_.warn(name.location, "'{}' is GLSL, so the host runs this shader only on OpenGL", name.text);
+        return apply(twin, name.location, arguments);
+    }
     if (symbol == nullptr) fail_unknown(name, "function");
     if (symbol->variable != nullptr) diagnostics_.fail(name.location, "'{}' is not a function", name.text);
     throw syntax::Failure{};
@@ -136,10 +153,15 @@ const Node* Checker::call(const Function& function, Location at, const Nodes& ar
 }
 
 const Node* Checker::reference(const Node* target, const Type* type, bool is_read) {
-    require_assignable(target);
     const Location at = target->location;
-    const Node* inwards = is_read ? convert(&make(Node::Held, target->type, at), type) : nullptr;
-    return &make(Node::Reference, type, at, {target, inwards, convert(&make(Node::Held, type, at), target->type)});
+    // fxc lets an out argument be a cast variable, and converts on the way there and back.
+    const Type* cast_to = target->type;
+    if (target->kind == Node::Convert && target->operands[0]->type->size() == cast_to->size())
+        target = target->operands[0];
+    require_assignable(target);
+    const Node* inwards = is_read ? convert(cast(&make(Node::Held, target->type, at), cast_to), type) : nullptr;
+    const Node* outwards = cast(convert(&make(Node::Held, type, at), cast_to), target->type);
+    return &make(Node::Reference, type, at, {target, inwards, outwards});
 }
 
 /// The T of an intrinsic's signature.
@@ -153,13 +175,14 @@ const Type* Checker::generic_type(const Intrinsic& intrinsic, Location at, const
                                       : is_real(given->base) && (intrinsic.domain == Intrinsic::Integer ||
                                                                  intrinsic.domain == Intrinsic::Shift);
         const bool wants_matrix = intrinsic.name == "transpose" || intrinsic.name == "determinant";
-        if (!given->is_numeric() || refuses_base || (letter == 'V' && given->kind == Type::Matrix) ||
+        if (!given->is_numeric() || refuses_base || !suits_letter(*given, letter) ||
             (wants_matrix && given->kind == Type::Vector))
             diagnostics_.fail(arguments[n]->location, "'{}' cannot take '{}'", intrinsic.name, given->name);
         if (letter == 'O') continue;
         if (letter == 'M' || letter == 's') given = scalar_type(given->base);
         if (letter >= '2' && letter <= '4') given = vector_type(given->base, static_cast<uint32_t>(letter - '0'));
-        type = type == nullptr ? given : common_type(*type, *given);
+        const bool is_operator = std::isalpha(intrinsic.name[0]) == 0;
+        type = type == nullptr ? given : (is_operator ? common_type : common_argument_type)(*type, *given);
         if (type == nullptr) diagnostics_.fail(at, "'{}' cannot take {}", intrinsic.name, type_list(arguments));
     }
     switch (intrinsic.domain) {

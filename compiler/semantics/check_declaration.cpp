@@ -33,6 +33,8 @@ void Checker::check_declaration(const ast::Declaration& declaration, Statement* 
             symbol.is_const_type = is_const(name);
         };
         if (type != nullptr) attempt(define);
+        if (block == nullptr && syntax::numeric_type_name(declarator.name.text) && !declaration.is_typedef)
+            diagnostics_.error(declarator.name.location, "'{}' is already a type", declarator.name.text);
         declare(declarator.name, symbol);
         if (symbol.variable == nullptr || symbol.variable->storage != Variable::Local) continue;
         scopes_.back().locals.push_back(symbol.variable);
@@ -54,9 +56,9 @@ Variable& Checker::check_variable(const ast::TypeName& name, const Type* type, c
     if (is_global && functions_.contains(declarator.name.text))
         diagnostics_.fail(at, "'{}' is already a function", declarator.name.text);
 
-    const ast::Expr* source = declarator.initialiser;
-    const bool is_list = source != nullptr && source->kind == ast::Expr::List;
-    const bool size_is_open = is_list && !declarator.dimensions.empty() && declarator.dimensions[0] == nullptr;
+    const ast::Expr* source = is_global && names_file(*type, declarator) ? nullptr : declarator.initialiser;
+    const bool size_is_open =
+        source != nullptr && !declarator.dimensions.empty() && declarator.dimensions[0] == nullptr;
     type = with_dimensions(type, std::span(declarator.dimensions).subspan(size_is_open ? 1 : 0), at);
 
     const Node* initialiser = nullptr;
@@ -95,10 +97,8 @@ const Node* Checker::check_initialiser(const ast::Expr& source, const Type* type
 }
 
 void Checker::flatten_list(const ast::Expr& list, Nodes& parts) {
-    for (const ast::Expr* item : list.operands) {
-        if (item->kind == ast::Expr::List) flatten_list(*item, parts);
-        else parts.push_back(check(*item));
-    }
+    if (list.kind != ast::Expr::List) return parts.push_back(check(list));
+    for (const ast::Expr* item : list.operands) flatten_list(*item, parts);
 }
 
 /// The components of all the parts, one after another, as a value of `type`.

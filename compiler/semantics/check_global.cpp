@@ -12,7 +12,8 @@ const syntax::Token& unwrapped(const syntax::Tokens& value) { return value[value
 
 std::optional<Filter> parse_filter(std::string_view word) {
     if (word == "point" || word == "none" || word == "0" || word == "1") return Filter::Point;
-    if (word == "linear" || word == "anisotropic" || word.ends_with("quad") || word == "2" || word == "3")
+    if (word == "linear" || word == "bilinear" || word == "anisotropic" || word.ends_with("quad") || word == "2" ||
+        word == "3")
         return Filter::Linear;
     // In MIN_POINT_MAG_LINEAR_MIP_POINT and its kin, the first filter after MAG counts.
     const size_t magnification = word.find("mag_");
@@ -61,6 +62,8 @@ void Checker::declare_uniform(Variable& variable, const ast::Declarator& declara
                         syntax::to_lower(declarator.binding.text),
                         check_annotations(declarator.annotations)};
     lay_out(variable, *variable.type, global, declarator);
+    if (names_file(*variable.type, declarator))
+        module_.textures.back().default_file = syntax::parse_string(declarator.initialiser->token.text);
     if (variable.initialiser == nullptr || variable.type->holds_objects()) return;
     const auto words = default_value(*variable.initialiser, module_, diagnostics_);
     if (!words)
@@ -166,8 +169,7 @@ Annotations Checker::check_annotations(const std::vector<const ast::Declaration*
             return;
         }
         Nodes parts;
-        if (source.kind == ast::Expr::List) flatten_list(source, parts);
-        else parts = {check(source)};
+        flatten_list(source, parts);
         evaluate_annotation(annotation, parts, module_, diagnostics_);
     };
     for (const ast::Declaration* declaration : declarations)

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -74,7 +75,21 @@ const Node* Checker::check_condition(const ast::Expr& source) {
     return condition;
 }
 
+/// The attribute that is one of these, which contradict each other.
+const ast::Attribute* Checker::one_attribute_of(const Stmt& source, std::initializer_list<std::string_view> names) {
+    const ast::Attribute* found = nullptr;
+    for (const ast::Attribute& attribute : source.attributes) {
+        if (std::count(names.begin(), names.end(), syntax::to_lower(attribute.name.text)) == 0) continue;
+        if (found != nullptr)
+            diagnostics_.error(attribute.name.location, "[{}] cannot go with [{}]", attribute.name.text,
+                               found->name.text);
+        found = &attribute;
+    }
+    return found;
+}
+
 void Checker::check_if(const Stmt& source, Statement& statement) {
+    one_attribute_of(source, {"branch", "flatten"});
     statement.kind = Statement::If;
     statement.falls_through = source.arms.back().test != nullptr;
     for (const Stmt::Arm& arm : source.arms) {
@@ -101,14 +116,12 @@ void Checker::check_loop(const Stmt& source, Statement& block) {
     context_.can_break = could_break;
     context_.can_continue = could_continue;
 
-    for (const ast::Attribute& attribute : source.attributes) {
-        const std::string name = syntax::to_lower(attribute.name.text);
-        if (name != "unroll" && name != "loop") continue;
-        if (loop.unrolling != Statement::IfSmall)
-            diagnostics_.fail(attribute.name.location, "a loop takes one [unroll] or [loop]");
-        loop.unrolling = name == "loop" ? Statement::Never : Statement::IfPossible;
-        if (name == "unroll" && !attribute.arguments.empty() && loop.value != nullptr)
-            limit_iterations(loop, block, *attribute.arguments[0]);
+    one_attribute_of(source, {"unroll", "fastopt"});
+    if (const ast::Attribute* attribute = one_attribute_of(source, {"unroll", "loop"})) {
+        const bool unrolls = syntax::equal_ignoring_case(attribute->name.text, "unroll");
+        loop.unrolling = unrolls ? Statement::IfPossible : Statement::Never;
+        if (unrolls && !attribute->arguments.empty() && loop.value != nullptr)
+            limit_iterations(loop, block, *attribute->arguments[0]);
     }
     block.statements.push_back(&loop);
 }
@@ -152,8 +165,9 @@ void Checker::check_switch(const Stmt& source, Statement& statement) {
         Statement& body = make(Statement::Block, arm.token.location);
         const size_t errors_before = diagnostics_.error_count();
         check_statements(arm.body->statements, body);
-        if (body.falls_through && !body.statements.empty() && diagnostics_.error_count() == errors_before)
-            diagnostics_.error(arm.token.location, "a case that has statements must end in break or return");
+        const bool shares_next_body = body.statements.empty() && &arm != &source.arms.back();
+        if (body.falls_through && !shares_next_body && diagnostics_.error_count() == errors_before)
+            diagnostics_.error(arm.token.location, "this case must end in break or return");
         statement.arms.push_back({test, &body});
     }
     context_.can_break = could_break;

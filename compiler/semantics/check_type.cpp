@@ -74,7 +74,11 @@ const Type* Checker::resolve_built_in(const ast::TypeName& name, NamedType kind)
 const Type* Checker::resolve_struct(const ast::TypeName& name) {
     std::vector<Field> fields;
     const bool is_sound = attempt([&] {
-        if (name.base != nullptr) fields = resolve(*name.base)->fields;
+        if (const Type* base = name.base != nullptr ? resolve(*name.base) : nullptr) {
+            if (base->kind != Type::Struct)
+                diagnostics_.fail(name.base->name.location, "a struct cannot inherit from '{}'", base->name);
+            fields = base->fields;
+        }
         size_t size = 0;
         for (const ast::Declaration* declaration : name.fields) {
             allow_modifiers(*declaration->type, ast::Interpolation | ast::Const, "a field");

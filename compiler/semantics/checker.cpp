@@ -3,10 +3,9 @@
 #include "semantics/intrinsics.h"
 
 namespace shd::semantics {
-namespace {
 
 /// The HLSL for a GLSL word that someone pasted.
-std::string_view translate_glsl(std::string_view name) {
+std::string_view Checker::translate_glsl(std::string_view name) {
     static const std::unordered_map<std::string_view, std::string_view> words{
         {"vec2", "float2"},         {"vec3", "float3"}, {"vec4", "float4"},   {"ivec2", "int2"},
         {"ivec3", "int3"},          {"ivec4", "int4"},  {"mat2", "float2x2"}, {"mat3", "float3x3"},
@@ -17,8 +16,6 @@ std::string_view translate_glsl(std::string_view name) {
     const auto found = words.find(name);
     return found == words.end() ? "" : found->second;
 }
-
-}  // namespace
 
 Checker::ScopeGuard::ScopeGuard(Checker& checker, Statement* owner) : checker_(checker), owner_(owner) {
     checker_.scopes_.emplace_back();

@@ -14,6 +14,7 @@ struct Dialect {
     std::string technique;  ///< else the first one
     std::string default_entry = "main";
     bool checks_only_called_functions = false;
+    bool knows_glsl_functions = false;
     bool vertices_are_in_pixels = false;  ///< rather than in clip space
     bool is_snippet = false;              ///< `return` may give three components, or nothing
 };
@@ -70,6 +71,7 @@ private:
     void check_item(const ast::Item& item);
     const Symbol* find(std::string_view name) const;
     void declare(const Token& name, Symbol symbol);
+    static std::string_view translate_glsl(std::string_view name);
     [[noreturn]] void fail_unknown(const Token& name, std::string_view what);
     Variable& make_variable(std::string_view name, const Type* type, Variable::Storage storage = Variable::Local);
     /// Runs `step`, and carries on if it reports an error.
@@ -101,6 +103,11 @@ private:
     const Node* fill(const Type* type, const Nodes& parts, Location at);
 
     // check_global.cpp
+    /// As in OBS: `texture2d font = "font.png";`
+    static bool names_file(const Type& type, const ast::Declarator& declarator) {
+        return type.kind == Type::Texture && declarator.initialiser != nullptr &&
+               declarator.initialiser->token.kind == Token::String;
+    }
     void declare_uniform(Variable& variable, const ast::Declarator& declarator);
     void lay_out(Variable& variable, const Type& type, const Global& global, const ast::Declarator& declarator);
     uint32_t add_texture(const Global& global, bool is_buffer);
@@ -121,6 +128,7 @@ private:
     const Statement* check_statement(const ast::Stmt& source);
     const Statement* check_scoped(const ast::Stmt& source);
     void check_statements(std::span<const ast::Stmt* const> sources, Statement& block);
+    const ast::Attribute* one_attribute_of(const ast::Stmt& source, std::initializer_list<std::string_view> names);
     void check_if(const ast::Stmt& source, Statement& statement);
     void check_loop(const ast::Stmt& source, Statement& block);
     void limit_iterations(Statement& loop, Statement& block, const ast::Expr& limit);

@@ -13,7 +13,7 @@ bool covers(const Type& a, const Type& b) { return a.rows >= b.rows && a.columns
 bool converts_implicitly(const Type& from, const Type& to) {
     if (&from == &to) return true;
     if (!from.is_numeric() || !to.is_numeric()) {
-        return from.kind != Type::Void && to.kind != Type::Void &&
+        return from.is_numeric() == to.is_numeric() && from.kind != Type::Void && to.kind != Type::Void &&
                std::equal(from.components.begin(), from.components.end(), to.components.begin(), to.components.end(),
                           [](Component a, Component b) { return a.type == b.type; });
     }
@@ -57,7 +57,7 @@ uint64_t conversion_cost(const Type& from, const Type& to) {
     // From the worst fault to the least. Each outweighs any number of those after it.
     uint64_t cost = 0;
     for (const bool fault : {to.size() < from.size(), to.size() > from.size(), family(to.base) != family(from.base),
-                             to.base < from.base, to.base != from.base, to.kind != from.kind})
+                             to.base < from.base, to.base != from.base})
         cost = cost << 8 | (fault ? 1 : 0);
     return cost;
 }

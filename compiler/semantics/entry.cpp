@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "semantics/emitter.h"
+#include "semantics/quad.h"
 
 namespace shd::semantics {
 namespace {
@@ -45,21 +46,18 @@ public:
     const Emitter& emitter() const { return emitter_; }
 
     void emit(const Tree& tree, const PassEntries& entries, Pass& pass) {
-        for (const Variable* global : tree.globals)
-            if (global->is_used) emitter_.initialise(*global);
-        // A vertex shader that passes its quad through is affine, so it can run at each pixel.
-        if (entries.vertex) varyings_ = run(*entries.vertex, true);
+        const std::optional<Term> is_covered = entries.vertex ? rasterise(tree, *entries.vertex) : std::nullopt;
         const Function& pixel = *entries.pixel.function;
-        const Outputs outputs = run(entries.pixel, false);
+        const Outputs outputs = run(tree, entries.pixel, std::nullopt);
         const auto found = outputs.find(Semantic("color"));
         if (found != outputs.end()) {
             const auto& [colour, size] = found->second;
             pass.computes_alpha = size == 4 && (pixel.returns_alpha || pixel.semantic.empty());
-            const Term discarded = emitter_.discarded();
+            const Term discarded = is_covered ? emitter_.discarded() | !*is_covered : emitter_.discarded();
             for (uint32_t n = 0; n < 4; ++n)
                 apply(Op::Store, {select(discarded, 0.0F, colour[size == 1 && n < 3 ? 0 : n])}, n);
             if (discarded.constant() != 0U) apply(Op::Store, {discarded}, discard_plane);
-        } else if (emitter_.out().program().count_of(Op::Count) == 0) {
+        } else if (&entries == &tree.passes.back() && emitter_.out().program().count_of(Op::Count) == 0) {
             diagnostics_.stop(pixel.location, "'{}' gives no colour; mark its result ': COLOR' or ': SV_Target'",
                               pixel.name);
         }
@@ -98,21 +96,58 @@ private:
         return slots;
     }
 
-    Register input(const Slot& slot, bool is_vertex) {
+    Term target_size(uint32_t axis) {
+        return {emitter_.out(), emitter_.out().leaf(Op::Uniform, Kind::Float, target_size_offset + axis)};
+    }
+
+    /// Runs the vertex shader at each corner, and gives whether its quad covers the pixel.
+    std::optional<Term> rasterise(const Tree& tree, const Entry& vertex) {
+        std::array<Outputs, 4> at;
+        for (unsigned corner = 0; corner < at.size(); ++corner) at[corner] = run(tree, vertex, corner);
+        const auto corners = [&](const Semantic& semantic, size_t component) {
+            Corners values;
+            for (size_t n = 0; n < at.size(); ++n)
+                values[n] = {emitter_.out(), at[n].at(semantic).first[component].in(emitter_.out())};
+            return values;
+        };
+        const Semantic position("position");
+        if (!at[0].contains(position))
+            diagnostics_.stop(vertex.function->location, "the vertex shader '{}' gives no POSITION",
+                              vertex.function->name);
+        const Corners x = corners(position, 0);
+        const Corners y = corners(position, 1);
+        const Term width = target_size(0);
+        const Quad quad(x, y, width, target_size(1));
+        varyings_ = at[0];
+        for (auto& [semantic, varying] : varyings_)
+            for (size_t n = 0; n < varying.second; ++n) varying.first[n] = quad.interpolate(corners(semantic, n));
+        return quad.covers_pixel();
+    }
+
+    Register vertex_input(const Slot& slot, unsigned corner) {
+        const float u = corner % 2 == 0 ? 0 : 1;
+        const float v = corner < 2 ? 0 : 1;
+        if (slot.semantic.name == "texcoord") return {u, v, 0.0F, 1.0F};
+        if (slot.semantic.name != "position") return constant_input(slot);
+        if (!dialect_.vertices_are_in_pixels) return {2 * u - 1, 1 - 2 * v, 0.0F, 1.0F};
+        return {target_size(0) * u, target_size(1) * v, 0.0F, 1.0F};
+    }
+
+    Register pixel_input(const Slot& slot) {
         Builder& out = emitter_.out();
         const Term x(out, out.emit(Op::X));
         const Term y(out, out.emit(Op::Y));
-        const auto along = [&](Term position, uint32_t axis) {
-            return centre_of(position, {out, out.leaf(Op::Uniform, Kind::Float, target_size_offset + axis)});
-        };
         const std::string& name = slot.semantic.name;
-        if (name == "position" && is_vertex && !dialect_.vertices_are_in_pixels)
-            return {along(x, 0) * 2.0F - 1.0F, 1.0F - along(y, 1) * 2.0F, 0.0F, 1.0F};
         if (name == "position") return {to_float(x) + 0.5F, to_float(y) + 0.5F, 0.0F, 1.0F};
         if (name == "vpos") return {to_float(x), to_float(y), 0.0F, 1.0F};
         if (const auto varying = varyings_.find(slot.semantic); varying != varyings_.end())
             return varying->second.first;
-        if (name == "texcoord") return {along(x, 0), along(y, 1), 0.0F, 1.0F};
+        if (name == "texcoord") return {centre_of(x, target_size(0)), centre_of(y, target_size(1)), 0.0F, 1.0F};
+        return constant_input(slot);
+    }
+
+    Register constant_input(const Slot& slot) {
+        const std::string& name = slot.semantic.name;
         if (name == "color" || name == "vface" || name == "sv_isfrontface") return {1.0F, 1.0F, 1.0F, 1.0F};
         if (name == "sv_vertexid")
             diagnostics_.stop(slot.location, "vertex shaders that make their own vertices are not supported");
@@ -120,7 +155,10 @@ private:
         return {0.0F, 0.0F, 0.0F, 0.0F};
     }
 
-    Outputs run(const Entry& entry, bool is_vertex) {
+    /// With a corner, the entry is a vertex shader.
+    Outputs run(const Tree& tree, const Entry& entry, std::optional<unsigned> corner) {
+        for (const Variable* global : tree.globals)
+            if (global->is_used) emitter_.initialise(*global);
         const Function& function = *entry.function;
         Builder& out = emitter_.out();
         std::vector<Lanes> arguments;
@@ -130,7 +168,7 @@ private:
                 arguments.emplace_back(given != nullptr ? emitter_.evaluate(*given) : emitter_.zeros(*parameter.type));
             if (given != nullptr || !parameter.is_in) continue;
             for (const Slot& slot : slots_of(*parameter.type, parameter.semantic, parameter.name, parameter.location)) {
-                const Register values = input(slot, is_vertex);
+                const Register values = corner ? vertex_input(slot, *corner) : pixel_input(slot);
                 for (uint32_t n = 0; n < slot.type->size(); ++n)
                     lanes[slot.offset + n] = {convert({out, values[n].in(out)}, Base::Float, slot.type->base).value()};
             }

@@ -229,6 +229,7 @@ constexpr auto table = std::to_array<Intrinsic>({
     {"round",      "TT",   Real,    primitive<Op::Round>},
     {"frac",       "TT",   Real,    frac},
     {"fmod",       "TTT",  Real,    binary<fmod>},
+    {"mod()",      "TTT",  Real,    [](Operands& a) { return a[0] - floor(a[0] / a[1]) * a[1]; }},  // GLSL's
     {"modf",       "TTO",  Real,    [](Operands& a) { a[1] = trunc(a[0]); return a[0] - a[1]; }},
     {"frexp",      "TTO",  Real,    frexp},
     {"ldexp",      "TTT",  Real,    [](Operands& a) { return a[0] * exp2(a[1]); }},

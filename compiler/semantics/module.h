@@ -54,6 +54,7 @@ struct Texture : Global {
     uint32_t size_offset = 0;  ///< of (w, h, 1/w, 1/h) in `Module::words`
     bool is_buffer = false;
     bool is_named = false;  ///< a function or a sampler's state refers to it
+    std::string default_file{};
 };
 
 enum class Filter : uint8_t { Point, Linear };

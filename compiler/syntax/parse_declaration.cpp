@@ -134,7 +134,7 @@ const Declaration* Parser::parse_declaration() {
 
 const Declaration* Parser::parse_declarators(const ast::TypeName* type, bool is_typedef) {
     Declaration& declaration = unit_.declarations.emplace_back(Declaration{is_typedef, type, {}});
-    if (type->defines_struct && !is_typedef && peek().is(";")) return &declaration;
+    if (type->defines_struct && !type->name.text.empty() && !is_typedef && peek().is(";")) return &declaration;
     do {
         declaration.declarators.push_back(parse_declarator());
         declare_name(declaration.declarators.back().name, is_typedef);

@@ -12,8 +12,9 @@ Evidence recognise(const Clues& clues) {
     if (clues.has({"cbuffer", "PS_CONSTANTS"})) return {Evidence::Certain, "it has the cbuffer PS_CONSTANTS"};
     if (clues.has({"p0", ":", "register", "(", "c0"})) return {Evidence::Likely, "it has p0 in register c0"};
     if (clues.has({"s0", ":", "register", "(", "s0"})) return {Evidence::Likely, "its sampler is s0 in register s0"};
-    if (clues.has({":", "register", "(", "c0", ")", ";"}))
-        return {Evidence::Doubtful, "it reads register c0, which is the frame size there but a parameter in WPF"};
+    if (clues.has({"register", "(", "c0"}) && !clues.has({"register", "(", "c2"}))
+        return {Evidence::Doubtful,
+                "it reads register c0, taken as the frame size; if that is a parameter, give --host wpf"};
     return {};
 }
 

@@ -39,6 +39,7 @@ Evidence recognise(const Clues& clues) {
 std::string_view prepare(const Clues& clues, semantics::Dialect& dialect) {
     dialect.default_entry = "mainImage";
     dialect.checks_only_called_functions = true;
+    dialect.knows_glsl_functions = true;
     dialect.vertices_are_in_pixels = true;
     if (dialect.technique.empty() && clues.has({"technique", "Draw"})) dialect.technique = "Draw";
     return clues.has({"technique"}) ? "" : fragment_prelude;
@@ -88,7 +89,11 @@ void bind(Negotiation& deal) {
     Contract& contract = deal.contract;
     supply_values(deal);
     for (size_t n = 0; n < module.uniforms.size(); ++n) describe(contract.uniforms[n].description, module.uniforms[n]);
-    if (const auto image = deal.find_texture("image")) deal.set_input(*image);
+    const auto image = deal.find_texture("image");
+    if (image) deal.set_input(*image);
+    // A transition goes from image_a to image_b.
+    if (const auto from = deal.find_texture("image_a"); from && (!image || !module.textures[*image].is_named))
+        deal.set_input(*from);
     if (const auto input = deal.find_texture("previous_image"))
         contract.textures[*input].role = Texture::Role::PreviousInput;
     if (const auto output = deal.find_texture("previous_output"))

@@ -12,6 +12,9 @@ Evidence recognise(const Clues& clues) {
     for (const std::string_view name : {"input", "Input", "implicitInput", "implicitInputSampler", "inputSampler"})
         if (clues.has({name, ":", "register", "(", "s0"}))
             return {Evidence::Likely, fmt::format("its sampler is '{}' in register s0", name)};
+    if (clues.has({"register", "(", "c2"}))
+        return {Evidence::Doubtful,
+                "it reads register c2, which players do not set; if c0 is the frame size, give --host mpc"};
     return {};
 }
 

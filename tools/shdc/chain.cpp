@@ -11,11 +11,30 @@ namespace shd::command {
 Chain::Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> shaders)
     : request_(request), scripts_(scripts) {
     for (const auto& [name, value] : request.parameters) assignments_.push_back({name, value});
-    for (const auto& [name, path] : request.textures)
-        media::open_source(path, {})->read(assignments_.emplace_back(Assignment{name}).picture.emplace());
+    for (const auto& [name, path] : request.textures) add_texture(name, path);
+    for (size_t n = 0; n < shaders.size(); ++n) complete_textures(scripts[n], shaders[n].reflection());
     for (size_t n = 0; n < shaders.size(); ++n) links_.push_back({shaders[n], bind(n, shaders[n])});
     for (const Assignment& assignment : assignments_)
         if (!assignment.is_taken) throw media::Misuse("{}", fmt::join(assignment.refusals, ". "));
+}
+
+void Chain::add_texture(const std::string& name, const std::string& path) {
+    media::open_source(path, {})->read(assignments_.emplace_back(Assignment{name}).picture.emplace());
+}
+
+/// Loads the pictures that a shader suggests for textures that the request leaves unset.
+void Chain::complete_textures(const Script& script, const Reflection& shader) {
+    for (const Texture& texture : shader.textures) {
+        const std::string full_name = script.name + "." + texture.name;
+        const auto names_it = [&](const auto& given) {
+            return given.first == texture.name || given.first == full_name;
+        };
+        if (std::any_of(request_.textures.begin(), request_.textures.end(), names_it)) continue;
+        if (const auto path = script.find_picture(texture.default_file)) add_texture(full_name, *path);
+        else if (texture.is_optional && shader.host != Host::Native)
+            media::tell("warning", "{0} reads the texture '{1}', which is transparent black without -t {1}=FILE",
+                        script.options.name, texture.name);
+    }
 }
 
 /// A plain name goes to every shader that has it.

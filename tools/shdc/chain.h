@@ -33,6 +33,9 @@ private:
         std::vector<std::string> refusals{};
     };
 
+    void add_texture(const std::string& name, const std::string& path);
+    void complete_textures(const Script& script, const Reflection& shader);
+
     const Request& request_;
     std::span<const Script> scripts_;
     std::vector<Assignment> assignments_;

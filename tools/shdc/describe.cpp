@@ -44,7 +44,8 @@ void print_json(const Script& script, const Reflection& shader) {
     for (const Texture& texture : shader.textures)
         json["textures"].push_back(
             {{"name", texture.name}, {"role", name_of(texture.role)}, {"optional", texture.is_optional}});
-    for (const Pass& pass : shader.passes) json["passes"].push_back({{"name", pass.name}, {"target", pass.target}});
+    for (const Pass& pass : shader.passes)
+        json["passes"].push_back({{"name", pass.name}, {"target", pass.target}, {"only_counts", pass.only_counts}});
     fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
@@ -90,11 +91,9 @@ void info(const Request& request) {
                    texture.role == Texture::Role::Extra ? " (-t)" : "");
     fmt::print("Passes:\n");
     for (size_t n = 0; n < shader.passes.size(); ++n) {
-        const auto& [name, target] = shader.passes[n];
+        const auto& [name, target, only_counts] = shader.passes[n];
         fmt::print("  {:<30}  {}\n", name.empty() ? fmt::to_string(n + 1) : name,
-                   !target.empty()                 ? "draws " + target
-                   : n + 1 == shader.passes.size() ? "draws the output"
-                                                   : "counts");
+                   only_counts ? "counts" : "draws " + (target.empty() ? "the output" : target));
     }
 }
 

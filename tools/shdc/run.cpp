@@ -7,17 +7,6 @@ namespace {
 /// For input that does not say.
 constexpr double frames_per_second = 25;
 
-void mention_unset_textures(const Request& request, const Script& script, const Reflection& shader) {
-    const auto is_given = [&](const Texture& texture) {
-        return std::any_of(request.textures.begin(), request.textures.end(),
-                           [&](const auto& given) { return given.first.ends_with(texture.name); });
-    };
-    for (const Texture& texture : shader.textures)
-        if (texture.is_optional && shader.host != Host::Native && !is_given(texture))
-            media::tell("warning", "{} reads the texture '{}', which is transparent black without -t {}=FILE",
-                        script.options.name, texture.name, texture.name);
-}
-
 }  // namespace
 
 void run(const Request& request) {
@@ -25,7 +14,6 @@ void run(const Request& request) {
     const std::vector<Script> scripts = find_scripts(request);
     const std::vector<Shader> shaders = compile_and_report(scripts);
     Chain chain(request, scripts, shaders);
-    for (size_t n = 0; n < shaders.size(); ++n) mention_unset_textures(request, scripts[n], shaders[n].reflection());
 
     const std::unique_ptr<media::Source> source =
         request.input ? media::open_source(*request.input, request.raw) : nullptr;

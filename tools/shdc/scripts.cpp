@@ -55,6 +55,13 @@ Shader Script::compile_and_report() const {
     return take(std::move(shader));
 }
 
+std::optional<std::string> Script::find_picture(const std::string& file) const {
+    // OBS's plug-in keeps its pictures in a folder beside that of its shaders.
+    for (const char* folder : {"", "../textures"})
+        if (const fs::path path = fs::path(options.name).parent_path() / folder / file; is_file(path)) return path;
+    return std::nullopt;
+}
+
 std::vector<Script> find_scripts(const Request& request) {
     CompileOptions options = request.compile;
     options.include = [folders = request.include_folders](std::string_view name, std::string_view includer) {

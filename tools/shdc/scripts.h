@@ -18,6 +18,9 @@ struct Script {
 
     /// Prints the diagnostics, and the host if that was a guess. Throws the error, if any.
     Shader compile_and_report() const;
+
+    /// The path of a picture that the text names, if there is one.
+    std::optional<std::string> find_picture(const std::string& file) const;
 };
 
 std::vector<Script> find_scripts(const Request& request);

@@ -60,12 +60,14 @@ struct Texture {
 
     std::string name;
     Role role = Role::Extra;
-    bool is_optional = false;  ///< an extra one that reads as transparent black until it is set
+    bool is_optional = false;    ///< an extra one that reads as transparent black until it is set
+    std::string default_file{};  ///< the picture that the source suggests; the library never opens it
 };
 
 struct Pass {
     std::string name;
     std::string target;  ///< a texture's name; empty for the output, and for a pass that only counts
+    bool only_counts = false;
 };
 
 struct Reflection {

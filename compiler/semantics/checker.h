@@ -15,8 +15,8 @@ struct Dialect {
     std::string default_entry = "main";
     bool checks_only_called_functions = false;
     bool knows_glsl_functions = false;
-    bool vertices_are_in_pixels = false;  ///< rather than in clip space
-    bool is_snippet = false;              ///< `return` may give three components, or nothing
+    std::string projection{};  ///< if vertices come in pixels: the uniform matrix that takes them to clip space
+    bool is_snippet = false;   ///< `return` may give three components, or nothing
 };
 
 /// Resolves names and types, builds the checked tree, and describes the globals in the module.

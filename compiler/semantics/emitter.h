@@ -33,6 +33,7 @@ public:
 
     ir::Builder& out() { return out_; }
     void initialise(const Variable& variable);
+    void bind(const Variable& variable, const Lanes& lanes);
     Lanes evaluate(const Node& node);
     /// Leaves the final values of the parameters in `arguments`.
     Lanes call(const Function& function, std::vector<Lanes>& arguments, Location at);
@@ -100,7 +101,7 @@ private:
     Lanes read(const Place& place);
     std::optional<uint32_t> table_of(const Lanes& lanes);
     void write(const Place& place, const Lanes& lanes);
-    void bind(const Variable& variable, const Lanes& lanes);
+
     const Lanes& lanes_of(const Variable& variable);
     std::optional<uint32_t> array_of(const Variable* variable);
     ir::Term address(const Place& place, uint32_t component);

@@ -100,6 +100,29 @@ private:
         return {emitter_.out(), emitter_.out().leaf(Op::Uniform, Kind::Float, target_size_offset + axis)};
     }
 
+    /// Its zeros are constants, which shows the optimiser that the quad is upright.
+    Lanes projection() {
+        const std::array<Term, 16> matrix{2.0F / target_size(0),
+                                          0.0F,
+                                          0.0F,
+                                          0.0F,
+                                          0.0F,
+                                          -2.0F / target_size(1),
+                                          0.0F,
+                                          0.0F,
+                                          0.0F,
+                                          0.0F,
+                                          1.0F,
+                                          0.0F,
+                                          -1.0F,
+                                          1.0F,
+                                          0.0F,
+                                          1.0F};
+        Lanes lanes;
+        for (const Term element : matrix) lanes.push_back({element.in(emitter_.out())});
+        return lanes;
+    }
+
     /// Runs the vertex shader at each corner, and gives whether its quad covers the pixel.
     std::optional<Term> rasterise(const Tree& tree, const Entry& vertex) {
         std::array<Outputs, 4> at;
@@ -129,7 +152,7 @@ private:
         const float v = corner < 2 ? 0 : 1;
         if (slot.semantic.name == "texcoord") return {u, v, 0.0F, 1.0F};
         if (slot.semantic.name != "position") return constant_input(slot);
-        if (!dialect_.vertices_are_in_pixels) return {2 * u - 1, 1 - 2 * v, 0.0F, 1.0F};
+        if (dialect_.projection.empty()) return {2 * u - 1, 1 - 2 * v, 0.0F, 1.0F};
         return {target_size(0) * u, target_size(1) * v, 0.0F, 1.0F};
     }
 
@@ -157,8 +180,12 @@ private:
 
     /// With a corner, the entry is a vertex shader.
     Outputs run(const Tree& tree, const Entry& entry, std::optional<unsigned> corner) {
-        for (const Variable* global : tree.globals)
-            if (global->is_used) emitter_.initialise(*global);
+        for (const Variable* global : tree.globals) {
+            if (!global->is_used) continue;
+            if (global->name == dialect_.projection && global->type == matrix_type(Base::Float, 4, 4))
+                emitter_.bind(*global, projection());
+            else emitter_.initialise(*global);
+        }
         const Function& function = *entry.function;
         Builder& out = emitter_.out();
         std::vector<Lanes> arguments;

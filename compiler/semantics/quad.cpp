@@ -6,18 +6,19 @@ using namespace ir;
 
 namespace {
 
-/// How far the pixel's centre lies from `start` to `end`, which are in clip space.
-Term progress(Op axis, Term start, Term end, Term size) {
-    // Shaders for Direct3D 9 shift their quad by half a pixel, to land where ours already is.
-    const auto snapped = [&](Term edge, float frame_edge) {
-        const Term is_near = abs(edge - frame_edge) * size < 1.5F;
-        return select(is_near, frame_edge, edge) * 0.5F + 0.5F;
-    };
-    const Term first = snapped(start, -1.0F);
-    const Term last = snapped(end, 1.0F);
-    Builder& out = *size.builder();
-    const Term offset = centre_of({out, out.emit(axis)}, size) - first;
-    return offset / (last - first);
+/// An axis of the corners, from clip space to 0..1 across the target.
+Corners in_target(Corners clip, Term size, unsigned far_corners) {
+    for (unsigned n = 0; n < clip.size(); ++n) {
+        // Shaders for Direct3D 9 shift their quad by half a pixel, to land where ours already is.
+        const float edge = (far_corners >> n & 1) != 0 ? 1 : -1;
+        clip[n] = select(abs(clip[n] - edge) * size < 1.5F, edge, clip[n]) * 0.5F + 0.5F;
+    }
+    return clip;
+}
+
+Term cross(Term ax, Term ay, Term bx, Term by) {
+    const Term first = ax * by;
+    return first - ay * bx;
 }
 
 Term is_inside(Term progress) {
@@ -27,10 +28,18 @@ Term is_inside(Term progress) {
 
 }  // namespace
 
-Quad::Quad(const Corners& x, const Corners& y, Term width, Term height)
-    : across_(progress(Op::X, x[0], x[3], width)),
-      down_(progress(Op::Y, -y[0], -y[3], height)),
-      covers_pixel_(is_inside(across_)) {
+Quad::Quad(const Corners& clip_x, const Corners& clip_y, Term width, Term height) {
+    Builder& out = *width.builder();
+    const Corners x = in_target(clip_x, width, 0b1010);
+    const Corners y = in_target({-clip_y[0], -clip_y[1], -clip_y[2], -clip_y[3]}, height, 0b1100);
+    const std::array top{x[1] - x[0], y[1] - y[0]};
+    const std::array left{x[2] - x[0], y[2] - y[0]};
+    const std::array pixel{centre_of({out, out.emit(Op::X)}, width) - x[0],
+                           centre_of({out, out.emit(Op::Y)}, height) - y[0]};
+    const Term area = cross(top[0], top[1], left[0], left[1]);
+    across_ = cross(pixel[0], pixel[1], left[0], left[1]) / area;
+    down_ = cross(top[0], top[1], pixel[0], pixel[1]) / area;
+    covers_pixel_ = is_inside(across_);
     covers_pixel_ = covers_pixel_ & is_inside(down_);
 }
 

@@ -9,11 +9,11 @@ namespace shd::semantics {
 /// A value at each corner of the quad: top left, top right, bottom left, bottom right.
 using Corners = std::array<ir::Term, 4>;
 
-/// Rasterises the upright rectangle that a vertex shader has placed.
+/// Rasterises the parallelogram that a vertex shader has placed.
 class Quad {
 public:
     /// The corners are in clip space, and the size of the target in pixels.
-    Quad(const Corners& x, const Corners& y, ir::Term width, ir::Term height);
+    Quad(const Corners& clip_x, const Corners& clip_y, ir::Term width, ir::Term height);
 
     ir::Term covers_pixel() const { return covers_pixel_; }
 

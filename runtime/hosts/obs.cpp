@@ -40,7 +40,7 @@ std::string_view prepare(const Clues& clues, semantics::Dialect& dialect) {
     dialect.default_entry = "mainImage";
     dialect.checks_only_called_functions = true;
     dialect.knows_glsl_functions = true;
-    dialect.vertices_are_in_pixels = true;
+    dialect.projection = "ViewProj";
     if (dialect.technique.empty() && clues.has({"technique", "Draw"})) dialect.technique = "Draw";
     return clues.has({"technique"}) ? "" : fragment_prelude;
 }
@@ -53,9 +53,7 @@ double noise(int64_t seed) {
 }
 
 void supply_values(Negotiation& deal) {
-    deal.supply("ViewProj", [](const Moment& now) {
-        return Numbers{2 / now.target.width, 0, 0, 0, 0, -2 / now.target.height, 0, 0, 0, 0, 1, 0, -1, 1, 0, 1};
-    });
+    deal.supply("ViewProj", [](const Moment&) { return Numbers{}; });  // no parameter: the compiler fills it in
     deal.supply("uv_size", [](const Moment& now) { return Numbers{now.input.width, now.input.height}; });
     deal.supply("uv_pixel_interval", [](const Moment& now) {
         return Numbers{1 / now.input.width, 1 / now.input.height};

@@ -19,11 +19,13 @@ Operand result(uint32_t lane = 0) { return in_context(offsetof(Header, result)).
 
 ir::Program address_loads(const ir::Program& in, std::span<const Access> accesses, std::vector<LoadSite>& sites) {
     ir::Rewriter out(in, {.number_values = true});
+    sites.resize(ir::uniform_plane + 1);  // a load with that number would count as the same in every lane
+    auto access = accesses.begin();
     for (const ir::Value v : in.values()) {
         ir::Inst inst = out.translate(v);
         if (inst.op == Op::Load) {
             const LoadSite& site =
-                sites.emplace_back(LoadSite{accesses[sites.size()], inst.imm, out[inst.args[0]], out[inst.args[1]]});
+                sites.emplace_back(LoadSite{*access++, inst.imm, out[inst.args[0]], out[inst.args[1]]});
             inst.imm = static_cast<uint32_t>(sites.size() - 1);
             if (is_planned(site.access)) inst.args[0] = inst.args[1] = out.constant(0);
             if (site.access == Access::Gather) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tbb/blocked_range.h>
+#include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
@@ -19,7 +20,12 @@ public:
         if (threads == requested_) return;
         requested_ = threads;
         arena_.reset();
-        if (threads != 1) arena_.emplace(threads == 0 ? int{tbb::task_arena::automatic} : threads);
+        if (threads != 1) {
+            // Asked for more than it allows, oneTBB would print a warning.
+            const auto allowed =
+                static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+            arena_.emplace(threads == 0 ? allowed : std::min(threads, allowed));
+        }
         workspaces_.resize(arena_ ? arena_->max_concurrency() : 1);
     }
 

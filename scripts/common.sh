@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# What the scripts share. All their own output goes to standard error, since shdc may write to a pipe.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(g++ cmake make pkg-config libasmjit-dev libfmt-dev libtbb-dev libcli11-dev libstb-dev
+    nlohmann-json3-dev libdeflate-dev)
+
+# Installs those of the named Debian packages that are missing.
+need() {
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt here. If the build fails, install what Debian calls: $*" >&2
+        return
+    fi
+    local installed package missing=() as_root=()
+    installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+    for package; do
+        grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq >&2 </dev/null
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+        "${missing[@]}" >&2 </dev/null
+}
+
+# build FOLDER TARGET [CMAKE OPTION...] shows its log only if it fails.
+build() {
+    local folder=$root/$1 target=$2
+    shift 2
+    mkdir -p "$folder"
+    [[ -x $folder/bin/shdc ]] || echo "Building in $folder; this takes a few minutes" >&2
+    if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
+    (
+        flock 9 # several shdc in one pipeline must not build at once
+        if (($#)) || [[ ! -x $folder/bin/shdc ]]; then cmake -S "$root" -B "$folder" "$@" || exit; fi
+        cmake --build "$folder" --target "$target" --parallel "$(nproc)"
+    ) 9>"$folder/lock" >"$folder/log" 2>&1 </dev/null || {
+        cat "$folder/log" >&2
+        return 1
+    }
+}

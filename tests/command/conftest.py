@@ -1,0 +1,80 @@
+"""Tests of shdc as users run it. SHDC names the program."""
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = os.environ.get("SHDC", str(ROOT / "build/bin/shdc"))
+
+
+def shdc(*arguments, status=0, stdin=None):
+    done = subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, input=stdin, timeout=120)
+    done.stderr = done.stderr.decode(errors="replace")
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def load(path):
+    return np.asarray(Image.open(path).convert("RGBA")).astype(int)
+
+
+def save(path, pixels):
+    Image.fromarray(pixels.astype(np.uint8)).save(path)
+    return path
+
+
+def write(path, text):
+    Path(path).write_text(text)
+    return path
+
+
+def noise(*shape, top=256, seed=1):
+    return np.random.default_rng(seed).integers(0, top, shape)
+
+
+def apply(shader, *options):
+    """The codes that a shader's text makes of in.png."""
+    shdc("run", write("shader.fx", shader), "-i", "in.png", "-o", "out.png", *options)
+    return load("out.png")
+
+
+def floats(*arguments, width):
+    """The rows that a run gives as floats, frame after frame."""
+    output = shdc("run", *arguments, "--out-format", "rgbaf32", "-o", "-").stdout
+    return np.frombuffer(output, np.float32).reshape(-1, width, 4)
+
+
+def shifted(pixels, right, down):
+    """What each pixel sees that far away, with clamping."""
+    height, width = pixels.shape[:2]
+    return pixels[np.clip(np.arange(height) + down, 0, height - 1)][:, np.clip(np.arange(width) + right, 0, width - 1)]
+
+
+def assert_near(got, wanted, within=0.51):
+    """By default, `got` is `wanted` rounded."""
+    assert np.abs(np.asarray(got, float) - wanted).max() <= within
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def picture():
+    """The codes of in.png, which is 37x11."""
+    pixels = noise(11, 37, 4)
+    save("in.png", pixels)
+    return pixels
+
+
+@pytest.fixture(params=["interp", "sse2", "avx2", "avx512"])
+def backend(request):
+    flag = {"avx2": "avx2", "avx512": "avx512bw"}.get(request.param, "sse2")
+    if flag not in Path("/proc/cpuinfo").read_text().split():
+        pytest.skip(f"this processor has no {flag}")
+    return "--backend=" + request.param

@@ -1,0 +1,123 @@
+// The error bounds that docs/language.md gives, against the C library in double precision.
+#include <catch2/catch.hpp>
+#include <cmath>
+
+#include "support/render.h"
+
+namespace shd::test {
+namespace {
+
+struct Bound {
+    std::string code;  ///< of x and y
+    double (*exact)(double x, double y);
+    double low;
+    double high;
+    double absolute;
+    double relative;
+};
+
+void check_bounds(const std::vector<Bound>& bounds, const std::vector<Way>& ways) {
+    constexpr int side = 256;
+    for (const Bound& bound : bounds) {
+        // Wide positive ranges are covered evenly in the logarithm.
+        const auto spread = [&](double t) {
+            return static_cast<float>(bound.low > 0 ? bound.low * std::pow(bound.high / bound.low, t)
+                                                    : std::lerp(bound.low, bound.high, t));
+        };
+        const Picture input(side, side, [&](int x, int y) {
+            return Pixel{spread((y * side + x) / (side * side - 1.0)), static_cast<float>(x - 127.5) / 32};
+        });
+        for (const Way way : ways) {
+            const Picture output = filter("float x = pixel.r, y = pixel.g; " + bound.code, way, input);
+            double worst = 0;
+            for (size_t n = 0; n < input.pixels.size(); ++n) {
+                const double exact = bound.exact(input.pixels[n][0], input.pixels[n][1]);
+                const double share = std::fabs(output.pixels[n][0] - exact) /
+                                     (bound.absolute + bound.relative * std::fabs(exact) + 1e-300);
+                if (!(share <= worst)) worst = std::isnan(share) ? INFINITY : share;
+            }
+            INFO(bound.code << " from " << bound.low << ", " << way.name());
+            CHECK(worst <= 1);
+        }
+    }
+}
+
+#define EXACT(formula) [](double x, [[maybe_unused]] double y) -> double { return formula; }
+
+}  // namespace
+
+TEST_CASE("transcendental functions keep their error bounds") {
+    check_bounds({{"sin(x)", EXACT(std::sin(x)), -7, 7, 2e-7, 0},
+                  {"cos(x)", EXACT(std::cos(x)), -7, 7, 2e-7, 0},
+                  {"sin(x)", EXACT(std::sin(x)), -1e5, 1e5, 2e-7, 0},
+                  {"cos(x)", EXACT(std::cos(x)), -1e5, 1e5, 2e-7, 0},
+                  {"tan(x)", EXACT(std::tan(x)), -100, 100, 0, 4e-7},
+                  {"asin(x)", EXACT(std::asin(x)), -1, 1, 0, 4e-7},
+                  {"acos(x)", EXACT(std::acos(x)), -1, 1, 0, 4e-7},
+                  {"atan(x)", EXACT(std::atan(x)), -50, 50, 0, 1.5e-6},
+                  {"atan2(y, x)", EXACT(std::atan2(y, x)), -5, 5, 0, 1.5e-6},
+                  {"exp2(x)", EXACT(std::exp2(x)), -125, 127.9, 0, 3e-7},
+                  {"exp(x)", EXACT(std::exp(x)), -10, 10, 0, 1e-6},
+                  {"sinh(x)", EXACT(std::sinh(x)), -10, 10, 0, 1e-6},
+                  {"cosh(x)", EXACT(std::cosh(x)), -10, 10, 0, 1e-6},
+                  {"tanh(x)", EXACT(std::tanh(x)), -20, 20, 0, 4e-7},
+                  {"log2(x)", EXACT(std::log2(x)), 1e-37, 1e38, 0, 4e-7},
+                  {"log2(x)", EXACT(std::log2(x)), 0.5, 2, 0, 4e-7},
+                  {"log(x)", EXACT(std::log(x)), 1e-3, 1e3, 0, 4e-7},
+                  {"log10(x)", EXACT(std::log10(x)), 1e-3, 1e3, 0, 4e-7},
+                  {"pow(x, y)", EXACT(std::pow(x, y)), 1e-3, 1e3, 0, 4e-6}},
+                 every_way());
+}
+
+TEST_CASE("transcendental functions give the limits at the ends of their ranges") {
+    const Picture zero(1, 1);
+    for (const Way way : every_way()) {
+        INFO(way.name());
+        const auto gives = [&](const std::string& code) {
+            return filter("float z = pixel.r, inf = 1 / z; float4(" + code + ")", way, zero).pixels[0];
+        };
+        CHECK(gives("exp2(z - 200), exp2(z + 200), log2(z), log2(inf)") == Pixel{0, INFINITY, -INFINITY, INFINITY});
+        CHECK(gives("exp2(z + 10), log2(z + 8), sin(z), cos(z)") == Pixel{1024, 3, 0, 1});
+        CHECK(gives("pow(z, 2.2), pow(z + 1, 2.2), atan2(z, z), tanh(inf)") == Pixel{0, 1, 0, 1});
+        CHECK(gives("isnan(log(z - 1)), isnan(asin(z + 2)), isnan(sin(sqrt(z - 1))), abs(sin(inf)) <= 1") ==
+              Pixel{1, 1, 1, 1});
+    }
+}
+
+TEST_CASE("each inexact rewrite costs at most a rounding or two") {
+    constexpr double rounding = 0x1p-24;
+    check_bounds({{"x * y + 3", EXACT(x * y + 3), 0, 0.5, 0, 3 * rounding},                        // fused
+                  {"x * 0.3 * 7", EXACT(x * 0.3F * 7), 1e-3, 1e3, 0, 2 * rounding},                // refolded
+                  {"x / (shd_size.x + 1)", EXACT(x / 257), 1e-3, 1e3, 0, 2 * rounding},            // reciprocal
+                  {"(x / 255 + 0.25) * 3", EXACT((x / 255 + 0.25) * 3), 1, 1e3, 0, 4 * rounding},  // sunk division
+                  {"sqrt(x / 49) / 5", EXACT(std::sqrt(x / 49) / 5), 1, 1e3, 0, 4 * rounding}},
+                 every_engine(passes::Level::Fast));
+}
+
+TEST_CASE("fast code treats every 8-bit code as precise code does") {
+    Image codes({256, 1});
+    for (size_t n = 0; n < codes.bytes().size(); ++n) codes.bytes()[n] = static_cast<std::byte>(n / 4);
+    const std::vector<std::pair<std::string, int (*)(int)>> cases{
+        {"1 - c", [](int c) { return 255 - c; }},
+        {"c == 1 ? 0 : c", [](int c) { return c == 255 ? 0 : c; }},
+        {"floor(c * 255) / 255", [](int c) { return c; }},
+        {"(int)(c * 255) % 2", [](int c) { return c % 2 * 255; }},
+        {"floor(c * 5) / 5", [](int c) { return c / 51 * 51; }},
+        {"c * c", [](int c) { return (2 * c * c + 255) / 510; }},
+        {"c > 0.5", [](int c) { return c > 127 ? 255 : 0; }}};
+    for (const auto& [code, expected] : cases) {
+        for (const Way way : every_way()) {
+            Image result(codes.shape());
+            render("sampler s; float4 main(float2 uv : TEXCOORD) : COLOR { float4 c = tex2D(s, uv); return " + code +
+                       "; }",
+                   way, std::as_const(codes).view(), result.view());
+            int wrong = 0;
+            for (int c = 0; c < 256; ++c)
+                wrong += std::to_integer<int>(result.bytes()[4 * size_t{1} * c]) != expected(c) ? 1 : 0;
+            INFO(code << ", " << way.name());
+            CHECK(wrong == 0);
+        }
+    }
+}
+
+}  // namespace shd::test

@@ -1,0 +1,80 @@
+// Goldens check the shape of code and messages. The other tests check meaning.
+#include <catch2/catch.hpp>
+#include <map>
+#include <sstream>
+
+#include "ir/printer.h"
+#include "ir/verifier.h"
+#include "passes/passes.h"
+#include "passes/split.h"
+#include "shd/shd.hpp"
+#include "support/cases.h"
+#include "support/ir_text.h"
+#include "x86/prepare.h"
+
+namespace shd::test {
+namespace {
+
+using ir::Program;
+using ir::Rules;
+
+const std::map<std::string, Program (*)(const Program&)>& passes_by_name() {
+    using namespace passes;
+    static const std::map<std::string, Program (*)(const Program&)> all{
+        {"dce", remove_dead_code},
+        {"copy-prop", [](const Program& p) { return simplify(p, {.propagate_copies = true}); }},
+        {"fold", [](const Program& p) { return simplify(p, {.fold = true}); }},
+        {"number", [](const Program& p) { return simplify(p, {.number_values = true}); }},
+        {"relax", [](const Program& p) { return simplify(p, Rules::all()); }},
+        {"scalarise", [](const Program& p) { return scalarise(p, {}); }},
+        {"neighbours", [](const Program& p) { return expand_neighbours(p, Rules::exact()).value(); }},
+        {"hoist", [](const Program& p) { return hoist_invariants(p, Rules::exact()); }},
+        {"ranges", [](const Program& p) { return exploit_ranges(p, Rules::exact()); }},
+        {"sink-divisions", sink_divisions},
+        {"fuse", fuse_multiply_adds},
+        {"reciprocals", use_reciprocals},
+        {"predicate", jit::x86::predicate},
+        {"legalise-sse2", [](const Program& p) { return legalise(p, jit::x86::Isa::Sse2); }},
+    };
+    return all;
+}
+
+/// The first line is `; run: PASS...`.
+std::string run_passes(const std::string& text) {
+    Program program = parse_ir(text);
+    std::istringstream names(text.substr(text.find(':') + 1, text.find('\n') - text.find(':')));
+    for (std::string name; names >> name;) {
+        const std::string fault = find_fault(program);
+        if (name == "verify") return fault + '\n';
+        REQUIRE(fault.empty());
+        if (name == "split") {
+            const passes::Stages stages = passes::split_by_rate(program, program.count_of(ir::Op::Uniform));
+            return "; frame\n" + to_text(stages.frame) + "; columns\n" + to_text(stages.columns) + "; rows\n" +
+                   to_text(stages.rows) + "; pixels\n" + to_text(stages.pixels);
+        }
+        program = passes_by_name().at(name)(program);
+    }
+    return to_text(program);
+}
+
+std::string diagnose(const std::string& source) {
+    CompileOptions options{.name = "case.hlsl"};
+    options.include = [](std::string_view name, std::string_view) -> std::optional<Source> {
+        if (name == "broken.hlsli") return Source{"broken.hlsli", "float3 broken() { return missing; }\n"};
+        if (name == "cycle.hlsli") return Source{"cycle.hlsli", "#include \"cycle.hlsli\"\n"};
+        return std::nullopt;
+    };
+    const Result<Shader> shader = compile(source, options);
+    std::string text;
+    for (const Diagnostic& diagnostic : shader ? shader->reflection().warnings : shader.error().diagnostics)
+        text += diagnostic.text;
+    REQUIRE(!text.empty());
+    return text;
+}
+
+}  // namespace
+
+TEST_CASE("each pass gives its golden code") { check_goldens("golden/passes", ".ir", run_passes); }
+TEST_CASE("each fault gives its golden message") { check_goldens("golden/diagnostics", ".hlsl", diagnose); }
+
+}  // namespace shd::test

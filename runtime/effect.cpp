@@ -36,7 +36,7 @@ std::vector<Diagnostic> publish(const syntax::Diagnostics& diagnostics) {
     for (const Diagnostic& d : error.diagnostics)
         if (error.message.empty() && d.severity == Diagnostic::Severity::Error)
             error.message = fmt::format("{}:{}:{}: {}", d.file, d.line, d.column, d.message);
-    throw error;
+    throw Error(std::move(error));
 }
 
 std::optional<Formula> compile_extent(const Contract::Extent& extent, syntax::Location at,

@@ -28,7 +28,7 @@ public:
     };
 
     /// Throws an `Error` with the diagnostics.
-    Effect(std::string_view source, const CompileOptions& options, passes::Level level);
+    Effect(std::string_view source, const CompileOptions& options, passes::Level requested);
     Effect(const Effect&) = delete;
     Effect& operator=(const Effect&) = delete;
 

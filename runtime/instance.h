@@ -40,10 +40,10 @@ private:
     Shape evaluate(const std::optional<Formula>& extent, TableCache& cache, Shape base, std::string_view what);
     void begin_frame(const Shape& output);
     void set_picture(uint32_t texture, const std::optional<ImageView>& picture);
-    Invocation& bind_pass(size_t pass, const MutableImageView& target, const RunOptions& options, Engine engine);
+    Invocation& bind_pass(size_t n, const MutableImageView& target, const RunOptions& options, Engine engine);
     void choose_variant(const Effect::Pass& pass, const Shape& target, const RunOptions& options);
-    Shape shape_of_pass(size_t pass, const Shape& output);
-    MutableImageView target_of(size_t pass, const MutableImageView& output);
+    Shape shape_of_pass(size_t n, const Shape& output);
+    MutableImageView target_of(size_t n, const MutableImageView& output);
     void draw(const Effect::Pass& pass, const Invocation& invocation, const Shape& target, const RunOptions& options);
     void remember(const ImageView& output);
 

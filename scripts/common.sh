@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# shellcheck disable=SC2034
 build_packages=(g++ cmake make pkg-config libasmjit-dev libfmt-dev libtbb-dev libcli11-dev libstb-dev
     nlohmann-json3-dev libdeflate-dev)
 

@@ -72,7 +72,8 @@ def test_a_histogram_counts_each_pixel_once_in_each_frame(backend):
     got = floats(write("a.fx", source), "-i", "in.raw", "--in-size", "301x173", "--threads", "2", backend, width=256)
     for frame, counts in zip(frames, got[..., 0]):
         assert (counts == np.bincount(frame[..., 1].ravel()) * (np.arange(256) < 200)).all()
-    assert [each["only_counts"] for each in json.loads(shdc("info", "a.fx", "--json").stdout)["passes"]] == [True, False]
+    described = json.loads(shdc("info", "a.fx", "--json").stdout)["passes"]
+    assert [each["only_counts"] for each in described] == [True, False]
 
 
 VERTEX = """sampler s;

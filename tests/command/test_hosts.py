@@ -51,7 +51,8 @@ def test_mpc_binds_a_cbuffer_by_offset():
 def test_other_hosts_see_their_input_clamped():
     np.float32([-1, 0.5, 3, 1]).tofile("in.raw")
     write("a.fx", "sampler s0 : register(s0); float4 main(float2 uv : TEXCOORD) : COLOR { return tex2D(s0, uv); }")
-    assert (floats("a.fx", "-i", "in.raw", "--in-size", "1x1", "--in-format", "rgbaf32", width=1) == [0, .5, 1, 1]).all()
+    got = floats("a.fx", "-i", "in.raw", "--in-size", "1x1", "--in-format", "rgbaf32", width=1)
+    assert (got == [0, 0.5, 1, 1]).all()
 
 
 def test_wpf_reads_its_comments():
@@ -93,7 +94,9 @@ def test_virtualdub_remembers_two_frames_and_wraps():
     source = """texture vd_srctexture, vd_prevsrctexture, vd_prevsrc2texture;
         sampler a = sampler_state { Texture = (vd_srctexture); }, b = sampler_state { Texture = <vd_prevsrctexture>; },
                 c = sampler_state { Texture = <vd_prevsrc2texture>; };
-        float4 main(float2 uv : TEXCOORD) : COLOR { return float4(tex2D(a, uv + 1.4).r, tex2D(b, uv).r, tex2D(c, uv).r, 1); }"""
+        float4 main(float2 uv : TEXCOORD) : COLOR {
+            return float4(tex2D(a, uv + 1.4).r, tex2D(b, uv).r, tex2D(c, uv).r, 1);
+        }"""
     np.repeat(np.uint8([10, 11, 20, 21, 30, 31]), 4).tofile("in.raw")
     got = floats(write("a.fx", source), "-i", "in.raw", "--in-size", "2x1", width=2)
     assert_near(got[:, 0, :3] * 255, [[11, 10, 10], [21, 10, 10], [31, 20, 10]], 0.01)

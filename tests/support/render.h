@@ -52,7 +52,7 @@ void render(const std::string& source, Way way, const std::optional<ImageView>& 
 Picture filter(const std::string& snippet, Way way, const Picture& input);
 
 template <class T> T take(Result<T> result) {
-    if (!result) throw result.error();
+    if (!result) throw Error(result.error());
     return std::move(*result);
 }
 

@@ -6,7 +6,7 @@ namespace shd::command {
 
 /// The value of a result. An error is thrown.
 template <class T> T take(Result<T> result) {
-    if (!result) throw result.error();
+    if (!result) throw Error(result.error());
     return std::move(*result);
 }
 

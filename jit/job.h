@@ -10,19 +10,29 @@
 
 namespace shd::jit {
 
-/// Rows of 32-bit words, with any stride and alignment.
+/// Rows of elements, with any stride and alignment.
 struct Plane {
     std::byte* data = nullptr;
     ptrdiff_t stride = 0;  ///< in bytes
-    uint32_t width = 0;    ///< in words
+    uint32_t width = 0;    ///< in elements
     uint32_t height = 0;
+    uint32_t element = 4;  ///< its bytes, as the program's ports have them
+    uint32_t top = 0;      ///< the number of the row at `data`
 
-    std::byte* at(size_t x, uint32_t y) const { return data + ptrdiff_t{y} * stride + x * sizeof(uint32_t); }
+    std::byte* at(size_t x, uint32_t y) const { return data + (ptrdiff_t{y} - top) * stride + x * element; }
 
     uint32_t word(uint32_t x, uint32_t y) const {
         uint32_t value = 0;
-        std::memcpy(&value, at(x, y), sizeof value);
+        copy_element(&value, at(x, y));
         return value;
+    }
+
+    /// Each size is spelt out, which saves a call.
+    void copy_element(void* to, const void* from) const {
+        if (element == 4) std::memcpy(to, from, 4);
+        else if (element == 1) std::memcpy(to, from, 1);
+        else if (element == 2) std::memcpy(to, from, 2);
+        else std::memcpy(to, from, 3);
     }
 };
 

@@ -141,7 +141,7 @@ Effect::Pass Effect::plan_pass(uint32_t number, syntax::Diagnostics& diagnostics
     for (const ir::Inst& inst : scalar->insts) {
         if (inst.kind == ir::Kind::Texel) reads.insert(inst.read().texture);
         if (inst.op == Op::Load && inst.imm != ir::uniform_plane)
-            reads.insert((inst.imm - ir::first_plane_of(0)) / ir::planes_per_texture);
+            reads.insert((inst.port().plane - ir::first_plane_of(0)) / ir::planes_per_texture);
         if (inst.op == Op::Count) counts.insert(inst.imm);
     }
     for (const uint32_t buffer : counts)

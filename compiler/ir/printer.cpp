@@ -41,7 +41,9 @@ std::string to_text(const Program& program, Value v) {
     std::vector<std::string> parts;
     if (inst.op == Op::Const) parts.push_back(constant_text(inst));
     if (inst.op == Op::Sample || inst.op == Op::Fetch) parts.push_back(read_text(inst));
-    if (op.has(Indexed)) parts.push_back(fmt::to_string(inst.imm));
+    const bool is_narrow = (inst.op == Op::Load || inst.has(Effect)) && inst.port().bytes_short > 0;
+    if (is_narrow) parts.push_back(fmt::format("{}:u{}", inst.port().plane, 8 * inst.port().bytes()));
+    else if (op.has(Indexed)) parts.push_back(fmt::to_string(inst.imm));
     for (unsigned n = 0; n < inst.arity(); ++n) {
         parts.push_back(fmt::format("%{}", inst.args[n].index));
         if (inst.op == Op::Compose && program[inst.args[n]].width > 1)

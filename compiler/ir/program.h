@@ -56,6 +56,16 @@ constexpr uint32_t uniform_plane = 0;
 constexpr uint32_t planes_per_texture = 4;
 constexpr uint32_t first_plane_of(uint32_t texture) { return 1 + texture * planes_per_texture; }
 
+/// The immediate of `load` and the stores. Elements narrower than a word are unsigned, and what is stored must fit.
+struct Port {
+    uint16_t plane = 0;
+    uint16_t bytes_short = 0;  ///< of a word, so that a bare plane number means words
+
+    static uint32_t of(uint32_t plane, uint32_t bytes) { return plane | (4 - bytes) << 16; }
+    uint32_t bytes() const { return 4 - bytes_short; }
+    uint32_t largest() const { return ~0U >> 8 * bytes_short; }
+};
+
 /// An operand of width 1 is repeated across the width of the instruction.
 struct Inst {
     Op op = Op::Const;
@@ -71,6 +81,7 @@ struct Inst {
     Lane composed(unsigned lane) const { return {args[lane], static_cast<uint8_t>((imm >> (2 * lane)) & 3)}; }
     Read read() const { return std::bit_cast<Read>(imm); }
 
+    Port port() const { return std::bit_cast<Port>(imm); }
     bool operator==(const Inst&) const = default;
 };
 

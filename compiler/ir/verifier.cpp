@@ -95,6 +95,7 @@ private:
             return inside(Op::Loop) && open_.back().test && open_.back().awaited_nexts == 0 ? close()
                                                                                             : "incomplete loop";
         case Op::Store:
+        case Op::Store2:
         case Op::Store4: return open_.empty() ? nullptr : "a store is inside a region";
         default: return nullptr;
         }

@@ -107,6 +107,7 @@ Range integer_range(const Inst& inst, Range a, Range b, Range c) {
         return unwrapped(between(a.low * std::exp2(b.low), a.high * std::exp2(b.low)));
     case Op::Shr: return shifted_right(a, b, false);
     case Op::Sar: return shifted_right(a, b, true);
+    case Op::Load: return unwrapped(between(0, inst.port().largest()));
     case Op::Byte: return between(0, 255);
     case Op::TruncToInt:
     case Op::RoundToInt: return unwrapped(whole(a));

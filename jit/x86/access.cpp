@@ -17,7 +17,7 @@ constexpr size_t irregular_cost = 32;
 
 Access gather_for(const Plane& plane, Isa isa) {
     const bool offsets_fit = std::abs(plane.stride) * plane.height + ptrdiff_t{4} * plane.width <= INT32_MAX;
-    return isa != Isa::Sse2 && offsets_fit ? Access::Gather : Access::Scalar;
+    return isa != Isa::Sse2 && offsets_fit && plane.width * plane.element >= 4 ? Access::Gather : Access::Scalar;
 }
 
 size_t cost_of(Access access, std::span<const uint32_t> table, uint32_t row_width, uint32_t lanes) {
@@ -68,10 +68,11 @@ std::vector<Access> inspect_loads(const Program& program, const Job& job, Isa is
     const ValueMap<Rate> rates = find_rates(program, Regions(program));
     std::map<std::pair<uint32_t, uint32_t>, Access> by_table_and_plane;
     const auto access_of = [&](const Inst& load) {
-        const Plane& plane = job.sources[load.imm];
+        const Plane& plane = job.sources[load.port().plane];
         const Inst& x = program[load.args[0]];
         if (!same_across_lanes(rates[load.args[1]])) return gather_for(plane, isa);
-        if (same_across_lanes(rates[load.args[0]])) return Access::Broadcast;
+        if (same_across_lanes(rates[load.args[0]]))
+            return plane.element == 4 ? Access::Broadcast : gather_for(plane, isa);
         if (x.op != Op::Column || !program[load.args[1]].has(Leaf))
             return plane.height > 1 ? Access::Tested : gather_for(plane, isa);
         const auto [entry, is_new] = by_table_and_plane.try_emplace({x.imm, load.imm});

@@ -69,7 +69,9 @@ private:
         switch (operand.kind) {
         case Operand::Vector: return vector(operand);
         case Operand::Mask: return aj::k(id);
-        case Operand::General: return operand.bytes == 4 ? aj::Gp(aj::gpd(id)) : aj::Gp(aj::gpq(id));
+        case Operand::General:
+            if (operand.bytes < 4) return operand.bytes == 1 ? aj::Gp(aj::gpb(id)) : aj::Gp(aj::gpw(id));
+            return operand.bytes == 4 ? aj::Gp(aj::gpd(id)) : aj::Gp(aj::gpq(id));
         case Operand::Memory: return address(operand);
         case Operand::Immediate: return asmjit::Imm(operand.number);
         case Operand::Label: return labels_[id];

@@ -14,7 +14,7 @@ constexpr bool has_fused_multiply_add(Isa isa) { return isa != Isa::Sse2; }
 /// Whether both this processor and its operating system can run the code.
 inline bool is_available(Isa isa) {
     switch (isa) {
-    case Isa::Avx512: return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw");
+    case Isa::Avx512: return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
     case Isa::Avx2: return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     default: return true;
     }

@@ -15,13 +15,10 @@ public:
         : layout_(layout), lanes_(lanes), job_(job), context_(workspace.scratch.reserve(layout.context_size)) {
         put(offsetof(Header, max_iterations), uint64_t{job.max_iterations});
         mark_pixels(lanes);
-        for (const auto& [leaf, offset] : layout.uniforms) {
-            const bool is_stride = leaf.imm >= first_stride_uniform;
-            repeat(offset, is_stride ? static_cast<uint32_t>(job.sources[leaf.imm - first_stride_uniform].stride)
-                                     : job.value_of(leaf, 0));
-        }
+        for (const auto& [leaf, offset] : layout.uniforms) repeat(offset, uniform(leaf));
         for (const auto& [plane, pointer] : layout.sources) {
-            put(pointer, job.sources[plane].data);
+            const Plane& source = job.sources[plane];
+            put_address(pointer, source.data, -source.stride * source.top);
             put(pointer + sizeof(void*), job.sources[plane].stride);
         }
         for (const auto& [buffer, pointer] : layout.counters) put(pointer, workspace.counters[buffer].data());
@@ -35,7 +32,7 @@ public:
             const uint32_t in_last_step = segment.end % lanes_;
             if (in_last_step != 0) divert_stores(segment.first, in_last_step);
             const std::byte* record = schedule.records.data() + size_t{segment.first} / lanes_ * layout_.record_size;
-            if (kernel(context_, record, size_t{4} * segment.first, size_t{4} * segment.end) == 0) return false;
+            if (kernel(context_, record, segment.first, segment.end) == 0) return false;
             if (in_last_step != 0) deliver_stores(segment.first, in_last_step, y);
         }
         return true;
@@ -46,8 +43,14 @@ private:
     template <class T> void put(size_t offset, T value) { std::memcpy(context_ + offset, &value, sizeof value); }
 
     /// What the kernel adds to may lie outside every object, so it is a number and not a pointer.
-    void put_address(uint32_t offset, const std::byte* at, ptrdiff_t words) {
-        put(offset, reinterpret_cast<intptr_t>(at) + 4 * words);
+    void put_address(uint32_t offset, const std::byte* at, ptrdiff_t bytes) {
+        put(offset, reinterpret_cast<intptr_t>(at) + bytes);
+    }
+
+    uint32_t uniform(const ir::Inst& leaf) const {
+        if (leaf.imm < first_plane_uniform) return job_.value_of(leaf, 0);
+        const Plane& plane = job_.sources[(leaf.imm - first_plane_uniform) / 2];
+        return leaf.imm % 2 == 0 ? static_cast<uint32_t>(plane.stride) : plane.width * plane.element - 4;
     }
 
     void repeat(size_t offset, uint32_t word) {
@@ -66,28 +69,28 @@ private:
             const Plane& plane = job_.sources[walk.plane];
             const uint32_t row = job_.value_of(load.row, y);
             if (const auto shift = segment.shifts[load.walk]) {
-                put_address(load.pointer, plane.at(0, row), *shift);
+                put_address(load.pointer, plane.at(0, row), ptrdiff_t{*shift} * plane.element);
                 continue;
             }
             const StepColumns columns{(*job_.columns)[walk.table], segment.first, lanes_};
             for (uint32_t lane = 0; lane < lanes_; ++lane)
-                put(load.stand_in + sizeof(uint32_t) * lane, plane.word(columns[lane], row));
+                plane.copy_element(context_ + load.stand_in + plane.element * lane, plane.at(columns[lane], row));
             put_address(load.pointer, context_ + load.stand_in,
-                        walk.access == Access::Plain ? -ptrdiff_t{segment.first} : 0);
+                        walk.access == Access::Plain ? -ptrdiff_t{segment.first} * plane.element : 0);
         }
     }
 
     void divert_stores(uint32_t first, uint32_t count) {
         mark_pixels(count);
         for (const auto& target : layout_.targets)
-            put_address(target.pointer, context_ + target.stand_in, -ptrdiff_t{first} * target.words);
+            put_address(target.pointer, context_ + target.stand_in, -ptrdiff_t{first} * target.pixel_bytes);
     }
 
     void deliver_stores(uint32_t first, uint32_t count, uint32_t y) {
         mark_pixels(lanes_);
         for (const auto& target : layout_.targets)
-            std::memcpy(job_.targets[target.plane].at(size_t{first} * target.words, y), context_ + target.stand_in,
-                        sizeof(uint32_t) * count * target.words);
+            std::memcpy(job_.targets[target.plane].at(0, y) + size_t{first} * target.pixel_bytes,
+                        context_ + target.stand_in, size_t{count} * target.pixel_bytes);
     }
 
     const Layout& layout_;

@@ -9,7 +9,7 @@
 /// changes by the row in the thread's context, and what changes by the step in a record for each.
 namespace shd::jit::x86 {
 
-/// Positions are 4 times the column. Returns 0 if it ran out of loop iterations.
+/// Positions are columns. Returns 0 if it ran out of loop iterations.
 using KernelEntry = int(std::byte* context, const std::byte* record, size_t position, size_t end);
 
 constexpr Gp context_register = Gp::Rdi;
@@ -29,8 +29,8 @@ struct Header {
     alignas(64) uint64_t max_iterations;
 };
 
-/// The strides of planes are leaves too, numbered from here.
-constexpr uint32_t first_stride_uniform = 1U << 30;
+/// For gathers, each plane has two leaves: its stride, and the offset of the last four bytes of a row.
+constexpr uint32_t first_plane_uniform = 1U << 30;
 
 /// Where the caller must put things: the rest of the context, and the records. All are byte offsets.
 struct Layout {
@@ -59,7 +59,7 @@ struct Layout {
     };
     struct Target {
         uint32_t plane;
-        uint32_t words;  ///< for each pixel
+        uint32_t pixel_bytes;
         uint32_t pointer;
         uint32_t stand_in;  ///< takes the last step of a row that ends within it
     };

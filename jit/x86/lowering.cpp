@@ -45,7 +45,7 @@ public:
 
         layout_.add_to_record(0, simd_.bytes());
         if (layout_.record_size > 0) simd_.emit(Opcode::Add, r64(record_register), immediate(layout_.record_size));
-        simd_.emit(Opcode::Add, r64(position_register), immediate(simd_.bytes()));
+        simd_.emit(Opcode::Add, r64(position_register), immediate(simd_.lanes()));
         simd_.emit(Opcode::Cmp, r64(position_register), r64(end_register));
         simd_.emit(Opcode::Jb, step);
         leave(1);
@@ -185,7 +185,8 @@ private:
         for (size_t n = 0; n < inst.arity(); ++n) in[n] = (*this)[inst.args[n]];
         switch (inst.op) {
         case Op::Store:
-        case Op::Store4: return memory_.store(inst.imm, {in.data(), inst.arity()});
+        case Op::Store2:
+        case Op::Store4: return memory_.store(inst.port(), {in.data(), inst.arity()});
         case Op::Count: return memory_.count(inst.imm, in[0], in[1]);
         case Op::ArrayStore: return memory_.store_element(inst.imm, in[0], is_uniform(inst.args[0]), in[1]);
         case Op::If:
@@ -243,7 +244,8 @@ Lowered lower(const Program& program, std::span<const Access> accesses, Isa isa)
     layout.add_to_context(allocate_registers(out.function, in_context(spill_area)), bytes);
     // These are seldom used, so they go last.
     for (auto& load : layout.loads) load.stand_in = layout.add_to_context(layout.walks[load.walk].size, bytes);
-    for (auto& target : layout.targets) target.stand_in = layout.add_to_context(target.words * bytes, bytes);
+    for (auto& target : layout.targets)
+        target.stand_in = layout.add_to_context(target.pixel_bytes * lanes_of(isa), bytes);
     return out;
 }
 

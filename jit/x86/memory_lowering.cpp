@@ -13,7 +13,21 @@ constexpr uint32_t pointer_bytes = 8;
 
 Operand first_argument(uint32_t lane = 0) { return in_context(offsetof(Header, first_argument)).plus(4 * lane); }
 Operand second_argument(uint32_t lane = 0) { return in_context(offsetof(Header, second_argument)).plus(4 * lane); }
-Operand result(uint32_t lane = 0) { return in_context(offsetof(Header, result)).plus(4 * lane); }
+Operand result() { return in_context(offsetof(Header, result)); }
+
+/// A gather reads whole words, so the last elements of a row are the upper bytes of its last word.
+ir::Term gather(ir::Term x, ir::Term y, ir::Port port, ir::Kind kind, uint32_t site) {
+    ir::Builder& out = *x.builder();
+    const auto of_plane = [&](uint32_t n) {
+        return ir::Term(out, out.leaf(Op::Uniform, ir::Kind::Int, first_plane_uniform + 2 * port.plane + n));
+    };
+    const ir::Term row = y * of_plane(0);
+    const ir::Term offset = port.bytes() == 3 ? x * 3 : x << std::countr_zero(port.bytes());
+    if (port.bytes() == 4) return load(kind, site, row + offset, 0);
+    const ir::Term start = lesser(offset, of_plane(1));
+    const ir::Term word = load(kind, site, row + start, 0);
+    return shift_right_unsigned(word, (offset - start) << 3) & port.largest();
+}
 
 }  // namespace
 
@@ -24,16 +38,15 @@ ir::Program address_loads(const ir::Program& in, std::span<const Access> accesse
     for (const ir::Value v : in.values()) {
         ir::Inst inst = out.translate(v);
         if (inst.op == Op::Load) {
-            const LoadSite& site =
-                sites.emplace_back(LoadSite{*access++, inst.imm, out[inst.args[0]], out[inst.args[1]]});
-            inst.imm = static_cast<uint32_t>(sites.size() - 1);
-            if (is_planned(site.access)) inst.args[0] = inst.args[1] = out.constant(0);
+            const LoadSite site{*access++, inst.port(), out[inst.args[0]], out[inst.args[1]]};
+            inst.imm = static_cast<uint32_t>(sites.size());
+            sites.push_back(site);
             if (site.access == Access::Gather) {
-                const ir::Term stride(out, out.leaf(Op::Uniform, ir::Kind::Int, first_stride_uniform + site.plane));
-                const ir::Term row = ir::Term(out, inst.args[1]) * stride;
-                inst.args[0] = (row + (ir::Term(out, inst.args[0]) << 2)).value();
-                inst.args[1] = out.constant(0);
+                out.replace(v,
+                            gather({out, inst.args[0]}, {out, inst.args[1]}, site.port, inst.kind, inst.imm).value());
+                continue;
             }
+            if (is_planned(site.access)) inst.args[0] = inst.args[1] = out.constant(0);
         }
         out.replace(v, out.emit(inst));
     }
@@ -60,25 +73,23 @@ Operand MemoryLowering::leaf(const ir::Inst& inst) {
 
 Operand MemoryLowering::load(const LoadSite& site, Operand x, Operand y) {
     switch (site.access) {
-    case Access::Broadcast: {
-        const Operand address = row_address(site.plane, y);
-        simd_.read_first_lane(Gp::Rcx, x);
-        return simd_.broadcast(address);
-    }
-    case Access::Tested: return tested_load(site.plane, x, y);
-    case Access::Gather: simd_.emit(Opcode::Mov, r64(Gp::Rax), source(site.plane)); return simd_.gather(Gp::Rax, x);
+    case Access::Broadcast: return simd_.broadcast(first_lane_address(site.port, x, y));
+    case Access::Tested: return tested_load(site.port, x, y);
+    case Access::Gather:
+        simd_.emit(Opcode::Mov, r64(Gp::Rax), source(site.port.plane));
+        return simd_.gather(Gp::Rax, x);
     case Access::Scalar:
         pass_arguments(x, y);
-        call_gather(site.plane);
-        return simd_.load(result());
+        call_gather(site.port);
+        return simd_.load_elements(result(), site.port.bytes());
     default: return planned_load(site);
     }
 }
 
 uint32_t MemoryLowering::walk_of(const LoadSite& site) {
-    const auto [entry, is_new] = walks_.try_emplace({site.column.imm, site.plane}, layout_.walks.size());
+    const auto [entry, is_new] = walks_.try_emplace({site.column.imm, site.port.plane}, layout_.walks.size());
     if (!is_new) return entry->second;
-    Layout::Walk& walk = layout_.walks.emplace_back(Layout::Walk{site.access, site.column.imm, site.plane});
+    Layout::Walk& walk = layout_.walks.emplace_back(Layout::Walk{site.access, site.column.imm, site.port.plane});
     walk.size = simd_.bytes();
     Operand& indices = window_indices_.emplace_back();
     if (site.access != Access::Plain) {
@@ -96,9 +107,10 @@ Operand MemoryLowering::planned_load(const LoadSite& site) {
     const uint32_t pointer = layout_.add_to_context(pointer_bytes, pointer_bytes);
     layout_.loads.push_back({number, site.row, pointer, 0});
     simd_.emit(Opcode::Mov, r64(Gp::Rax), in_context(pointer));
-    if (site.access == Access::Plain) return simd_.load(memory(Gp::Rax, position_register));
+    const uint32_t size = site.port.bytes();
+    if (site.access == Access::Plain) return simd_.load_elements(indexed(Gp::Rax, position_register, size), size);
     simd_.emit(Opcode::Mov, r32(Gp::Rcx), in_record(walk.start));
-    return simd_.permute(memory(Gp::Rax, Gp::Rcx), window_vectors(site.access), window_indices_[number]);
+    return simd_.permute(memory(Gp::Rax, Gp::Rcx), size, window_vectors(site.access), window_indices_[number]);
 }
 
 Operand MemoryLowering::source(uint32_t plane) {
@@ -110,35 +122,45 @@ Operand MemoryLowering::source(uint32_t plane) {
     return in_context(entry->second);
 }
 
-/// The address of word rcx in the row that the first lane of `y` names. The row's own is in rdx.
-Operand MemoryLowering::row_address(uint32_t plane, Operand y) {
+/// May overwrite rcx.
+Operand MemoryLowering::indexed(Gp base, Gp index, uint32_t bytes) {
+    if (bytes <= 8 && std::has_single_bit(bytes))
+        return memory(base, index, static_cast<uint8_t>(std::countr_zero(bytes)));
+    simd_.emit(Opcode::Imul, r64(Gp::Rcx), r64(index), immediate(bytes));
+    return memory(base, Gp::Rcx);
+}
+
+Operand MemoryLowering::first_lane_address(ir::Port port, Operand x, Operand y) {
     simd_.read_first_lane(Gp::Rdx, y);
-    simd_.emit(Opcode::Imul, r64(Gp::Rdx), source(plane).plus(pointer_bytes));
-    simd_.emit(Opcode::Add, r64(Gp::Rdx), source(plane));
-    return memory(Gp::Rdx, Gp::Rcx, 2);
+    simd_.emit(Opcode::Imul, r64(Gp::Rdx), source(port.plane).plus(pointer_bytes));
+    simd_.emit(Opcode::Add, r64(Gp::Rdx), source(port.plane));
+    simd_.read_first_lane(Gp::Rcx, x);
+    return indexed(Gp::Rdx, Gp::Rcx, port.bytes());
 }
 
 /// The allocator does not know of this branch, so no vector instruction may stand within it.
-Operand MemoryLowering::tested_load(uint32_t plane, Operand x, Operand y) {
-    const Operand address = row_address(plane, y);
-    simd_.read_first_lane(Gp::Rcx, x);
-    simd_.emit(Opcode::Lea, r64(Gp::Rdx), address);
+Operand MemoryLowering::tested_load(ir::Port port, Operand x, Operand y) {
+    simd_.emit(Opcode::Lea, r64(Gp::Rdx), first_lane_address(port, x, y));
     pass_arguments(x, y);
     const Operand consecutive = simd_.binary(Opcode::IAdd, simd_.broadcast(first_argument()), simd_.lane_numbers());
     const Operand found = simd_.new_label();
     simd_.jump_if_none(simd_.invert_mask(simd_.compare(Opcode::IEq, consecutive, x)), found);
-    call_gather(plane);
+    call_gather(port);
     simd_.emit(Opcode::Lea, r64(Gp::Rdx), result());
     simd_.emit(Opcode::Label, found);
-    return simd_.load(memory(Gp::Rdx));
+    return simd_.load_elements(memory(Gp::Rdx), port.bytes());
 }
 
-void MemoryLowering::store(uint32_t plane, std::span<const Operand> words) {
+void MemoryLowering::store(ir::Port port, std::span<const Operand> parts) {
     const uint32_t pointer = layout_.add_to_context(pointer_bytes, pointer_bytes);
-    layout_.targets.push_back({plane, static_cast<uint32_t>(words.size()), pointer, 0});
+    const uint32_t pixel_bytes = port.bytes() * static_cast<uint32_t>(parts.size());
+    layout_.targets.push_back({port.plane, pixel_bytes, pointer, 0});
     simd_.emit(Opcode::Mov, r64(Gp::Rax), in_context(pointer));
-    if (words.size() == 1) simd_.store(memory(Gp::Rax, position_register), words[0]);
-    else simd_.store_interleaved(memory(Gp::Rax, position_register, 2), {words[0], words[1], words[2], words[3]});
+    Operand address = indexed(Gp::Rax, position_register, pixel_bytes);
+    for (const Operand vector : simd_.interleave(parts)) {
+        simd_.store_elements(address, port.bytes(), vector);
+        address = address.plus(port.bytes() * simd_.lanes());
+    }
 }
 
 /// An array is a plane with a row for each element and a column for each lane.
@@ -153,7 +175,7 @@ Operand MemoryLowering::load_element(uint32_t array, Operand index, bool same_in
     pass_arguments(simd_.lane_numbers(), index);
     simd_.emit(Opcode::Lea, r64(Gp::Rcx), in_context(arrays_[array]));
     simd_.emit(Opcode::Mov, r32(Gp::Rdx), immediate(simd_.bytes()));
-    call(gather_);
+    call(gathers_[4]);
     return simd_.load(result());
 }
 
@@ -178,10 +200,10 @@ void MemoryLowering::pass_arguments(Operand first, Operand second) {
     simd_.store(second_argument(), second);
 }
 
-void MemoryLowering::call_gather(uint32_t plane) {
-    simd_.emit(Opcode::Mov, r64(Gp::Rcx), source(plane));
-    simd_.emit(Opcode::Mov, r64(Gp::Rdx), source(plane).plus(pointer_bytes));
-    call(gather_);
+void MemoryLowering::call_gather(ir::Port port) {
+    simd_.emit(Opcode::Mov, r64(Gp::Rcx), source(port.plane));
+    simd_.emit(Opcode::Mov, r64(Gp::Rdx), source(port.plane).plus(pointer_bytes));
+    call(gathers_[port.bytes()]);
 }
 
 void MemoryLowering::call(Operand& subroutine) {
@@ -201,12 +223,22 @@ void MemoryLowering::finish() {
         }
         simd_.emit(Opcode::Ret);
     };
-    subroutine(gather_, [&](uint32_t lane) {  // (x, y), with the stride in rdx
-        simd_.emit(Opcode::Imul, r64(Gp::R11), r64(Gp::Rdx));
-        simd_.emit(Opcode::Add, r64(Gp::R11), r64(Gp::Rcx));
-        simd_.emit(Opcode::Mov, r32(Gp::Rax), memory(Gp::R11, Gp::Rax, 2));
-        simd_.emit(Opcode::Mov, result(lane), r32(Gp::Rax));
-    });
+    for (const auto& gather : gathers_) {
+        const uint32_t size = gather.first;
+        subroutine(gather.second, [&](uint32_t lane) {  // (x, y), with the stride in rdx
+            simd_.emit(Opcode::Imul, r64(Gp::R11), r64(Gp::Rdx));
+            simd_.emit(Opcode::Add, r64(Gp::R11), r64(Gp::Rcx));
+            if (size == 3) simd_.emit(Opcode::Add, r64(Gp::R11), r64(Gp::Rax));
+            const auto piece = static_cast<uint8_t>(std::bit_floor(size));
+            const Operand from = memory(Gp::R11, Gp::Rax, static_cast<uint8_t>(std::countr_zero(piece)));
+            if (size == 3) simd_.emit(Opcode::Lea, r64(Gp::R11), from);
+            for (uint32_t at = 0; at + piece <= size; ++at) {  // three bytes are two overlapping pairs
+                simd_.emit(piece == 4 ? Opcode::Mov : Opcode::Movzx, r32(Gp::Rax),
+                           (size == 3 ? memory(Gp::R11).plus(at) : from).sized(piece));
+                simd_.emit(Opcode::Mov, result().plus(size * lane + at), r32(Gp::Rax).sized(piece));
+            }
+        });
+    }
     subroutine(scatter_, [&](uint32_t lane) {  // (element, value)
         simd_.emit(Opcode::Imul, r32(Gp::Rax), r32(Gp::Rax), immediate(simd_.bytes()));
         simd_.emit(Opcode::Mov, memory(Gp::Rcx, Gp::Rax).plus(4 * lane), r32(Gp::R11));

@@ -8,7 +8,7 @@ namespace shd::jit::x86 {
 /// What lowering needs to know of one load.
 struct LoadSite {
     Access access;
-    uint32_t plane;
+    ir::Port port;
     ir::Inst column{};  ///< of a planned load: the leaves that give its position
     ir::Inst row{};
 };
@@ -23,7 +23,7 @@ public:
 
     Operand leaf(const ir::Inst& inst);
     Operand load(const LoadSite& site, Operand x, Operand y);
-    void store(uint32_t plane, std::span<const Operand> words);
+    void store(ir::Port port, std::span<const Operand> parts);
     Operand load_element(uint32_t array, Operand index, bool same_index);
     void store_element(uint32_t array, Operand index, bool same_index, Operand value);
     void count(uint32_t buffer, Operand index, Operand amount);
@@ -35,11 +35,12 @@ private:
     Operand planned_load(const LoadSite& site);
     uint32_t walk_of(const LoadSite& site);
     Operand source(uint32_t plane);
-    Operand row_address(uint32_t plane, Operand y);
-    Operand tested_load(uint32_t plane, Operand x, Operand y);
+    Operand indexed(Gp base, Gp index, uint32_t bytes);
+    Operand first_lane_address(ir::Port port, Operand x, Operand y);
+    Operand tested_load(ir::Port port, Operand x, Operand y);
     Operand element_address(uint32_t array, Operand index);
     void pass_arguments(Operand first, Operand second);
-    void call_gather(uint32_t plane);
+    void call_gather(ir::Port port);
     void call(Operand& subroutine);
 
     Simd& simd_;
@@ -48,7 +49,7 @@ private:
     std::map<std::pair<uint32_t, uint32_t>, uint32_t> walks_;
     std::vector<Operand> window_indices_;  ///< by walk
     std::map<uint32_t, uint32_t> sources_;
-    Operand gather_;
+    std::map<uint32_t, Operand> gathers_;  ///< by the size of an element
     Operand scatter_;
     Operand count_;
 };

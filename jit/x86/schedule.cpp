@@ -7,11 +7,11 @@ namespace {
 
 void put(std::byte* to, uint32_t lane, uint32_t word) { std::memcpy(to + sizeof word * lane, &word, sizeof word); }
 
-std::optional<int32_t> plan_step(const Layout::Walk& walk, const StepColumns& columns, uint32_t row_width,
+std::optional<int32_t> plan_step(const Layout::Walk& walk, const StepColumns& columns, const Plane& plane,
                                  std::byte* record) {
-    const std::optional<uint32_t> start = columns.start(walk.access, row_width);
+    const std::optional<uint32_t> start = columns.start(walk.access, plane.width);
     if (walk.access != Access::Plain) {
-        put(record + walk.start, 0, 4 * start.value_or(0));
+        put(record + walk.start, 0, plane.element * start.value_or(0));
         for (uint32_t lane = 0; lane < columns.lanes; ++lane)
             put(record + walk.indices, lane, start ? columns[lane] - *start : lane);
     }
@@ -32,7 +32,7 @@ Schedule::Schedule(const Layout& layout, const Job& job, Isa isa) {
                 put(record + column.offset, lane, columns_of(column.leaf.imm)[lane]);
         shifts.clear();
         for (const Layout::Walk& walk : layout.walks)
-            shifts.push_back(plan_step(walk, columns_of(walk.table), job.sources[walk.plane].width, record));
+            shifts.push_back(plan_step(walk, columns_of(walk.table), job.sources[walk.plane], record));
 
         const uint32_t end = std::min(first + lanes, job.width);
         const bool is_regular = end - first == lanes && std::count(shifts.begin(), shifts.end(), std::nullopt) == 0;

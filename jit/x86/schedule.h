@@ -12,7 +12,7 @@ struct Schedule {
     struct Segment {
         uint32_t first = 0;  ///< columns
         uint32_t end = 0;
-        /// By walk: what to add to the row's address, in words, or nothing if the caller must gather.
+        /// By walk: what to add to the row's address, in elements, or nothing if the caller must gather.
         std::vector<std::optional<int32_t>> shifts;
     };
 

@@ -111,49 +111,6 @@ void Simd::jump_if_none(Operand mask, Operand label) {
     emit(Opcode::Jz, label);
 }
 
-/// Transposes each 16 bytes of the four vectors, which leaves one pixel in each.
-void Simd::store_interleaved(Operand address, const std::array<Operand, 4>& values) {
-    uint32_t pixel = 0;
-    for (const Opcode words : {Opcode::ZipLowWords, Opcode::ZipHighWords}) {
-        const Operand front = binary(words, values[0], values[1]);
-        const Operand back = binary(words, values[2], values[3]);
-        for (const Opcode pairs : {Opcode::ZipLowPairs, Opcode::ZipHighPairs}) {
-            const Operand pixels = binary(pairs, front, back);
-            const Operand first = address.plus(16 * pixel++);
-            if (is_sse2()) store(first, pixels);
-            else
-                for (uint32_t n = 0; n < lanes() / 4; ++n)
-                    emit(Opcode::StoreQuarter, first.plus(64 * n), pixels, immediate(n));
-        }
-    }
-}
-
-Operand Simd::broadcast(Operand address) {
-    if (is_sse2()) return shuffle_words(unary(Opcode::MoveLowWord, address.sized(4)), {0, 0, 0, 0});
-    return unary(Opcode::Broadcast, address.sized(4));
-}
-
-Operand Simd::permute(Operand address, uint32_t vectors, Operand indices) {
-    if (vectors == 1) return binary(Opcode::Permute, indices, address);
-    const uint32_t half = vectors / 2;
-    if (half == 1 && function_.isa == Isa::Avx512)
-        return overwriting(Opcode::PermuteTwo, load(address), indices, address.plus(bytes()));
-    const Operand lower = permute(address, half, indices);
-    const Operand upper = permute(address.plus(half * bytes()), half, indices);
-    const Operand bit = constant(half * lanes());
-    return select(compare(Opcode::IEq, binary(Opcode::And, indices, bit), bit), upper, lower);
-}
-
-/// The instruction destroys its mask and merges into its result, so each gather gets fresh ones.
-Operand Simd::gather(Gp base, Operand byte_offsets) {
-    const Operand itself{.kind = Operand::Virtual, .number = -1};
-    const Operand every_lane = define(mask_bank(), {Opcode::MaskFill, {itself, itself, itself}});
-    Instruction instruction{Opcode::Gather, {{{}, byte_offsets.offsets_from(base)}}};
-    (mask_bank() == Bank::Mask ? instruction.mask : instruction.operands[2]) = every_lane;
-    instruction.tied = define(Bank::Vector, {Opcode::Xor, {itself, itself, itself}});
-    return define(Bank::Vector, instruction);
-}
-
 void Simd::finish() {
     if (!is_sse2()) emit(Opcode::ZeroUpper);
 }

@@ -45,11 +45,17 @@ public:
 
     Operand load(Operand address) { return define(Bank::Vector, {Opcode::MoveUnaligned, {{{}, address}}}); }
     void store(Operand address, Operand value) { emit(Opcode::MoveUnaligned, address, value); }
-    void store_interleaved(Operand address, const std::array<Operand, 4>& values);
+
+    /// An element of 1 to 4 bytes for each lane. These touch no other byte.
+    Operand load_elements(Operand address, uint32_t size);
+    void store_elements(Operand address, uint32_t size, Operand value);
+
+    /// Reorders one, two or four vectors as they lie in memory when their lanes alternate.
+    std::vector<Operand> interleave(std::span<const Operand> values);
     void read_first_lane(Gp to, Operand value) { emit(Opcode::MoveLowWord, r32(to), value.sized(16)); }
     Operand broadcast(Operand address);
-    /// Picks words from a power of two of vectors at `address`. Needs AVX2, as does `gather`.
-    Operand permute(Operand address, uint32_t vectors, Operand indices);
+    /// Picks elements from a power of two of vectors at `address`. Needs AVX2, as does `gather`.
+    Operand permute(Operand address, uint32_t size, uint32_t vectors, Operand indices);
     Operand gather(Gp base, Operand byte_offsets);
 
     /// Leaves the registers as compiled code expects them.
@@ -59,6 +65,9 @@ private:
     bool is_sse2() const { return function_.isa == Isa::Sse2; }
     Operand two_input(Bank bank, Opcode opcode, Operand a, Operand b, Operand mode = {});
     Operand shuffle_words(Operand a, std::array<uint32_t, 4> order);
+    Operand byte_order(const std::function<uint32_t(uint32_t byte)>& source_in_quarter);
+    Operand load_triples(Operand address);
+    void store_on_sse2(Operand address, uint32_t size, Operand value);
     Operand add_to_pool(Bank bank, const std::vector<uint32_t>& words);
 
     Function& function_;

@@ -206,15 +206,20 @@ private:
         const auto element = [&](uint32_t lane) -> uint32_t& { return slot(step.imm + in[0][lane])[lane]; };
         switch (step.op) {
         case Op::Load: {
-            const jit::Plane plane = job_.sources[step.imm];
+            const jit::Plane plane = job_.sources[std::bit_cast<Port>(step.imm).plane];
             return each_lane([&](uint32_t lane) { result[lane] = plane.word(in[0][lane], in[1][lane]); });
         }
-        case Op::Store: std::memcpy(job_.targets[step.imm].at(x_, y_), in[0], sizeof(uint32_t) * count_); return;
-        case Op::Store4:
-            return each_lane([&](uint32_t lane) {
-                const std::array pixel{in[0][lane], in[1][lane], in[2][lane], in[3][lane]};
-                std::memcpy(job_.targets[step.imm].at(pixel.size() * (x_ + lane), y_), pixel.data(), sizeof pixel);
-            });
+        case Op::Store:
+        case Op::Store2:
+        case Op::Store4: {
+            const jit::Plane plane = job_.targets[std::bit_cast<Port>(step.imm).plane];
+            const size_t parts = info(step.op).arity();
+            for (size_t part = 0; part < parts; ++part)
+                each_lane([&](uint32_t lane) {
+                    plane.copy_element(plane.at(parts * (x_ + lane) + part, y_), in[part] + lane);
+                });
+            return;
+        }
         case Op::Exit: return each_lane_of(in[1], [&](uint32_t lane) { result[lane] = in[0][lane]; });
         case Op::ArrayLoad: return each_lane([&](uint32_t lane) { result[lane] = element(lane); });
         case Op::ArrayStore: return each_lane_of(in[2], [&](uint32_t lane) { element(lane) = in[1][lane]; });

@@ -5,6 +5,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 
+option(SHD_WITH_FFMPEG "Read and write video containers, if FFmpeg is found" ON)
 option(SHD_BUILD_TESTS "Build the tests, which need Catch2" OFF)
 option(SHD_WARNINGS_AS_ERRORS "Treat the compiler's warnings as errors" OFF)
 option(SHD_VERIFY_IR "Verify the IR after every pass" OFF)

@@ -84,6 +84,7 @@ private:
 /// What one thread needs for its share of a job.
 struct Workspace {
     AlignedBytes scratch;
+    AlignedBytes strip;
     std::vector<std::vector<uint32_t>> counters;  ///< by buffer
 };
 

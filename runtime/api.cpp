@@ -53,6 +53,10 @@ Result<Shape> Shader::output_shape(Bindings& bindings) const {
     return guarded<Shape>([&] { return instance_of(bindings).output_shape(); });
 }
 
+Result<bool> Shader::is_pointwise(Bindings& bindings, const Shape& target) const {
+    return guarded<bool>([&] { return instance_of(bindings).is_pointwise(target); });
+}
+
 Result<> Shader::run(Bindings& bindings, const MutableImageView& target, const RunOptions& options) const {
     return guarded([&] { instance_of(bindings).run(target, options, runnable_engine(options.backend)); });
 }

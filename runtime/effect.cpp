@@ -39,19 +39,11 @@ std::vector<Diagnostic> publish(const syntax::Diagnostics& diagnostics) {
     throw Error(std::move(error));
 }
 
-std::optional<Formula> compile_extent(const Contract::Extent& extent, syntax::Location at,
-                                      syntax::Diagnostics& diagnostics) {
+std::optional<Extent> compile_extent(const Contract::Extent& extent, syntax::Location at,
+                                     syntax::Diagnostics& diagnostics) {
     const std::optional<semantics::Annotation>& note = extent.size ? extent.size : extent.scale;
     if (!note) return std::nullopt;
-    const ir::Program program = passes::remove_dead_code(passes::scalarise(note->formula, ir::Rules::exact()));
-    const size_t count = note->numbers.size() + program.count_of(Op::Store);
-    const bool reads_pixels = std::any_of(program.insts.begin(), program.insts.end(), [](const ir::Inst& inst) {
-        return inst.kind == ir::Kind::Texel || inst.op == Op::Neighbour || inst.op == Op::Count ||
-               (inst.op == Op::Load && inst.imm != ir::uniform_plane);
-    });
-    if (count < 1 || count > 2 || reads_pixels)
-        diagnostics.stop(at, "'{}' must be one number or two, made of constants and uniforms", note->name);
-    return Formula{note->numbers, TableProgram(program), !extent.size};
+    return Extent{{*note, 2, at, diagnostics}, !extent.size};
 }
 
 ir::Program scalar_of(const ir::Program& vector, passes::Level level) {
@@ -79,6 +71,7 @@ Effect::Effect(std::string_view source, const CompileOptions& options, passes::L
         module = front_end.translate(dialect, prelude);
         if (module.uses_precise) level = std::min(level, passes::Level::Precise);
         contract = negotiate(*host, {module, front_end.sources(), diagnostics});
+        reflection.space = contract.space = options.space.value_or(contract.space);
         find_input();
         plan_passes(diagnostics);
     } catch (const syntax::Failure&) {
@@ -117,6 +110,9 @@ void Effect::plan_passes(syntax::Diagnostics& diagnostics) {
     if (last == passes.rend())
         diagnostics.stop(module.passes.back().location,
                          "no pass draws the output; the last one must give a colour and name no target");
+    const syntax::Location at = module.passes[last->number].location;
+    if (contract.orientation) orientation.emplace(*contract.orientation, 4, at, diagnostics);
+    if (contract.keeps_siting) keeps_siting.emplace(*contract.keeps_siting, 1, at, diagnostics);
     std::erase_if(passes, [&, kept = last->number](const Pass& pass) {
         if (pass.kind == Pass::DrawsTexture || pass.number == kept || !pass.counts.empty()) return false;
         diagnostics.warn(

@@ -2,15 +2,15 @@
 
 #include <deque>
 
+#include "formula.h"
 #include "hosts/contract.h"
 #include "pass_code.h"
 
 namespace shd {
 
-/// A size that may depend on the uniforms.
-struct Formula {
-    std::vector<double> numbers;  ///< if it does not
-    TableProgram program;
+/// A size, or a ratio to another.
+struct Extent {
+    Formula formula;
     bool is_scale = false;
 };
 
@@ -21,7 +21,7 @@ public:
         uint32_t number = 0;  ///< in the module
         enum Kind : uint8_t { DrawsOutput, DrawsTexture, OnlyCounts } kind = DrawsOutput;
         uint32_t target = 0;
-        std::optional<Formula> extent{};
+        std::optional<Extent> extent{};
         std::vector<uint32_t> reads{};   ///< textures
         std::vector<uint32_t> counts{};  ///< buffers
         std::unique_ptr<PassCode> code{};
@@ -39,8 +39,10 @@ public:
     Contract contract;
     passes::Level level;
     std::vector<Pass> passes;
-    std::vector<std::optional<Formula>> extents;  ///< by texture
-    uint32_t input = 0;                           ///< a texture, which is added if the source has none
+    std::vector<std::optional<Extent>> extents;  ///< by texture
+    std::optional<Formula> orientation;
+    std::optional<Formula> keeps_siting;
+    uint32_t input = 0;  ///< a texture, which is added if the source has none
     Reflection reflection;
 
 private:

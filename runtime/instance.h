@@ -1,7 +1,7 @@
 #pragma once
 
 #include "effect.h"
-#include "engine/workers.h"
+#include "painter.h"
 
 namespace shd {
 
@@ -12,13 +12,18 @@ public:
 
     const Effect& effect() const { return *effect_; }
 
+    // instance_arguments.cpp
     const Parameter& parameter(std::string_view name) const;
     void set_parameter(std::string_view name, std::span<const double> values);
     void set_input(const ImageView& picture);
     void set_texture(std::string_view name, const ImageView& picture);
     void set_time(int64_t frame, double seconds);
 
+    // instance_shapes.cpp
     Shape output_shape();
+    bool is_pointwise(const Shape& output);
+
+    // instance.cpp
     void run(const MutableImageView& output, const RunOptions& options, Engine engine);
     void prepare(const Shape& output, const RunOptions& options, Engine engine);
     std::string list_assembly(const Shape& output, const RunOptions& options, Engine engine);
@@ -31,20 +36,51 @@ private:
         TableCache extent;
     };
     struct PassState {
-        PassRunner runner;
+        Painter painter;
         TableCache extent;
+        Probe::State own_pixel;
+    };
+    /// What is wanted of a frame: its pixels, only its code, or a listing of that.
+    struct Task {
+        const RunOptions& options;
+        Engine engine;
+        bool draws = false;
+        std::string* listing = nullptr;
     };
 
+    const std::optional<ImageView>& input() const { return textures_[effect_->input].picture; }
+
+    // instance_arguments.cpp
+    static void check_shape(const Shape& shape, std::string_view what, Error::Cause cause = Error::Cause::Argument);
+    static void check_view(const ImageView& picture, std::string_view what, bool is_written = false);
+    void check_output(const MutableImageView& output) const;
     size_t uniform_named(std::string_view name) const;
-    void supply_uniforms();
-    Shape evaluate(const std::optional<Formula>& extent, TableCache& cache, Shape base, std::string_view what);
-    void begin_frame(const Shape& output);
     void set_picture(uint32_t texture, const std::optional<ImageView>& picture);
-    Invocation& bind_pass(size_t n, const MutableImageView& target, const RunOptions& options, Engine engine);
-    void choose_variant(const Effect::Pass& pass, const Shape& target, const RunOptions& options);
+    void supply_uniforms(const Shape& output, const Shape& target);
+
+    // instance_shapes.cpp
+    Shape evaluate(const std::optional<Extent>& extent, TableCache& cache, Shape base, std::string_view what);
+    Shape turned_input();
+    bool only_moves_samples(const Shape& output);
+    void begin_frame(const Shape& output);
     Shape shape_of_pass(size_t n, const Shape& output);
+    bool reads_own_pixels(const Shape& output);
+
+    // instance_variants.cpp
+    void choose_spaces(const Shape& output, const RunOptions& options);
+    Layout layout_of(const Shape& shape, bool is_outside, const RunOptions& options) const;
+    Reading reading_of(uint32_t texture, const RunOptions& options) const;
+    void choose_variant(const Effect::Pass& pass, const Shape& target, const RunOptions& options);
+
+    // instance_planes.cpp
+    bool works_by_plane(const Shape& output);
+    void perform_by_plane(const MutableImageView& output, const Task& task);
+    void convert(size_t n, const ImageView& from, const MutableImageView& to, const Task& task);
+
+    // instance.cpp
+    void perform(const MutableImageView& output, const Task& task);
     MutableImageView target_of(size_t n, const MutableImageView& output);
-    void draw(const Effect::Pass& pass, const Invocation& invocation, const Shape& target, const RunOptions& options);
+    void draw(const Effect::Pass& pass, const Painter& painter, const RunOptions& options);
     void remember(const ImageView& output);
 
     std::shared_ptr<const Effect> effect_;
@@ -54,13 +90,21 @@ private:
     Moment now_;
     std::vector<TextureState> textures_;
     std::vector<PassState> passes_;
+    TableCache orientation_;
+    TableCache keeps_siting_;
     std::vector<Image> earlier_inputs_;  ///< the latest first
     Image earlier_output_;
 
+    Coding seen_;                  ///< what the shader's numbers mean
+    bool repeats_chroma_ = false;  ///< of pictures that are laid out as the input
     Variant variant_;
     std::vector<jit::Plane> sources_;
-    std::array<jit::Plane, ir::planes_per_texture> targets_;
     Workers workers_;
+
+    bool is_one_plane_ = false;
+    std::vector<std::unique_ptr<Instance>> by_plane_;
+    std::array<std::unique_ptr<Instance>, 2> converters_;  ///< to plain planes, and from them
+    std::array<Image, 2> converted_;
 };
 
 }  // namespace shd

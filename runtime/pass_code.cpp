@@ -1,6 +1,7 @@
 #include "pass_code.h"
 
 #include "pixels/lowering.h"
+#include "pixels/writing.h"
 
 namespace shd {
 
@@ -22,7 +23,36 @@ std::shared_ptr<const Routine> PassCode::make_routine(const Variant& variant, co
     return std::make_shared<Routine>(program, static_cast<uint32_t>(module_.words.size()), level_, engine);
 }
 
-Invocation& PassRunner::bind(const PassCode& code, const Variant& variant, Engine engine, const Arguments& arguments) {
+const PassCode::OwnPixel& PassCode::own_pixel() const {
+    return *own_pixel_.find_or_make({}, [&] {
+        using namespace ir;
+        Rewriter out(scalar_, {});
+        std::vector<Value> questions;
+        std::vector<uint32_t> textures;
+        for (const Value v : scalar_.values()) {
+            const Inst read = out[out.copy(v)];
+            for (uint32_t axis = 0; axis < 2 && read.kind == Kind::Texel; ++axis) {
+                const Term own(out, out.emit(axis == 0 ? Op::X : Op::Y));
+                const Term coordinate(out, read.args[axis]);
+                const Term size(out, out.leaf(Op::Uniform, Kind::Float, semantics::target_size_offset + axis));
+                const Term distance = read.op == Op::Fetch
+                                          ? coordinate - own
+                                          : round_to_int((coordinate - centre_of(own, size)) * size * 64.0F);
+                questions.push_back(distance.value());
+                textures.push_back(read.read().texture);
+            }
+        }
+        return std::make_shared<OwnPixel>(OwnPixel{{out.program(), questions}, textures});
+    });
+}
+
+std::shared_ptr<const Routine> PassCode::packer(const Layout& layout, Engine engine) const {
+    return packers_.find_or_make({layout, engine}, [&] {
+        return std::make_shared<Routine>(packing_program(layout), 2, std::min(level_, passes::Level::Precise), engine);
+    });
+}
+
+void PassRunner::bind(const PassCode& code, const Variant& variant, Engine engine, const Arguments& arguments) {
     auto specialised = code.variants_.find_or_make(variant, [&] { return code.specialise(variant); });
     if (specialised != specialised_) probe_ = {};
     specialised_ = std::move(specialised);
@@ -33,7 +63,6 @@ Invocation& PassRunner::bind(const PassCode& code, const Variant& variant, Engin
     invocation_.bind(
         specialised_->routines.find_or_make(key_, [&] { return code.make_routine(variant, key_.first, engine); }),
         arguments);
-    return invocation_;
 }
 
 }  // namespace shd

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <variant>
+
 #include "engine/probe.h"
 #include "engine/routine.h"
 #include "pixels/variant.h"
@@ -14,6 +16,16 @@ public:
         : module_(module), scalar_(std::move(scalar)), level_(level) {}
 
     const ir::Program& scalar() const { return scalar_; }
+
+    /// Asks, for each coordinate of each read, whether it is that of the pixel being drawn.
+    struct OwnPixel {
+        Probe probe;
+        std::vector<uint32_t> textures;  ///< by question
+    };
+    const OwnPixel& own_pixel() const;
+
+    /// The kernel that finishes a target with subsampled chroma.
+    std::shared_ptr<const Routine> packer(const Layout& layout, Engine engine) const;
 
 private:
     friend class PassRunner;
@@ -34,13 +46,18 @@ private:
     ir::Program scalar_;
     passes::Level level_;
     Cache<Variant, Specialised> variants_;
+    Cache<std::monostate, OwnPixel> own_pixel_;
+    Cache<std::pair<Layout, Engine>, Routine> packers_;
 };
 
 /// Runs one pass on a stream of frames.
 class PassRunner {
 public:
     /// Finds the routine that suits these formats and values.
-    Invocation& bind(const PassCode& code, const Variant& variant, Engine engine, const Arguments& arguments);
+    void bind(const PassCode& code, const Variant& variant, Engine engine, const Arguments& arguments);
+
+    Invocation& invocation() { return invocation_; }
+    const Invocation& invocation() const { return invocation_; }
 
 private:
     std::shared_ptr<const PassCode::Specialised> specialised_;

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034
 build_packages=(g++ cmake make pkg-config libasmjit-dev libfmt-dev libtbb-dev libcli11-dev libstb-dev
-    nlohmann-json3-dev libdeflate-dev)
+    nlohmann-json3-dev libdeflate-dev libexif-dev libavformat-dev libavcodec-dev libswscale-dev libswresample-dev)
 
 # Installs those of the named Debian packages that are missing.
 need() {

@@ -224,6 +224,16 @@ Term to_half(Term x) {
     return select(is_nan(x), 0x7FFF, number);
 }
 
+Term to_nearest_half(Term x) {
+    const Term bits = as_int(lesser(abs(x), 65536.0F));
+    const Term to_even = bits + 0xFFF;
+    const Term normal = ((to_even + ((bits >> 13) & 1)) >> 13) - ((127 - 15) << 10);
+    const Term subnormal = round_to_int(abs(x) * 0x1p24F);
+    const Term magnitude = select(abs(x) < 0x1p-14F, subnormal, normal);
+    const Term number = magnitude | (shift_right_unsigned(as_int(x), 16) & 0x8000);
+    return select(is_nan(x), 0x7E00, number);
+}
+
 Term from_half(Term bits) {
     const Term magnitude = bits & 0x7FFF;
     const Term rebias = select(magnitude < 0x7C00, (127 - 15) << mantissa_bits, (255 - 31) << mantissa_bits);

@@ -28,7 +28,8 @@ Term log2(Term x);
 Term pow(Term base, Term exponent);
 
 /// The bits of a 16-bit float, in the low half of an integer.
-Term to_half(Term x);
+Term to_half(Term x);  ///< rounds towards zero, as `f32tof16` does
+Term to_nearest_half(Term x);
 Term from_half(Term bits);
 
 }  // namespace shd::ir

@@ -48,7 +48,7 @@ struct Read {
     uint8_t texture = 0;
     uint8_t sampler = 0;
     bool point = false;  ///< ignores the sampler's filter
-    bool codes = false;  ///< gives integer formats as stored, not scaled to 0..1
+    bool codes = false;  ///< its channels are integers, as stored
 };
 
 /// `load` reads the uniforms from plane 0, and a texture's planes from the numbers after it.

@@ -16,7 +16,10 @@ struct Dialect {
     bool checks_only_called_functions = false;
     bool knows_glsl_functions = false;
     std::string projection{};  ///< if vertices come in pixels: the uniform matrix that takes them to clip space
-    bool is_snippet = false;   ///< `return` may give three components, or nothing
+    /// The entry is no shader: its program reads its arguments as columns and stores its result, a component to a
+    /// plane.
+    bool is_function = false;
+    bool is_snippet = false;  ///< `return` may give three components, or nothing
 };
 
 /// Resolves names and types, builds the checked tree, and describes the globals in the module.

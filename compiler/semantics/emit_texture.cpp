@@ -24,12 +24,15 @@ std::pair<Term, Term> Emitter::buffer_index(uint32_t buffer, Lane index) {
     return {select(is_inside, term(index), 0), is_inside};
 }
 
+Lane Emitter::channel(Term texel, uint32_t number, Base base) {
+    const Kind kind = is_real(base) ? Kind::Float : Kind::Int;
+    const Term value(out_, out_.emit(Inst{Op::Channel, kind, 1, number, {texel.value()}}));
+    return {convert(value, is_real(base) ? base : Base::Uint, base).value()};
+}
+
 Lanes Emitter::channels(Term texel, const Type& type) {
     Lanes lanes;
-    for (uint32_t n = 0; n < type.size(); ++n) {
-        const Term channel = apply(Op::Channel, {texel}, n);
-        lanes.push_back({convert(channel, Base::Float, type.base).value()});
-    }
+    for (uint32_t n = 0; n < type.size(); ++n) lanes.push_back(channel(texel, n, type.base));
     return lanes;
 }
 
@@ -78,7 +81,7 @@ Lanes Emitter::sample(const Node& node, const std::vector<Lanes>& arguments) {
     Lanes corners;
     for (const auto& [across, down] : {std::pair(-0.5F, 0.5F), {0.5F, 0.5F}, {0.5F, -0.5F}, {-0.5F, -0.5F}}) {
         const Term texel = apply(Op::Sample, {moved(0, across), moved(1, down)}, read);
-        corners.push_back({convert(apply(Op::Channel, {texel}, node.number), Base::Float, node.type->base).value()});
+        corners.push_back(channel(texel, node.number, node.type->base));
     }
     return corners;
 }

@@ -109,6 +109,7 @@ private:
     // emit_texture.cpp
     Lanes use_texture(const Node& node, std::vector<Lanes>& arguments);
     Lanes sample(const Node& node, const std::vector<Lanes>& arguments);
+    ir::Lane channel(ir::Term texel, uint32_t number, Base base);
     Lanes channels(ir::Term texel, const Type& type);
     std::pair<ir::Term, ir::Term> buffer_index(uint32_t buffer, ir::Lane index);
     uint32_t object_index(ir::Lane object, Location at);

@@ -46,6 +46,7 @@ public:
     const Emitter& emitter() const { return emitter_; }
 
     void emit(const Tree& tree, const PassEntries& entries, Pass& pass) {
+        if (dialect_.is_function) return emit_function(*entries.pixel.function, pass);
         const std::optional<Term> is_covered = entries.vertex ? rasterise(tree, *entries.vertex) : std::nullopt;
         const Function& pixel = *entries.pixel.function;
         const Outputs outputs = run(tree, entries.pixel, std::nullopt);
@@ -66,6 +67,20 @@ public:
 
 private:
     using Outputs = std::map<Semantic, std::pair<Register, uint32_t>>;
+
+    void emit_function(const Function& function, Pass& pass) {
+        Builder& out = emitter_.out();
+        std::vector<Lanes> arguments;
+        uint32_t count = 0;
+        for (const Parameter& parameter : function.parameters) {
+            Lanes& lanes = arguments.emplace_back();
+            for (const Component component : parameter.type->components)
+                lanes.push_back({out.leaf(Op::Column, kind_of(component.type->base), count++)});
+        }
+        const Lanes result = emitter_.call(function, arguments, function.location);
+        for (uint32_t n = 0; n < result.size(); ++n) apply(Op::Store, {emitter_.term(result[n])}, n);
+        pass.program = std::move(out).finish();
+    }
 
     void find_slots(std::vector<Slot>& slots, const Type& type, std::optional<Semantic> semantic, uint32_t offset,
                     std::string_view name, Location at) {

@@ -57,9 +57,9 @@ std::string Invocation::listing() const {
     return jit::x86::listing(routine_->pixels_, accesses_, routine_->engine_.isa.value());
 }
 
-bool Invocation::run(jit::Rows rows, jit::Workspace& workspace) const {
-    return schedule_ ? kernel_->run(job_, *schedule_, rows, workspace)
-                     : routine_->interpreter_.run(job_, rows, workspace);
+bool Invocation::run(const jit::Job& job, jit::Rows rows, jit::Workspace& workspace) const {
+    return schedule_ ? kernel_->run(job, *schedule_, rows, workspace)
+                     : routine_->interpreter_.run(job, rows, workspace);
 }
 
 }  // namespace shd

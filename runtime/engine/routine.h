@@ -51,8 +51,11 @@ public:
     void generate_code();
     std::string listing() const;
 
-    /// Any number of threads may call this at once. Returns false if a loop passed the limit.
-    bool run(jit::Rows rows, jit::Workspace& workspace) const;
+    const jit::Job& job() const { return job_; }
+
+    /// `job` is ours, or a copy whose planes lie elsewhere. Any number of threads may call this at once.
+    /// Returns false if a loop passed the limit.
+    bool run(const jit::Job& job, jit::Rows rows, jit::Workspace& workspace) const;
 
 private:
     std::shared_ptr<const Routine> routine_;

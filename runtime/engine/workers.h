@@ -32,19 +32,23 @@ public:
     std::span<jit::Workspace> workspaces() { return workspaces_; }
 
     /// Calls `work(rows, workspace)` until one call gives false, and returns whether none did.
-    template <class Work> bool share(uint32_t width, uint32_t height, ir::FloatMode::Underflow underflow, Work work) {
+    /// Each call starts at a multiple of `band` rows.
+    template <class Work>
+    bool share(uint32_t width, uint32_t height, uint32_t band, ir::FloatMode::Underflow underflow, Work work) {
         std::atomic<bool> succeeds = true;
         const auto run = [&](uint32_t first, uint32_t end, size_t thread) {
             const ir::FloatMode mode(underflow);
-            if (succeeds && !work(jit::Rows{first, end}, workspaces_[thread])) succeeds = false;
+            if (succeeds && !work(jit::Rows{first * band, std::min(end * band, height)}, workspaces_[thread]))
+                succeeds = false;
         };
-        const uint32_t grain = least_pixels / width + 1;
-        if (!arena_ || height <= grain) {
-            run(0, height, 0);
+        const uint32_t bands = (height + band - 1) / band;
+        const uint32_t grain = least_pixels / (width * band) + 1;
+        if (!arena_ || bands <= grain) {
+            run(0, bands, 0);
             return succeeds;
         }
         arena_->execute([&] {
-            tbb::parallel_for(tbb::blocked_range<uint32_t>(0, height, grain),
+            tbb::parallel_for(tbb::blocked_range<uint32_t>(0, bands, grain),
                               [&](const tbb::blocked_range<uint32_t>& rows) {
                                   run(rows.begin(), rows.end(), tbb::this_task_arena::current_thread_index());
                               });

@@ -17,6 +17,7 @@ struct Moment {
     Size output;
     Size target;  ///< of the pass
     std::span<const Size> textures;
+    std::array<double, 3> levels{};  ///< of the input's luma
     int64_t frame = 0;
     double seconds = 0;
 };
@@ -43,6 +44,7 @@ struct Contract {
         uint32_t age = 1;  ///< of a previous input, in frames
         Extent extent{};
         Format format = Format::GbrapF32;
+        bool is_words = false;
     };
 
     struct Pass {
@@ -54,6 +56,11 @@ struct Contract {
     std::vector<Texture> textures;
     std::vector<SamplerState> samplers;
     std::vector<Pass> passes;
+    Space space = Space::Rgb;
+    std::optional<Format> output_format{};
+    std::optional<semantics::Annotation> orientation{};
+    std::optional<semantics::Annotation> keeps_siting{};
+    bool repeats_chroma = false;
     bool ignores_alpha = false;
     bool is_premultiplied = false;
     bool clamps_input = false;

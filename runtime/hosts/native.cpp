@@ -1,4 +1,6 @@
 // Our own conventions, which docs/effects.md describes. The other hosts start from them.
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "hosts/host.h"
@@ -34,23 +36,37 @@ Contract::Extent extent_of(const semantics::Annotations& notes) {
     return {copy_of(notes, "size"), copy_of(notes, "scale")};
 }
 
+/// Which of `words` an annotation says, if it is there.
+std::optional<size_t> choice_of(const semantics::Annotations& notes, std::string_view name,
+                                std::initializer_list<std::string_view> words, syntax::Location at,
+                                syntax::Diagnostics& diagnostics) {
+    const std::string text = text_of(notes, name);
+    if (text.empty()) return std::nullopt;
+    const auto* const found = std::find(words.begin(), words.end(), text);
+    if (found == words.end())
+        diagnostics.stop(at, R"('{}' is "{}", not "{}")", name, fmt::join(words, R"(" or ")"), text);
+    return found - words.begin();
+}
+
+std::optional<Format> format_of(const semantics::Annotations& notes, syntax::Location at,
+                                syntax::Diagnostics& diagnostics) {
+    // Direct3D's names, in capitals, are for the hosts that use them.
+    const auto format =
+        std::find_if(notes.begin(), notes.end(), [](const auto& note) { return note.name == "format"; });
+    if (format == notes.end()) return std::nullopt;
+    const auto named = format_named(format->text);
+    if (!named) diagnostics.stop(at, "there is no pixel format '{}'", format->text);
+    return named;
+}
+
 Contract::Texture describe(const semantics::Texture& texture, syntax::Diagnostics& diagnostics) {
     const semantics::Annotations& notes = texture.annotations;
     Contract::Texture use{.is_optional = number_of(notes, "optional").value_or(0) != 0, .extent = extent_of(notes)};
     if (texture.is_buffer) use.role = Texture::Role::Counters;
-    if (const std::string previous = text_of(notes, "previous"); !previous.empty()) {
-        if (previous != "input" && previous != "output")
-            diagnostics.stop(texture.location, R"('previous' is "input" or "output", not "{}")", previous);
-        use.role = previous == "input" ? Texture::Role::PreviousInput : Texture::Role::PreviousOutput;
-    }
-    // Direct3D's names, in capitals, are for the hosts that use them.
-    const auto format =
-        std::find_if(notes.begin(), notes.end(), [](const auto& note) { return note.name == "format"; });
-    if (format != notes.end()) {
-        const auto named = format_named(format->text);
-        if (!named) diagnostics.stop(texture.location, "there is no pixel format '{}'", format->text);
-        use.format = *named;
-    }
+    if (const auto previous = choice_of(notes, "previous", {"input", "output"}, texture.location, diagnostics))
+        use.role = previous == 0 ? Texture::Role::PreviousInput : Texture::Role::PreviousOutput;
+    use.format = format_of(notes, texture.location, diagnostics).value_or(use.format);
+    use.is_words = number_of(notes, "words").value_or(0) != 0;
     return use;
 }
 
@@ -71,6 +87,17 @@ void choose_input(Negotiation& deal) {
     if (unused) deal.set_input(*unused);
 }
 
+void describe_output(const semantics::Pass& pass, Negotiation& deal) {
+    const semantics::Annotations& notes = pass.annotations;
+    Contract& contract = deal.contract;
+    contract.space = static_cast<Space>(
+        choice_of(notes, "space", {"rgb", "yuv", "planes"}, pass.location, deal.diagnostics).value_or(0));
+    contract.repeats_chroma = choice_of(notes, "chroma", {"nearest"}, pass.location, deal.diagnostics).has_value();
+    contract.output_format = format_of(notes, pass.location, deal.diagnostics);
+    contract.orientation = copy_of(notes, "orientation");
+    contract.keeps_siting = copy_of(notes, "keeps_siting");
+}
+
 void bind(Negotiation& deal) {
     const semantics::Module& module = deal.module;
     Contract& contract = deal.contract;
@@ -78,6 +105,7 @@ void bind(Negotiation& deal) {
         contract.uniforms.push_back({describe(uniform, module.words)});
     deal.supply("shd_size", [](const Moment& now) { return with_inverses(now.target); });
     deal.supply("shd_input_size", [](const Moment& now) { return with_inverses(now.input); });
+    deal.supply("shd_levels", [](const Moment& now) { return Numbers{now.levels[0], now.levels[1], now.levels[2]}; });
     deal.supply("shd_frame", [](const Moment& now) { return Numbers{static_cast<double>(now.frame)}; });
     deal.supply("shd_time", [](const Moment& now) { return Numbers{now.seconds}; });
 
@@ -87,6 +115,7 @@ void bind(Negotiation& deal) {
         Contract::Pass& plan = contract.passes.emplace_back(Contract::Pass{.extent = extent_of(pass.annotations)});
         if (const std::string target = text_of(pass.annotations, "target"); !target.empty())
             plan.target = deal.target_named(target, pass.location);
+        else if (&pass == &module.passes.back()) describe_output(pass, deal);
     }
     choose_input(deal);
     deal.set_default_sampler(semantics::Filter::Linear, semantics::Address::Clamp);

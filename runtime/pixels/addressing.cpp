@@ -54,4 +54,42 @@ Footprint find_footprint(Term coordinate, Term size, semantics::Filter filter, A
     return footprint;
 }
 
+Footprint ChromaAxis::repeat(Footprint footprint) const {
+    const auto halve = [&](Term& index) {
+        const Term pair = index >> 1;
+        index = has_fields ? lesser((pair & ~1) | (index & 1), (pixels - 1) >> 1) : pair;
+    };
+    halve(footprint.first.index);
+    if (footprint.second) halve(footprint.second->index);
+    return footprint;
+}
+
+Footprint ChromaAxis::interpolate(const Footprint& footprint) const {
+    // Positions are in 1/256 of a chroma sample, which is 1/128 of a pixel.
+    constexpr int32_t pixel = texel / 2;
+    const Term last = (pixels - 1) >> 1;
+    const auto between = [&](Term unclamped, Term last_sample) {
+        const Term position = clamp(unclamped, 0, last_sample << fraction_bits);
+        const Term weight = to_float(position & (texel - 1)) * (1.0F / texel);
+        return Footprint{{position >> fraction_bits}, Tap{(position + (texel - 1)) >> fraction_bits}, weight};
+    };
+    Term index = footprint.first.index;
+    if (!has_fields) {
+        Term position = index * pixel - (site + 1) * pixel / 2;
+        if (footprint.second) {  // at an edge the two taps are no neighbours
+            const Term step = to_float(footprint.second->index - index) * footprint.weight;
+            position = position + round_to_int(step * float{pixel});
+        }
+        return between(position, last);
+    }
+    // Chroma lies a quarter of the way between two lines of the top field, and three quarters in the bottom one.
+    if (footprint.second) index = select(footprint.weight > 0.5F, footprint.second->index, index);
+    const Term field = index & 1;
+    const Term line = (index >> 1) * pixel - pixel / 4;
+    const Term position = line - field * (pixel / 2);
+    Footprint rows = between(position, greater(last - field, 0) >> 1);
+    for (Term* row : {&rows.first.index, &rows.second->index}) *row = lesser(*row * 2 + field, last);
+    return rows;
+}
+
 }  // namespace shd

@@ -31,4 +31,15 @@ Footprint find_footprint(ir::Term coordinate, ir::Term size, semantics::Filter f
 /// The texel with an index that may lie outside.
 Tap bordered_tap(ir::Term index, ir::Term size);
 
+/// An axis along which chroma has half as many samples as there are pixels.
+struct ChromaAxis {
+    ir::Term pixels;  ///< an integer
+    int site = 0;     ///< as `site_along` gives it
+    bool has_fields = false;
+
+    /// From a footprint among the pixels to one among the chroma samples.
+    Footprint repeat(Footprint footprint) const;
+    Footprint interpolate(const Footprint& footprint) const;
+};
+
 }  // namespace shd

@@ -1,31 +1,64 @@
 #pragma once
 
+#include <array>
+
 #include "job.h"
 #include "shd/image.hpp"
 
 namespace shd {
 
-/// Where one of red, green, blue and alpha lies: in word `step` * x + `offset` of a row, from bit `shift`.
+/// A plane is rows of elements of `element` bytes, and sample x of a component starts `bit` bits after
+/// element `step` * x. It may run on into the next element.
 struct Component {
     uint8_t plane = 0;
+    uint8_t element = 0;  ///< 0 if the format lacks this component
     uint8_t step = 1;
-    uint8_t offset = 0;
-    uint8_t shift = 0;
+    uint8_t bit = 0;
+
+    explicit operator bool() const { return element != 0; }
 };
 
 struct FormatInfo {
-    Format format;
     std::string_view name;
-    uint8_t depth;  ///< 32 means float
-    std::array<Component, 4> components;
+    Traits traits;
+    std::array<Component, 4> components;  ///< red, green and blue, or Y, Cb and Cr; then alpha
 
-    bool is_float() const { return depth == 32; }
-    uint32_t largest_code() const { return (1U << depth) - 1; }
+    /// How many times a component's columns or rows are halved.
+    int shift(size_t component, size_t axis) const {
+        return (component == 1 || component == 2) && traits.subsampling > axis ? 1 : 0;
+    }
+    int samples(const Shape& shape, size_t component, size_t axis) const {
+        return (((axis == 0 ? shape.width : shape.height) - 1) >> shift(component, axis)) + 1;
+    }
+
+    /// The last component in a plane, which has the widest step.
+    size_t widest_in(int plane) const;
 };
 
 const FormatInfo& info(Format format);
 
+/// Formats without a name, for looking at one plane of a picture.
+constexpr Format byte_pairs{static_cast<uint8_t>(Format::Sand128) + 1};
+constexpr Format short_pairs{static_cast<uint8_t>(byte_pairs) + 1};
+constexpr Format floats{static_cast<uint8_t>(short_pairs) + 1};
+constexpr Format words{static_cast<uint8_t>(floats) + 1};
+
+constexpr int sand_column_bytes = 128;
+
 /// A plane of a picture as back ends see it. They never write to a source.
 jit::Plane plane_of(const ImageView& picture, int plane);
+
+/// Whether `plane_alone` can look at its planes.
+bool has_plain_planes(Format format);
+
+/// The shape of one plane, as a picture of its own.
+Shape plane_alone(const Shape& shape, int plane);
+
+template <class Byte> BasicImageView<Byte> plane_alone(const BasicImageView<Byte>& picture, int plane) {
+    return {plane_alone(picture.shape, plane), {picture.planes[plane]}};
+}
+
+/// Where a chroma sample lies along an axis: -1 on the first of its pixels, 0 between them and 1 on the second.
+int site_along(Siting siting, size_t axis);
 
 }  // namespace shd

@@ -27,7 +27,7 @@ public:
             default: out_.copy(v);
             }
         }
-        if (results_[0]) write_pixel(final_colour(), variant_.target.format);
+        if (results_[0]) write_pixel(final_colour(), variant_.target.layout);
         return std::move(out_).finish();
     }
 

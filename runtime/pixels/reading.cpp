@@ -1,6 +1,8 @@
 #include "pixels/reading.h"
 
-#include "pixels/formats.h"
+#include "ir/float_math.h"
+#include "ir/integer_math.h"
+#include "pixels/built_ins.h"
 
 namespace shd {
 
@@ -10,75 +12,148 @@ TextureReader::TextureReader(Builder& out, const semantics::Module& module, uint
     : out_(out),
       size_offset_(module.textures[texture].size_offset),
       first_plane_(first_plane_of(texture)),
-      reading_(reading) {}
+      reading_(reading),
+      format_(info(reading.layout.format)) {}
 
 Term TextureReader::size(uint32_t axis) { return {out_, out_.leaf(Op::Uniform, Kind::Float, size_offset_ + axis)}; }
 
-Rgba TextureReader::zeros() {
-    const Term zero(out_, out_.constant(0.0F));
+Rgba TextureReader::zeros(bool codes) {
+    const Term zero(out_, out_.constant(codes ? Kind::Int : Kind::Float, 0));
     return {zero, zero, zero, zero};
 }
 
-float TextureReader::full_scale() const {
-    const FormatInfo& format = info(*reading_.format);
-    return format.is_float() ? 1 : static_cast<float>(format.largest_code());
-}
-
 Rgba TextureReader::sample(Term u, Term v, const SamplerState& sampler, bool codes, const ZeroOracle& is_zero) {
-    if (!reading_.format) return zeros();
-    const Footprint across = find_footprint(u, size(0), sampler.filter, sampler.address[0], is_zero);
-    const Footprint down = find_footprint(v, size(1), sampler.filter, sampler.address[1], is_zero);
-    return filter(across, down, sampler.border, codes);
+    if (!reading_.is_set) return zeros(codes);
+    return read({find_footprint(u, size(0), sampler.filter, sampler.address[0], is_zero),
+                 find_footprint(v, size(1), sampler.filter, sampler.address[1], is_zero)},
+                sampler.border, codes);
 }
 
 Rgba TextureReader::fetch(Term x, Term y, bool codes) {
-    if (!reading_.format) return zeros();
-    return filter({bordered_tap(x, size(0))}, {bordered_tap(y, size(1))}, {}, codes);
+    return reading_.is_set ? read({{{bordered_tap(x, size(0))}, {bordered_tap(y, size(1))}}}, {}, codes) : zeros(codes);
 }
 
-/// Blends the codes and scales once at the end, where the optimiser can cancel it against a store.
-Rgba TextureReader::filter(const Footprint& across, const Footprint& down, const std::array<float, 4>& border,
-                           bool codes) {
-    const auto row = [&](const Tap& y) {
-        const Rgba left = texel(across.first, y, border);
-        return across.second ? blend(left, texel(*across.second, y, border), across.weight) : left;
+/// Blends the codes and decodes once, at the end, where the optimiser can cancel that against a store.
+Rgba TextureReader::read(const Footprints& pixels, const std::array<float, 4>& border, bool codes) {
+    const Coding& stored = reading_.layout.coding;
+    const Footprints chroma = on_chroma(pixels, !codes && reading_.layout.filters_chroma);
+    Rgba colour;
+    for (size_t n = 0; n < colour.size(); ++n) {
+        const Footprints& samples = n == 1 || n == 2 ? chroma : pixels;
+        if (!format_.components[n]) {
+            const float absent = n == 3 ? stored.largest() : stored.is_yuv ? stored.neutral_chroma() : 0;
+            const Term filler(out_, out_.constant(absent));
+            const bool repeats_gray = n < 3 && !stored.is_yuv && format_.traits.model == Traits::Gray;
+            colour[n] = repeats_gray ? colour[0] : codes ? float_to_unsigned(filler) : filler;
+        } else if (!codes) {
+            colour[n] = filter(n, samples);
+        } else {
+            const Term x = samples[0].first.index;
+            const Term y = samples[1].first.index;
+            colour[n] = format_.traits.is_float ? float_to_int(number(n, x, y)) : code(n, x, y);
+        }
+    }
+    if (codes) return with_border(colour, pixels, {});
+    colour = decode(colour, stored, reading_.layout.seen);
+    for (size_t n = 0; n < colour.size() && reading_.clamps && (stored.is_yuv || format_.traits.is_float); ++n)
+        colour[n] = clamp(colour[n], 0.0F, 1.0F);
+    for (size_t n = 0; n < 3 && reading_.premultiplies && stored.is_yuv; ++n) colour[n] = colour[n] * colour[3];
+    return with_border(colour, pixels, border);
+}
+
+/// A tap outside has read the nearest texel, so it is enough to know how much of the weight lay inside.
+Rgba TextureReader::with_border(Rgba colour, const Footprints& pixels, const std::array<float, 4>& border) const {
+    std::optional<Term> is_touched;
+    std::optional<Term> coverage;
+    for (const Footprint& axis : pixels) {
+        if (!axis.first.is_inside) continue;
+        Term touches = *axis.first.is_inside;
+        if (axis.second) {
+            const Term first = select(touches, 1.0F - axis.weight, 0.0F);
+            const Term share = first + select(*axis.second->is_inside, axis.weight, 0.0F);
+            coverage = coverage ? *coverage * share : share;
+            touches = touches | *axis.second->is_inside;
+        }
+        is_touched = is_touched ? *is_touched & touches : touches;
+    }
+    for (size_t n = 0; n < colour.size() && is_touched; ++n) {
+        if (coverage) {
+            const Term inner = colour[n] * *coverage;
+            const Term blended = inner + (1.0F - *coverage) * border[n];
+            colour[n] = select(*coverage < 1.0F, blended, colour[n]);  // even a zero keeps its sign inside
+        }
+        colour[n] = select(*is_touched, colour[n], colour[n].kind() == Kind::Int ? Term(0) : Term(border[n]));
+    }
+    return colour;
+}
+
+TextureReader::Footprints TextureReader::on_chroma(Footprints pixels, bool is_filtered) {
+    const Layout& layout = reading_.layout;
+    for (uint32_t axis = 0; axis < pixels.size(); ++axis) {
+        if (format_.shift(1, axis) == 0) continue;
+        const ChromaAxis chroma{round_to_int(size(axis)), site_along(layout.siting, axis),
+                                axis == 1 && layout.is_interlaced};
+        pixels[axis] = is_filtered ? chroma.interpolate(pixels[axis]) : chroma.repeat(pixels[axis]);
+    }
+    return pixels;
+}
+
+Term TextureReader::filter(size_t component, const Footprints& samples) {
+    const Coding& stored = reading_.layout.coding;
+    const auto texel = [&](const Tap& x, const Tap& y) {
+        const Term value = number(component, x.index, y.index);
+        if (!reading_.premultiplies || component == 3 || stored.is_yuv || !format_.traits.has_alpha) return value;
+        return value * number(3, x.index, y.index) / stored.largest();
     };
-    Rgba colour = row(down.first);
-    if (down.second) colour = blend(colour, row(*down.second), down.weight);
-    if (!codes && full_scale() != 1)
-        for (Term& channel : colour) channel = channel / full_scale();
-    return colour;
+    const auto row = [&](const Tap& y) {
+        const Footprint& across = samples[0];
+        const Term left = texel(across.first, y);
+        return across.second ? blend(left, texel(*across.second, y), across.weight) : left;
+    };
+    const Footprint& down = samples[1];
+    const Term upper = row(down.first);
+    return down.second ? blend(upper, row(*down.second), down.weight) : upper;
 }
 
-Rgba TextureReader::blend(const Rgba& first, const Rgba& second, Term weight) const {
-    Rgba colour;
-    for (size_t n = 0; n < colour.size(); ++n) {
-        colour[n] = (second[n] - first[n]) * weight + first[n];
-        // An infinity times a weight of zero would be NaN.
-        if (info(*reading_.format).is_float()) colour[n] = select(equal(weight, 0.0F), first[n], colour[n]);
-    }
-    return colour;
+Term TextureReader::blend(Term first, Term second, Term weight) const {
+    const Term blended = (second - first) * weight + first;
+    // An infinity times a weight of zero would be NaN.
+    return format_.traits.is_float ? select(equal(weight, 0.0F), first, blended) : blended;
 }
 
-Rgba TextureReader::texel(const Tap& x, const Tap& y, const std::array<float, 4>& border) {
-    const FormatInfo& format = info(*reading_.format);
-    Rgba colour;
-    for (size_t n = 0; n < colour.size(); ++n) {
-        const Component& at = format.components[n];
-        const Term column = x.index * int32_t{at.step} + int32_t{at.offset};
-        const Term word = load(format.is_float() ? Kind::Float : Kind::Int, first_plane_ + at.plane, column, y.index);
-        if (format.is_float()) colour[n] = reading_.clamps ? clamp(word, 0.0F, 1.0F) : word;
-        else if (format.depth == 8) colour[n] = to_float(apply(Op::Byte, {word, at.shift / 8}));
-        else colour[n] = to_float(shift_right_unsigned(word, int32_t{at.shift}) & format.largest_code());
-    }
-    if (reading_.premultiplies)
-        for (size_t n = 0; n < 3; ++n) colour[n] = colour[n] * colour[3] / full_scale();
+Term TextureReader::number(size_t component, Term x, Term y) {
+    const Term bits = code(component, x, y);
+    if (!format_.traits.is_float) return to_float(bits);
+    return format_.traits.depth == 16 ? from_half(bits) : as_float(bits);
+}
 
-    std::optional<Term> is_inside = x.is_inside ? x.is_inside : y.is_inside;
-    if (x.is_inside && y.is_inside) is_inside = *x.is_inside & *y.is_inside;
-    if (is_inside)
-        for (size_t n = 0; n < colour.size(); ++n) colour[n] = select(*is_inside, colour[n], border[n] * full_scale());
-    return colour;
+Term TextureReader::code(size_t component, Term x, Term y) {
+    if (reading_.layout.format == Format::V210) return v210_code(component, x, y);
+    const Component& at = format_.components[component];
+    if (const int32_t column_stride = reading_.column_strides[at.plane % 2] / at.element; column_stride != 0) {
+        const int32_t across = sand_column_bytes / at.element;
+        const Term column = (x >> std::countr_zero<uint32_t>(across)) * column_stride;
+        x = column + (x & (across - 1));
+    }
+    const int32_t element_bits = 8 * at.element;
+    const int32_t shift = at.bit % element_bits;
+    const int32_t depth = format_.traits.depth;
+    const auto element = [&](int32_t n) {
+        return load(Kind::Int, Port::of(first_plane_ + at.plane, at.element),
+                    x * int32_t{at.step} + (at.bit / element_bits + n), y);
+    };
+    const Term word = element(0);
+    if (depth == element_bits) return word;
+    if (depth == 8) return apply(Op::Byte, {word, shift / 8});
+    Term bits = shift_right_unsigned(word, shift);
+    if (shift + depth > element_bits) bits = bits | (element(1) << (element_bits - shift));
+    return bits & ((1 << depth) - 1);
+}
+
+Term TextureReader::v210_code(size_t component, Term x, Term y) {
+    const Term place = call_built_in(out_, "v210.hlsli", "v210_places", {x, x})[component];
+    const Term word = load(Kind::Int, first_plane_, call_built_in(out_, "v210.hlsli", "v210_word", {place})[0], y);
+    return call_built_in(out_, "v210.hlsli", "v210_unpack", {word, place})[0];
 }
 
 }  // namespace shd

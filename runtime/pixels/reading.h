@@ -1,33 +1,41 @@
 #pragma once
 
 #include "pixels/addressing.h"
+#include "pixels/formats.h"
+#include "pixels/variant.h"
 
 namespace shd {
-
-using Rgba = std::array<ir::Term, 4>;
 
 /// Emits the loads and the arithmetic that read one texture.
 class TextureReader {
 public:
     TextureReader(ir::Builder& out, const semantics::Module& module, uint32_t texture, const Reading& reading);
 
-    /// With `codes`, integer formats come as stored, not scaled to 0..1.
+    /// With `codes`, the result is integers as stored, and the filter must be `Point`.
     Rgba sample(ir::Term u, ir::Term v, const SamplerState& sampler, bool codes, const ZeroOracle& is_zero);
+
     /// Gives zeros outside the texture.
     Rgba fetch(ir::Term x, ir::Term y, bool codes);
 
 private:
+    using Footprints = std::array<Footprint, 2>;
+
     ir::Term size(uint32_t axis);
-    Rgba filter(const Footprint& across, const Footprint& down, const std::array<float, 4>& border, bool codes);
-    Rgba texel(const Tap& x, const Tap& y, const std::array<float, 4>& border);
-    Rgba blend(const Rgba& first, const Rgba& second, ir::Term weight) const;
-    Rgba zeros();
-    float full_scale() const;
+    Rgba zeros(bool codes);
+    Rgba read(const Footprints& pixels, const std::array<float, 4>& border, bool codes);
+    Rgba with_border(Rgba colour, const Footprints& pixels, const std::array<float, 4>& border) const;
+    Footprints on_chroma(Footprints pixels, bool is_filtered);
+    ir::Term filter(size_t component, const Footprints& samples);
+    ir::Term blend(ir::Term first, ir::Term second, ir::Term weight) const;
+    ir::Term number(size_t component, ir::Term x, ir::Term y);
+    ir::Term code(size_t component, ir::Term x, ir::Term y);
+    ir::Term v210_code(size_t component, ir::Term x, ir::Term y);
 
     ir::Builder& out_;
     uint32_t size_offset_;
     uint32_t first_plane_;
     Reading reading_;
+    const FormatInfo& format_;
 };
 
 }  // namespace shd

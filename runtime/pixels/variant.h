@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pixels/coding.h"
 #include "semantics/module.h"
 #include "shd/image.hpp"
 
@@ -13,11 +14,25 @@ struct SamplerState {
     bool operator==(const SamplerState&) const = default;
 };
 
+/// How the numbers of a shader stand to the bytes of a picture.
+struct Layout {
+    Format format = Format::Rgba;
+    Coding coding{};
+    Coding seen{};
+    Siting siting = Siting::Left;
+    bool is_interlaced = false;
+    bool filters_chroma = false;  ///< rather than repeating and averaging it
+
+    bool operator==(const Layout&) const = default;
+};
+
 /// How a shader sees a texture.
 struct Reading {
-    std::optional<Format> format;  ///< none if it is not set, and reads as zeros
+    bool is_set = false;  ///< otherwise it reads as zeros
+    Layout layout{};
     bool clamps = false;
     bool premultiplies = false;
+    std::array<int32_t, 2> column_strides{};  ///< of sand128's planes
 
     bool operator==(const Reading&) const = default;
 };
@@ -26,7 +41,7 @@ struct Reading {
 struct Writing {
     enum Alpha : uint8_t { Computed, OfInput, Opaque };
 
-    Format format = Format::Rgba;
+    Layout layout{};
     Alpha alpha = Computed;
     bool is_premultiplied = false;
 

@@ -1,5 +1,6 @@
 """Tests of shdc as users run it. SHDC names the program."""
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -78,3 +79,34 @@ def backend(request):
     if flag not in Path("/proc/cpuinfo").read_text().split():
         pytest.skip(f"this processor has no {flag}")
     return "--backend=" + request.param
+
+
+def ffmpeg(*arguments, stdin=None):
+    """What FFmpeg writes to standard output."""
+    if not shutil.which("ffmpeg"):
+        pytest.skip("there is no ffmpeg to compare with")
+    done = subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, arguments)], capture_output=True, input=stdin or b"")
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout
+
+
+def ffmpeg_raw(data, layout, size, *options):
+    """Headerless frames through FFmpeg."""
+    return ffmpeg("-f", "rawvideo", "-pix_fmt", layout, "-s", size, "-i", "-", *options, "-f", "rawvideo", "-", stdin=data)
+
+
+def raw(data, layout, size, *arguments):
+    """Headerless frames through shdc."""
+    return shdc("run", *arguments, "-i", "-", "--in-format", layout, "--in-size", size, "-o", "-", stdin=data).stdout
+
+
+def planar(*planes, depth=8):
+    return b"".join(np.asarray(plane).astype("<u2" if depth > 8 else np.uint8).tobytes() for plane in planes)
+
+
+def codes(data, depth=8):
+    return np.frombuffer(data, "<u2" if depth > 8 else np.uint8).astype(int)
+
+
+needs_module = pytest.mark.skipif(not (Path(PROGRAM).parent / "../lib/shd/ffmpeg.so").exists(),
+                                  reason="shdc was built without FFmpeg")

@@ -34,7 +34,7 @@ public:
     }
 
     std::vector<std::byte> run(Way way) {
-        const GuardedImage output(target_, any_edge(), padding_);
+        const GuardedImage output(target_, any_edge(), target_.format == Format::Sand128 ? 2 * padding_ : padding_);
         render(source_, way, input_.view(), output.view());
         return output.bytes();
     }
@@ -46,7 +46,11 @@ private:
     Shape any_shape(int width) {
         const std::vector<Format> formats = all_formats();
         const Format usual = below(2) == 0 ? Format::Rgba : Format::RgbaF32;
-        return {width, 1 + below(5), below(3) == 0 ? Format::GbrapF32 : usual};
+        const int height = 1 + below(7);
+        const Format format = below(2) == 0 ? formats[random_() % formats.size()] : usual;
+        const Tags tags{static_cast<Matrix>(below(3)), static_cast<Range>(below(2)), static_cast<Siting>(below(6)),
+                        static_cast<Scan>(below(2))};
+        return {width, height, format, tags};
     }
 
     GuardedImage any_input() {
@@ -54,6 +58,7 @@ private:
         if (below(3) != 0) std::tie(shape.width, shape.height) = std::pair(target_.width, target_.height);
         const GuardedImage::Edge edge = any_edge();
         const auto padding = static_cast<size_t>(below(2) == 0 ? 0 : below(9));
+        if (shape.format == Format::Sand128) return {shape, edge, 2 * padding};
         return {shape, edge, padding, below(4) == 0};
     }
 

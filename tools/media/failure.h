@@ -1,9 +1,11 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <stdexcept>
+
+#include "shd/result.hpp"
 
 namespace shd::media {
 
@@ -18,6 +20,12 @@ struct Failure : std::runtime_error {
 struct Misuse : Failure {
     using Failure::Failure;
 };
+
+/// The value of a result. An error is thrown.
+template <class T> T take(Result<T> result) {
+    if (!result) throw Error(result.error());
+    return std::move(*result);
+}
 
 template <class... Args> void tell(std::string_view severity, fmt::format_string<Args...> format, Args&&... args) {
     fmt::print(stderr, "shdc: {}: {}\n", severity, fmt::format(format, std::forward<Args>(args)...));

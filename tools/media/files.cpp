@@ -1,5 +1,6 @@
 #include "media/files.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -54,6 +55,25 @@ std::string InputFile::read_all() {
     std::array<char, 65536> chunk;
     while (const size_t count = read(std::as_writable_bytes(std::span(chunk)))) all.append(chunk.data(), count);
     return all;
+}
+
+std::string InputFile::read_line(size_t longest) {
+    std::string line;
+    for (char c = 0; line.size() < longest && read(std::as_writable_bytes(std::span(&c, 1))) == 1 && c != '\n';)
+        line += c;
+    return line;
+}
+
+int InputFile::peek() { return std::ungetc(std::fgetc(file_.get()), file_.get()); }
+
+std::optional<int64_t> InputFile::bytes_left() const {
+    struct stat status {};
+    if (fstat(fileno(file_.get()), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+    return status.st_size - std::ftell(file_.get());
+}
+
+void InputFile::skip(int64_t count) {
+    if (const auto left = bytes_left()) std::fseek(file_.get(), std::min(count, *left), SEEK_CUR);
 }
 
 OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard output" : path) {

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -22,6 +23,14 @@ public:
     /// Reads fewer bytes than asked only at the end.
     size_t read(std::span<std::byte> bytes);
     std::string read_all();
+    /// Without the newline. Stops after `longest` characters.
+    std::string read_line(size_t longest);
+    /// The next byte, which stays to be read, or EOF.
+    int peek();
+    /// Of a regular file.
+    std::optional<int64_t> bytes_left() const;
+    /// Passes over up to `count` bytes of a regular file, and none of any other.
+    void skip(int64_t count);
 
 private:
     std::string name_;
@@ -38,7 +47,12 @@ public:
     OutputFile& operator=(const OutputFile&) = delete;
 
     void write(std::span<const std::byte> bytes);
+    void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
     void commit();
+
+    const std::string& name() const { return name_; }
+    /// For a library that opens the file itself.
+    const std::string& path_to_write() const { return draft_.empty() ? name_ : draft_; }
 
 private:
     [[noreturn]] void fail() const;

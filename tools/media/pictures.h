@@ -1,20 +1,19 @@
 #pragma once
 
-#include <string>
+#include "media/files.h"
+#include "media/streams.h"
 
-#include "shd/image.hpp"
-
-/// PNG, JPEG, BMP, TGA and Radiance HDR.
 namespace shd::media {
 
-/// Goes by the contents. `name` is for messages.
-Image decode_picture(std::string_view file, const std::string& name);
-
+/// PNG, JPEG, BMP, TGA and Radiance HDR.
+bool is_stb_extension(std::string_view extension);
+/// Those, and the pictures that need FFmpeg.
 bool is_picture_extension(std::string_view extension);
-/// The pixel format that `encode_picture` takes for this type of file.
-Format format_for_picture(std::string_view extension);
+
 bool picture_holds_alpha(std::string_view extension);
 
-std::string encode_picture(const Image& picture, std::string_view extension);
+/// Any of stb's, by its contents.
+std::unique_ptr<Source> open_picture(InputFile& file);
+std::unique_ptr<Sink> create_picture(const SinkRequest& request);
 
 }  // namespace shd::media

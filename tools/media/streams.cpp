@@ -1,127 +1,79 @@
+// Which reader or writer a path gets.
 #include "media/streams.h"
 
-#include <utility>
-
 #include "media/failure.h"
-#include "media/files.h"
+#include "media/ffmpeg.h"
+#include "media/frames.h"
 #include "media/pictures.h"
+#include "media/sequences.h"
 
 namespace shd::media {
 namespace {
 
-bool is_headerless(const std::string& path) { return path == "-" || extension_of(path) == ".raw"; }
-
-class PictureSource : public Source {
-public:
-    explicit PictureSource(const std::string& path) : file_(path) {}
-
-    bool read(Image& frame) override {
-        if (std::exchange(is_read_, true)) return false;
-        frame = decode_picture(file_.read_all(), file_.name());
-        return true;
-    }
-
-private:
-    InputFile file_;
-    bool is_read_ = false;
-};
-
-class RawSource : public Source {
-public:
-    RawSource(const std::string& path, const Shape& shape) : file_(path), shape_(shape) {}
-
-    bool read(Image& frame) override {
-        if (frame.shape() != shape_) frame = Image(shape_);
-        const size_t count = file_.read(frame.bytes());
-        if (count == 0 && frames_ > 0) return false;
-        if (count < shape_.bytes())
-            throw Failure("frame {} of {} has {} bytes, but a {}x{} {} frame has {}; check --in-size and --in-format",
-                          frames_, file_.name(), count, shape_.width, shape_.height, name_of(shape_.format),
-                          shape_.bytes());
-        ++frames_;
-        return true;
-    }
-
-private:
-    InputFile file_;
-    Shape shape_;
-    int64_t frames_ = 0;
-};
-
-bool is_opaque(const Image& picture) {
-    const std::span<const std::byte> bytes = picture.bytes();
-    if (picture.shape().format == Format::Rgba) {
-        for (size_t at = 3; at < bytes.size(); at += 4)
-            if (bytes[at] != std::byte{255}) return false;
-        return true;
-    }
-    const auto* const numbers = reinterpret_cast<const float*>(bytes.data());
-    for (size_t at = 3; at < bytes.size() / sizeof(float); at += 4)
-        if (numbers[at] < 1) return false;
-    return true;
+bool is_headerless(std::string_view extension) {
+    return extension == ".raw" || extension == ".yuv" || extension == ".v210";
 }
-
-class PictureSink : public Sink {
-public:
-    explicit PictureSink(const std::string& path) : path_(path), file_(path) {}
-
-    void write(const Image& frame) override {
-        if (std::exchange(is_written_, true))
-            throw Misuse("{} holds one picture, but the input has more frames", path_);
-        const std::string extension = extension_of(path_);
-        if (!picture_holds_alpha(extension) && !is_opaque(frame))
-            tell("warning", "{} has no place for alpha, so the transparency is lost; PNG keeps it", path_);
-        const std::string encoded = encode_picture(frame, extension);
-        file_.write(std::as_bytes(std::span(encoded)));
-    }
-
-    void finish() override { file_.commit(); }
-
-private:
-    std::string path_;
-    OutputFile file_;
-    bool is_written_ = false;
-};
-
-class RawSink : public Sink {
-public:
-    explicit RawSink(const std::string& path) : file_(path) {}
-
-    void write(const Image& frame) override { file_.write(frame.bytes()); }
-    void finish() override { file_.commit(); }
-
-private:
-    OutputFile file_;
-};
 
 }  // namespace
 
-std::unique_ptr<Source> open_source(const std::string& path, const RawLayout& layout) {
-    if (!layout.size) {
-        if (is_headerless(path) && path != "-") throw Misuse("{} has no header, so it needs --in-size", path);
-        if (layout.format) throw Misuse("--in-format is for headerless frames, which also need --in-size");
-        return std::make_unique<PictureSource>(path);
-    }
-    if (is_picture_extension(extension_of(path)))
-        throw Misuse("--in-size is for headerless frames, and {} is a picture", path);
-    return std::make_unique<RawSource>(
-        path, Shape{layout.size->first, layout.size->second, layout.format.value_or(Format::Rgba)});
+Format with_alpha(Format format, bool has_alpha) {
+    Traits traits = traits_of(format);
+    if (std::exchange(traits.has_alpha, has_alpha) == has_alpha) return format;
+    if (traits.model == Traits::Gray) traits.model = Traits::Yuv;
+    return format_with(traits).value_or(format);
 }
 
-Format format_for_sink(const std::string& path, std::optional<Format> asked, Format natural) {
-    if (is_headerless(path)) return asked.value_or(natural);
+Format as_yuv(Format format) {
+    const Traits traits = traits_of(format);
+    if (traits.model != Traits::Rgb) return format_with(traits).value();
+    return format_with({Traits::Yuv, traits.depth > 8 ? 10 : 8, traits.has_alpha && !traits.is_float, Traits::Both})
+        .value();
+}
+
+Matrix usual_matrix(const Shape& shape) {
+    return shape.width >= 1280 || shape.height > 576 ? Matrix::Bt709 : Matrix::Bt601;
+}
+
+std::unique_ptr<Source> open_file(const std::string& path, const InputOptions& options) {
     const std::string extension = extension_of(path);
-    if (!is_picture_extension(extension))
-        throw Misuse("cannot tell what type of file {} should be; use .png, .jpg, .bmp, .tga, .hdr or .raw", path);
-    const Format format = format_for_picture(extension);
-    if (asked && asked != format)
-        throw Misuse("a {} file is written as {}, not {}", extension, name_of(format), name_of(*asked));
-    return format;
+    if (options.size && (is_picture_extension(extension) || extension == ".y4m"))
+        throw Misuse("--in-size is for headerless frames, and {} has a header", path);
+    if (!options.size && is_headerless(extension)) throw Misuse("{} has no header, so it needs --in-size", path);
+    if (!options.size && (options.format || options.stride))
+        throw Misuse("--in-format and --in-stride are for headerless frames, which also need --in-size");
+    if (is_sequence(path)) return open_sequence(path);
+
+    InputFile file(path);
+    if (options.size)
+        return open_raw(std::move(file), options,
+                        extension == ".v210"  ? Format::V210
+                        : extension == ".yuv" ? Format::Yuv420p
+                                              : Format::Rgba);
+    const bool is_pipe = path == "-" || !file.bytes_left();
+    if (extension == ".y4m" || (is_pipe && file.peek() == 'Y')) return open_y4m(std::move(file));
+    if (is_pipe || is_stb_extension(extension)) return open_picture(file);
+    return ffmpeg_for(path).open(path);
 }
 
-std::unique_ptr<Sink> open_sink(const std::string& path) {
-    if (is_headerless(path)) return std::make_unique<RawSink>(path);
-    return std::make_unique<PictureSink>(path);
+bool always_holds_alpha(const OutputOptions& options) {
+    const std::string extension = extension_of(options.path);
+    if (is_picture_extension(extension) && !picture_holds_alpha(extension)) return false;
+    return options.format ? traits_of(*options.format).has_alpha : is_picture_extension(extension);
+}
+
+std::unique_ptr<Sink> open_sink(const SinkRequest& request) {
+    const OutputOptions& options = request.options;
+    const std::string extension = extension_of(options.path);
+    const bool is_pipe = options.path == "-" || options.path.starts_with("/dev/");
+    const bool is_plain = is_pipe || extension == ".y4m" || is_headerless(extension);
+    if ((is_plain || is_stb_extension(extension)) && (!options.codec.empty() || !options.codec_options.empty()))
+        throw Misuse("{} has no codec to choose or set", options.path);
+    if (is_sequence(options.path)) return create_sequence(request);
+    if (is_picture_extension(extension)) return create_picture(request);
+    if (!is_plain) return ffmpeg_for(options.path).create(request);
+    const bool pipes_y4m = is_pipe && !options.pipe_is_headerless && (!options.format || y4m_holds(*options.format));
+    if (extension == ".y4m" || pipes_y4m) return create_y4m(request);
+    return create_raw(request, extension == ".v210" ? std::optional(Format::V210) : std::nullopt);
 }
 
 }  // namespace shd::media

@@ -1,41 +1,132 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "shd/image.hpp"
 
 /// Files as streams of frames. A picture is a stream of one.
 namespace shd::media {
 
+struct Ratio {
+    int64_t numerator = 25;
+    int64_t denominator = 1;
+
+    Ratio inverse() const { return {denominator, numerator}; }
+    double times(int64_t count) const {
+        return static_cast<double>(count) * static_cast<double>(numerator) / static_cast<double>(denominator);
+    }
+};
+
+/// Takes a direction in the upright picture to one in the stored picture, row by row.
+using Turn = std::array<int, 4>;
+constexpr Turn upright{1, 0, 0, 1};
+
+/// What a file says of all its frames.
+struct Stream {
+    Shape shape;
+    bool says_matrix = false;
+    Turn turn = upright;
+    Ratio rate;                       ///< in frames a second
+    Ratio tick = rate.inverse();      ///< the unit of times, in seconds
+    double start = 0;                 ///< the time of the first frame on the file's own clock, in seconds
+    std::optional<int64_t> frames{};  ///< perhaps an estimate
+
+    /// Of pictures, which are all read as RGBA: what the file really holds.
+    std::optional<Traits> picture{};
+    int64_t first_file_number = 1;  ///< of a numbered sequence
+    std::string container{};        ///< a path, where the sound and the other tags are to be found
+};
+
+struct Frame {
+    ImageView view;
+    int64_t number = 0;
+    int64_t time = 0;  ///< in ticks since the first frame of the file
+    int64_t duration = 1;
+
+    Image pixels{};  ///< what the view shows, unless `buffer` holds that
+    std::shared_ptr<void> buffer{};
+};
+
 class Source {
 public:
     virtual ~Source() = default;
 
     /// Returns false at the end. Reuses the memory of `frame` where it can.
-    virtual bool read(Image& frame) = 0;
+    virtual bool read(Frame& frame) = 0;
+
+    /// Before any reading, passes over frames before number `first`, as far as that is quicker than reading them.
+    virtual void seek(int64_t /*first*/) {}
+
+    Stream stream;
 };
+
+/// What the user says of an input.
+struct InputOptions {
+    std::optional<std::pair<int, int>> size;  ///< makes it headerless
+    std::optional<Format> format;
+    std::optional<int> stride;
+    std::optional<int> luma_rows;
+    std::optional<Ratio> rate;
+    std::optional<Matrix> matrix;
+    std::optional<Range> range;
+    std::optional<Siting> siting;
+    std::optional<Scan> scan;
+};
+
+/// Its frames are upright, and have their tags.
+std::unique_ptr<Source> open_source(const std::string& path, const InputOptions& options);
+
+/// Goes by the type of the file alone.
+std::unique_ptr<Source> open_file(const std::string& path, const InputOptions& options);
+
+/// The matrix that players assume for video of this size.
+Matrix usual_matrix(const Shape& shape);
 
 class Sink {
 public:
     virtual ~Sink() = default;
 
-    virtual void write(const Image& frame) = 0;
+    virtual void write(const Frame& frame) = 0;
+
     /// Without this, whatever was at the path stays as it was.
     virtual void finish() = 0;
+
+    /// How it takes frames. Only pictures may differ from this in size.
+    Shape shape;
+    bool takes_any_size = false;
+    bool says_matrix = false;
+    bool holds_alpha = true;  ///< if its shape has any
 };
 
-/// What a headerless file cannot say of itself.
-struct RawLayout {
+/// What the user says of an output.
+struct OutputOptions {
+    std::string path;
     std::optional<Format> format;
-    std::optional<std::pair<int, int>> size;
+    std::string codec;
+    std::vector<std::pair<std::string, std::string>> codec_options;
+    bool pipe_is_headerless = false;
+    bool ends_early = false;  ///< before the input does
 };
 
-std::unique_ptr<Source> open_source(const std::string& path, const RawLayout& layout);
+struct SinkRequest {
+    OutputOptions options;
+    Shape natural;  ///< what the frames would be if the file could hold anything
+    bool needs_alpha = false;
+    Stream source;
+};
 
-/// The format in which `path` takes frames: the one `asked` for, or else the nearest to `natural`.
-Format format_for_sink(const std::string& path, std::optional<Format> asked, Format natural);
+std::unique_ptr<Sink> open_sink(const SinkRequest& request);
 
-std::unique_ptr<Sink> open_sink(const std::string& path);
+/// Whether `needs_alpha` makes no difference.
+bool always_holds_alpha(const OutputOptions& options);
+
+/// `format`, or the nearest one that has or lacks alpha as asked.
+Format with_alpha(Format format, bool has_alpha);
+
+/// For files that hold no RGB.
+Format as_yuv(Format format);
 
 }  // namespace shd::media

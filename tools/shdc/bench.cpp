@@ -36,15 +36,17 @@ private:
 };
 
 /// From text to callable code, with nothing cached. Loading pictures and making room for them is left out.
-double time_compilation(const Request& request, std::span<const Script> scripts, Chain& chain, const Image& input) {
+double time_compilation(const Request& request, std::span<const Script> scripts, Chain& chain, const ImageView& input,
+                        const Shape& output) {
     Timings timings;
     while (!timings.has_enough(50)) {
         timings.time([&] {
             for (size_t n = 0; n < scripts.size(); ++n) {
                 const Shader shader = take(compile(scripts[n].text, scripts[n].options));
                 Bindings bindings = chain.bind(n, shader);
-                take(bindings.set_input(n == 0 ? input.view() : std::as_const(chain.links()[n - 1].result).view()));
-                take(shader.prepare(bindings, chain.links()[n].result.shape(), request.run));
+                take(bindings.set_input(n == 0 ? input : std::as_const(chain.links()[n - 1].result).view()));
+                take(shader.prepare(bindings, n + 1 == scripts.size() ? output : chain.links()[n].result.shape(),
+                                    request.run));
             }
         });
     }
@@ -56,18 +58,20 @@ double time_compilation(const Request& request, std::span<const Script> scripts,
 void bench(const Request& request) {
     const std::vector<Script> scripts = find_scripts(request);
     Chain chain(request, scripts, compile_and_report(scripts));
-    const Image input = sample_input(request);
-    chain.connect(&input, request.out_format.value_or(input.shape().format));
-    const double compile_ms = time_compilation(request, scripts, chain, input);
+    const media::Frame input = sample_input(request);
+    const Shape shape = requested_shape(request, chain.connect(input.view));
+    const double compile_ms = time_compilation(request, scripts, chain, input.view, shape);
 
     // The peer is a copy of the output frame. Rounds of each alternate, so both see the same machine.
-    const Shape shape = chain.run(0, 0).shape();
-    const Image original = chain.links().back().result;
+    Image output(shape);
+    chain.run(0, 0, output.view());
+    const Image original = output;
     Image copy = original;
     Timings frames;
     Timings copies;
     while (!frames.has_enough(500)) {
-        for (int n = 0; n < 3; ++n) frames.time([&] { chain.run(static_cast<int64_t>(frames.count()), 0); });
+        for (int n = 0; n < 3; ++n)
+            frames.time([&] { chain.run(static_cast<int64_t>(frames.count()), 0, output.view()); });
         for (int n = 0; n < 3; ++n)
             copies.time([&] { std::memcpy(copy.bytes().data(), original.bytes().data(), shape.bytes()); });
     }

@@ -7,9 +7,23 @@
 #include "media/failure.h"
 
 namespace shd::command {
+namespace {
 
-Chain::Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> shaders)
-    : request_(request), scripts_(scripts) {
+Image every_colour() {
+    constexpr int levels = 64;
+    Image cube({512, 512});
+    std::byte* next = cube.bytes().data();
+    for (int n = 0; n < levels * levels * levels; ++n)
+        for (const int level : {n % levels, n / levels % levels, n / levels / levels, levels - 1})
+            *next++ = static_cast<std::byte>(level * 255 / (levels - 1));
+    return cube;
+}
+
+}  // namespace
+
+Chain::Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> shaders,
+             media::Ratio rate)
+    : request_(request), scripts_(scripts), rate_(rate) {
     for (const auto& [name, value] : request.parameters) assignments_.push_back({name, value});
     for (const auto& [name, path] : request.textures) add_texture(name, path);
     for (size_t n = 0; n < shaders.size(); ++n) complete_textures(scripts[n], shaders[n].reflection());
@@ -19,7 +33,10 @@ Chain::Chain(const Request& request, std::span<const Script> scripts, std::span<
 }
 
 void Chain::add_texture(const std::string& name, const std::string& path) {
-    media::open_source(path, {})->read(assignments_.emplace_back(Assignment{name}).picture.emplace());
+    Assignment& texture = assignments_.emplace_back(Assignment{name, "", media::open_source(path, {})});
+    if (texture.source->stream.picture) texture.source->stream.tick = rate_.inverse();
+    texture.source->read(texture.frame);
+    texture.has_next = texture.source->read(texture.next);
 }
 
 /// Loads the pictures that a shader suggests for textures that the request leaves unset.
@@ -38,46 +55,114 @@ void Chain::complete_textures(const Script& script, const Reflection& shader) {
 }
 
 /// A plain name goes to every shader that has it.
+void Chain::assign(Assignment& assignment, size_t link, Bindings& bindings) {
+    std::string_view name = assignment.name;
+    const auto is_for = [&](const Script& script) { return name.starts_with(script.name + "."); };
+    if (is_for(scripts_[link])) name.remove_prefix(scripts_[link].name.size() + 1);
+    else if (std::any_of(scripts_.begin(), scripts_.end(), is_for)) return;
+    const Result<> result =
+        assignment.source ? bindings.set_texture(name, assignment.frame.view) : bindings.set(name, assignment.text);
+    if (result) {
+        assignment.is_taken = true;
+        return;
+    }
+    const std::string refusal = fmt::format("{}: {}", scripts_[link].name, result.error().message);
+    if (result.error().cause != Error::Cause::UnknownName) throw media::Misuse("{}", refusal);
+    if (!assignment.is_taken) assignment.refusals.push_back(refusal);
+}
+
 Bindings Chain::bind(size_t link, const Shader& shader) {
     Bindings bindings(shader);
-    for (Assignment& assignment : assignments_) {
-        std::string_view name = assignment.name;
-        const auto is_for = [&](const Script& script) { return name.starts_with(script.name + "."); };
-        if (is_for(scripts_[link])) name.remove_prefix(scripts_[link].name.size() + 1);
-        else if (std::any_of(scripts_.begin(), scripts_.end(), is_for)) continue;
-
-        const Result<> result = assignment.picture ? bindings.set_texture(name, assignment.picture->view())
-                                                   : bindings.set(name, assignment.text);
-        assignment.is_taken |= static_cast<bool>(result);
-        if (result) continue;
-        assignment.refusals.push_back(fmt::format("{}: {}", scripts_[link].name, result.error().message));
-        if (result.error().cause != Error::Cause::UnknownName) throw media::Misuse("{}", assignment.refusals.back());
-    }
+    for (Assignment& assignment : assignments_) assign(assignment, link, bindings);
     return bindings;
 }
 
-/// Between shaders the pixels are floats, so nothing is rounded or clamped.
-void Chain::connect(const Image* input, Format format) {
-    for (Link& link : links_) {
-        if (input != nullptr) take(link.bindings.set_input(input->view()));
-        const bool is_last = &link == &links_.back();
-        Shape shape;
-        if (request_.size && (is_last || input == nullptr)) std::tie(shape.width, shape.height) = *request_.size;
-        else if (const Result<Shape> own = link.shader.output_shape(link.bindings); own || input != nullptr)
-            shape = take(own);
-        else throw media::Misuse("name an input with -i, or give the output a --size");
-        shape.format = is_last ? format : Format::GbrapF32;
-        if (shape != link.result.shape()) link.result = Image(shape);
-        input = &link.result;
+/// Each shows the frame that is due, and holds its last one.
+void Chain::advance_textures(double seconds) {
+    constexpr double rounding_of_times = 0.001;
+    for (Assignment& texture : assignments_) {
+        while (texture.has_next &&
+               texture.source->stream.tick.times(texture.next.time) <= seconds + rounding_of_times) {
+            std::swap(texture.frame, texture.next);
+            texture.has_next = texture.source->read(texture.next);
+            for (size_t n = 0; n < links_.size(); ++n) assign(texture, n, links_[n].bindings);
+        }
     }
 }
 
-const Image& Chain::run(int64_t frame, double seconds) {
+/// Between shaders the pixels are floats, so nothing is rounded or clamped. One that works by plane keeps its planes.
+Shape Chain::connect(const std::optional<ImageView>& input) {
+    input_ = input ? std::optional(input->shape) : std::nullopt;
+    std::optional<ImageView> source = input;
+    Shape shape = input_.value_or(Shape{});
     for (Link& link : links_) {
-        link.bindings.set_time(frame, seconds);
-        take(link.shader.run(link.bindings, link.result.view(), request_.run));
+        if (source) take(link.bindings.set_input(*source));
+        const bool is_last = &link == &links_.back();
+        const Result<Shape> own = link.shader.output_shape(link.bindings);
+        if (!own && !source && !request_.size)
+            throw media::Misuse("name an input with -i, or give the output a --size");
+        const Format so_far = shape.format;
+        if (own || source) shape = take(own);
+        if (source && shape.format == source->shape.format) shape.format = so_far;
+        if (request_.size && (is_last || !source)) std::tie(shape.width, shape.height) = *request_.size;
+        if (is_last) break;
+        Shape between = shape;
+        if (link.shader.reflection().space != Space::Planes || !source) between.format = Format::GbrapF32;
+        else between.format = own->format;
+        if (between != link.result.shape()) link.result = Image(between);
+        source = link.result.view();
     }
-    return links_.back().result;
+    return shape;
+}
+
+/// A single shader decides this itself, but one in a chain cannot see both ends.
+bool Chain::repeats_chroma(const Shape& output) {
+    const Traits::Subsampling subsampling = traits_of(output.format).subsampling;
+    if (links_.size() == 1 || !input_ || subsampling == Traits::None ||
+        traits_of(input_->format).subsampling != subsampling || input_->tags.siting != output.tags.siting)
+        return false;
+    return std::all_of(links_.begin(), links_.end(), [&](Link& link) {
+        return take(link.shader.is_pointwise(link.bindings, &link == &links_.back() ? output : link.result.shape()));
+    });
+}
+
+void Chain::draw(int64_t frame, double seconds, const MutableImageView& output) {
+    for (Link& link : links_) link.bindings.set_time(frame, seconds);
+    RunOptions options = request_.run;
+    if (!options.chroma && repeats_chroma(output.shape)) options.chroma = Filter::Point;
+    for (Link& link : links_)
+        take(link.shader.run(link.bindings, &link == &links_.back() ? output : link.result.view(), options));
+}
+
+void Chain::run(int64_t frame, double seconds, const MutableImageView& output) {
+    advance_textures(seconds);
+    draw(frame, seconds, output);
+}
+
+bool Chain::makes_transparency(const std::optional<ImageView>& input) {
+    const auto computes_alpha = [](const Link& link) {
+        return link.shader.reflection().computes_alpha && link.shader.reflection().space != Space::Planes;
+    };
+    const bool may_compute =
+        request_.run.alpha == Alpha::Shader ||
+        (request_.run.alpha == Alpha::Auto && std::any_of(links_.begin(), links_.end(), computes_alpha));
+    if (!may_compute && !(input && traits_of(input->shape.format).has_alpha)) return false;
+
+    const auto shows_through = [&](const std::optional<ImageView>& picture, int64_t frame) {
+        const Shape shape = connect(picture);
+        Image result({shape.width, shape.height});
+        draw(frame, rate_.inverse().times(frame), result.view());
+        // The trial must leave no history.
+        for (size_t n = 0; n < links_.size(); ++n) links_[n].bindings = bind(n, links_[n].shader);
+        for (size_t at = 3; at < result.bytes().size(); at += 4)
+            if (result.bytes()[at] != std::byte{255}) return true;
+        return false;
+    };
+    if (shows_through(input, 0)) return true;
+    if (!may_compute) return false;
+    constexpr int64_t later_frame = 37;
+    const Image colours = every_colour();
+    return shows_through(input ? std::optional(colours.view()) : std::nullopt, later_frame);
 }
 
 std::vector<Shader> compile_and_report(std::span<const Script> scripts) {
@@ -86,23 +171,30 @@ std::vector<Shader> compile_and_report(std::span<const Script> scripts) {
     return shaders;
 }
 
-Image sample_input(const Request& request) {
-    Image frame;
+media::Frame sample_input(const Request& request) {
+    media::Frame frame;
     if (request.input) {
-        media::open_source(*request.input, request.raw)->read(frame);
+        media::open_source(*request.input, request.in)->read(frame);
         return frame;
     }
-    const auto [width, height] = request.raw.size.value_or(request.size.value_or(std::pair(1920, 1080)));
+    const auto [width, height] = request.in.size.value_or(request.size.value_or(std::pair(1920, 1080)));
     Image noise({width, height});
     std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same frame each time
     for (std::byte& byte : noise.bytes()) byte = static_cast<std::byte>(random() >> 8);
-
     const Shader copy = take(compile("pixel", {.is_snippet = true}));
     Bindings bindings(copy);
     take(bindings.set_input(noise.view()));
-    frame = Image({width, height, request.raw.format.value_or(Format::Rgba)});
-    take(copy.run(bindings, frame.view(), {.threads = 1}));
+    frame.pixels = Image({width, height, request.in.format.value_or(Format::Rgba)});
+    take(copy.run(bindings, frame.pixels.view(), {.threads = 1}));
+    frame.view = frame.pixels.view();
     return frame;
+}
+
+Shape requested_shape(const Request& request, Shape natural) {
+    natural.format = request.out.format.value_or(natural.format);
+    natural.tags.matrix = request.out_matrix.value_or(natural.tags.matrix);
+    if (request.out_range) natural.tags.range = request.out_range;
+    return natural;
 }
 
 }  // namespace shd::command

@@ -10,41 +10,60 @@ public:
     struct Link {
         Shader shader;
         Bindings bindings;
-        Image result{};
+        Image result{};  ///< the last link's is the caller's to keep
     };
 
-    Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> shaders);
+    /// Videos among the textures run at `rate` unless they have their own.
+    Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> shaders,
+          media::Ratio rate = {});
 
     std::span<Link> links() { return links_; }
+
     /// Fresh bindings for a compilation of a link's script.
     Bindings bind(size_t link, const Shader& shader);
 
-    /// Gives each link its input and the room for its result. The last one's has `format`.
-    void connect(const Image* input, Format format);
-    const Image& run(int64_t frame, double seconds);
+    /// Gives each link its input, and returns the shape that the last one would give its output.
+    Shape connect(const std::optional<ImageView>& input);
+
+    void run(int64_t frame, double seconds, const MutableImageView& output);
+
+    /// Whether the chain leaves anything see-through in this input, or in a picture of every colour.
+    bool makes_transparency(const std::optional<ImageView>& input);
 
 private:
     /// A `-p` or a `-t`.
     struct Assignment {
         std::string name;
         std::string text{};
-        std::optional<Image> picture{};
+        std::unique_ptr<media::Source> source{};
+        media::Frame frame{};
+        media::Frame next{};
+        bool has_next = false;
         bool is_taken = false;
         std::vector<std::string> refusals{};
     };
 
     void add_texture(const std::string& name, const std::string& path);
     void complete_textures(const Script& script, const Reflection& shader);
+    void assign(Assignment& assignment, size_t link, Bindings& bindings);
+    void advance_textures(double seconds);
+    bool repeats_chroma(const Shape& output);
+    void draw(int64_t frame, double seconds, const MutableImageView& output);
 
     const Request& request_;
     std::span<const Script> scripts_;
+    media::Ratio rate_;
     std::vector<Assignment> assignments_;
     std::vector<Link> links_;
+    std::optional<Shape> input_;
 };
 
 std::vector<Shader> compile_and_report(std::span<const Script> scripts);
 
 /// The first frame of the request's input, or else a made-up one for commands that only look at code.
-Image sample_input(const Request& request);
+media::Frame sample_input(const Request& request);
+
+/// What the chain gives, in the format that the request asks for.
+Shape requested_shape(const Request& request, Shape natural);
 
 }  // namespace shd::command

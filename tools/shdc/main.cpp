@@ -56,10 +56,72 @@ void add_assignments(CLI::App& app, const std::string& name, Request::Assignment
     const auto add = [=, &target](const std::string& text) {
         const size_t equals = text.find('=');
         if (equals == 0 || (equals == std::string::npos && bare_value == nullptr))
-            throw media::Misuse("{} takes {}, not '{}'", name.substr(0, 2), form, text);
+            throw media::Misuse("{} takes {}, not '{}'", name.substr(0, name.find(',')), form, text);
         target.emplace_back(text.substr(0, equals), equals == std::string::npos ? bare_value : text.substr(equals + 1));
     };
     app.add_option(name, help)->type_name(form)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->each(add);
+}
+
+/// Whole numbers from 0 up with `mark` between them, either of which may be left out.
+std::optional<std::array<std::optional<int64_t>, 2>> parse_pair(std::string_view text, char mark) {
+    const size_t at = text.find(mark);
+    std::array<std::optional<int64_t>, 2> numbers;
+    for (size_t n = 0; n < 2; ++n) {
+        const std::string_view digits = n == 0                    ? text.substr(0, at)
+                                        : at == std::string::npos ? ""
+                                                                  : text.substr(at + 1);
+        if (digits.empty()) continue;
+        numbers[n] = -1;
+        if (std::from_chars(digits.begin(), digits.end(), *numbers[n]).ptr != digits.end() || numbers[n] < 0)
+            return std::nullopt;
+    }
+    return numbers;
+}
+
+void add_stream_options(CLI::App& app, Request& request) {
+    app.add_option("-o,--output", request.out.path, "The output; - is standard output")->type_name("FILE")->required();
+    const auto choose_frames = [&](const std::string& text) {
+        const auto ends = text.find(':') != std::string::npos ? parse_pair(text, ':') : std::nullopt;
+        if (!ends || (*ends)[0].value_or(0) >= (*ends)[1].value_or(INT64_MAX))
+            throw media::Misuse("--frames is A:B, for frames A to B-1 counted from 0, not '{}'", text);
+        request.first_frame = (*ends)[0].value_or(0);
+        request.end_frame = (*ends)[1];
+    };
+    app.add_option_function<std::string>("--frames", choose_frames, "Only frames A to B-1; either may be left out")
+        ->type_name("A:B");
+    const auto choose_rate = [&](const std::string& text) {
+        const auto terms = parse_pair(text, '/');
+        const media::Ratio rate =
+            terms ? media::Ratio{(*terms)[0].value_or(0), (*terms)[1].value_or(1)} : media::Ratio{0};
+        if (std::min(rate.numerator, rate.denominator) < 1 || std::max(rate.numerator, rate.denominator) > INT32_MAX)
+            throw media::Misuse("--rate is a whole number or a fraction, such as 25 or 30000/1001, not '{}'", text);
+        request.in.rate = rate;
+    };
+    app.add_option_function<std::string>("--rate", choose_rate,
+                                         "Frames a second, if the input does not say; the default is 25")
+        ->type_name("N[/D]");
+    app.add_option("--codec", request.out.codec, "FFmpeg's name for the video encoder")->type_name("NAME");
+    add_assignments(app, "--codec-option", request.out.codec_options, "NAME=VALUE",
+                    "An option of that encoder, such as crf=23");
+}
+
+void add_colour_options(CLI::App& app, Request& request) {
+    const Choices<Matrix> matrices{{"601", Matrix::Bt601}, {"709", Matrix::Bt709}, {"2020", Matrix::Bt2020}};
+    const Choices<Range> ranges{{"limited", Range::Limited}, {"full", Range::Full}};
+    add_choice(app, "--matrix", request.in.matrix, matrices, "The input's YUV matrix");
+    add_choice(app, "--range", request.in.range, ranges, "The input's range of codes");
+    add_choice(app, "--out-matrix", request.out_matrix, matrices, "The output's, if not the same");
+    add_choice(app, "--out-range", request.out_range, ranges, "The output's, if not the same");
+    add_choice<Siting>(
+        app, "--siting", request.in.siting,
+        {{"left", Siting::Left}, {"center", Siting::Centre}, {"topleft", Siting::TopLeft}, {"top", Siting::Top}},
+        "Where the input's chroma samples lie");
+    add_choice<Scan>(
+        app, "--scan", request.in.scan,
+        {{"progressive", Scan::Progressive}, {"tff", Scan::TopFieldFirst}, {"bff", Scan::BottomFieldFirst}},
+        "Whether the input is interlaced, and its first field");
+    add_choice<Filter>(app, "--chroma", request.run.chroma, {{"nearest", Filter::Point}, {"linear", Filter::Linear}},
+                       "How subsampled chroma is resampled");
 }
 
 void add_compile_options(CLI::App& app, Request& request, bool takes_several) {
@@ -80,6 +142,8 @@ void add_compile_options(CLI::App& app, Request& request, bool takes_several) {
     add_choice(app, "--host", request.compile.host,
                named<Host>({Host::Auto, Host::Native, Host::Mpc, Host::Wpf, Host::VirtualDub, Host::Obs}),
                "Whose conventions the file follows");
+    add_choice<Space>(app, "--space", request.compile.space,
+                      {{"rgb", Space::Rgb}, {"yuv", Space::Yuv}, {"planes", Space::Planes}}, "What the shader sees");
     app.add_flag("--precise", request.compile.precise,
                  "Round every operation as written: the same bits on every back end");
 }
@@ -89,10 +153,18 @@ void add_run_options(CLI::App& app, Request& request) {
                     "A parameter: numbers, true, false, #RRGGBB or a choice");
     add_assignments(app, "-t,--texture", request.textures, "NAME=FILE", "Another texture");
     app.add_option("-i,--input", request.input, "The main input; - is standard input")->type_name("FILE");
-    add_size(app, "--in-size", request.raw.size, "The size of headerless input");
-    add_choice(app, "--in-format", request.raw.format, named(all_formats()), "The pixel format of headerless input");
+    add_size(app, "--in-size", request.in.size, "The size of headerless input");
+    add_choice(app, "--in-format", request.in.format, named(all_formats()), "The pixel format of headerless input");
+    app.add_option("--in-stride", request.in.stride,
+                   "Bytes from row to row of headerless input; for sand128, rows in a column")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1 << 20).description(""));
+    app.add_option("--in-luma-rows", request.in.luma_rows, "For sand128, the rows before a column's chroma")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1 << 20).description(""));
+    add_colour_options(app, request);
     add_size(app, "--size", request.size, "The size of the output");
-    add_choice(app, "--out-format", request.out_format, named(all_formats()), "The pixel format of the output");
+    add_choice(app, "--out-format", request.out.format, named(all_formats()), "The pixel format of the output");
     add_choice<Filter>(app, "--filter", request.run.filter, {{"point", Filter::Point}, {"linear", Filter::Linear}},
                        "Overrides every sampler");
     add_choice<Address>(
@@ -130,9 +202,6 @@ int parse_and_run(int argc, char** argv) {
     command("list", list, "List the library's shaders");
     CLI::App& describing = command("info", info, "Show a shader's parameters, textures and passes");
 
-    running.add_option("-o,--output", request.output, "The output; - is standard output")
-        ->type_name("FILE")
-        ->required();
     add_choice<Stage>(dumping, "--stage", request.stage,
                       {{"vector", Stage::Vector},
                        {"vector-opt", Stage::VectorOptimised},
@@ -143,6 +212,7 @@ int parse_and_run(int argc, char** argv) {
     for (CLI::App* sub : {&running, &checking, &timing}) add_compile_options(*sub, request, true);
     for (CLI::App* sub : {&dumping, &describing}) add_compile_options(*sub, request, false);
     for (CLI::App* sub : {&running, &dumping, &timing}) add_run_options(*sub, request);
+    add_stream_options(running, request);
     for (CLI::App* sub : {&timing, &describing}) sub->add_flag("--json", request.as_json, "Print one JSON object");
 
     try {

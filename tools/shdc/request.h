@@ -17,10 +17,13 @@ struct Request {
     Assignments parameters;
     Assignments textures;
     std::optional<std::string> input;
-    media::RawLayout raw;
-    std::string output;
+    media::InputOptions in;
+    int64_t first_frame = 0;
+    std::optional<int64_t> end_frame;
+    media::OutputOptions out;
     std::optional<std::pair<int, int>> size;
-    std::optional<Format> out_format;
+    std::optional<Matrix> out_matrix;
+    std::optional<Range> out_range;
     RunOptions run;
 
     Stage stage = Stage::ScalarOptimised;

@@ -1,54 +1,127 @@
+#include <future>
+
 #include "media/failure.h"
 #include "shdc/chain.h"
+#include "shdc/progress.h"
 
 namespace shd::command {
 namespace {
 
-/// For input that does not say.
-constexpr double frames_per_second = 25;
+using media::Frame;
+
+/// The frames that the request asks for. With no input they have numbers and no pixels.
+class Selection {
+public:
+    explicit Selection(const Request& request) : first_(request.first_frame), end_(request.end_frame), next_(first_) {
+        if (request.input) {
+            source_ = media::open_source(*request.input, request.in);
+            source_->seek(first_);
+            stream = source_->stream;
+        } else {
+            end_ = end_.value_or(first_ + 1);
+            stream.rate = request.in.rate.value_or(stream.rate);
+            stream.tick = stream.rate.inverse();
+        }
+    }
+
+    std::optional<int64_t> count() const {
+        const std::optional<int64_t> end =
+            end_ && stream.frames ? std::min(end_, stream.frames) : std::max(end_, stream.frames);
+        return end ? std::optional(*end - first_) : std::nullopt;
+    }
+
+    bool read(Frame& frame) {
+        if (next_ == end_) return false;
+        if (!source_) frame.number = frame.time = next_;
+        while (source_) {
+            if (!source_->read(frame)) return false;
+            if (frame.number >= first_) break;
+        }
+        ++next_;
+        return true;
+    }
+
+    std::optional<ImageView> pixels(const Frame& frame) const {
+        return source_ ? std::optional(frame.view) : std::nullopt;
+    }
+
+    media::Stream stream;
+
+private:
+    std::unique_ptr<media::Source> source_;
+    int64_t first_;
+    std::optional<int64_t> end_;
+    int64_t next_;
+};
+
+std::unique_ptr<media::Sink> open_output(const Request& request, Chain& chain, const Selection& input,
+                                         const Frame& first) {
+    const media::Stream& stream = input.stream;
+    media::SinkRequest wish{request.out, chain.connect(input.pixels(first)), false, stream};
+    wish.options.pipe_is_headerless = request.in.size.has_value();
+    wish.options.ends_early = request.end_frame && !(stream.frames && request.end_frame >= stream.frames);
+    const bool is_yuv = traits_of(stream.shape.format).model == Traits::Yuv;
+    if (!is_yuv && !stream.says_matrix) wish.natural.tags.matrix = media::usual_matrix(wish.natural);
+    const Format natural_format = wish.natural.format;
+    wish.natural = requested_shape(request, wish.natural);
+    wish.natural.format = natural_format;
+
+    // Every picture is read with alpha, so only a look can tell whether it has any.
+    const bool has_alpha = request.input && !stream.picture && traits_of(natural_format).has_alpha;
+    wish.needs_alpha = request.run.alpha != Alpha::Opaque && !media::always_holds_alpha(wish.options) &&
+                       (has_alpha || chain.makes_transparency(input.pixels(first)));
+    std::unique_ptr<media::Sink> sink = media::open_sink(wish);
+
+    const Shape& shape = sink->shape;
+    const std::string name = request.out.path == "-" ? "the output" : request.out.path;
+    if (wish.needs_alpha && !(sink->holds_alpha && traits_of(shape.format).has_alpha) &&
+        !(has_alpha && request.out.format))
+        media::tell("warning", "{} has no place for alpha, so the transparency is lost", name);
+    const bool changes_guess = shape.tags.matrix != media::usual_matrix(shape) && !request.out_matrix &&
+                               !(stream.says_matrix && stream.container.empty());
+    if (traits_of(shape.format).model == Traits::Yuv && !sink->says_matrix && changes_guess)
+        media::tell("note",
+                    "{} cannot say its matrix, which is not the usual one for its size; --out-matrix converts it",
+                    name);
+    return sink;
+}
 
 }  // namespace
 
+/// While one frame is filtered, the next is read and the one before is written.
 void run(const Request& request) {
-    media::format_for_sink(request.output, request.out_format, {});  // complains before any work is done
     const std::vector<Script> scripts = find_scripts(request);
     const std::vector<Shader> shaders = compile_and_report(scripts);
-    Chain chain(request, scripts, shaders);
+    Selection input(request);
+    Chain chain(request, scripts, shaders, input.stream.rate);
 
-    const std::unique_ptr<media::Source> source =
-        request.input ? media::open_source(*request.input, request.raw) : nullptr;
-    const std::unique_ptr<media::Sink> sink = media::open_sink(request.output);
-    Image input;
-    for (int64_t frame = 0; source ? source->read(input) : frame == 0; ++frame) {
-        chain.connect(source ? &input : nullptr,
-                      media::format_for_sink(request.output, request.out_format, input.shape().format));
-        sink->write(chain.run(frame, static_cast<double>(frame) / frames_per_second));
+    std::array<Frame, 2> inputs;
+    std::array<Frame, 2> outputs;
+    if (!input.read(inputs[0])) throw media::Failure("{} ends before frame {}", *request.input, request.first_frame);
+    const std::unique_ptr<media::Sink> sink = open_output(request, chain, input, inputs[0]);
+    Progress progress(input.count());
+    std::future<void> writing;
+    for (size_t turn = 0;; turn ^= 1) {
+        std::future<bool> reading = std::async(std::launch::async, [&, turn] { return input.read(inputs[turn ^ 1]); });
+        const Frame& frame = inputs[turn];
+        const Shape natural = chain.connect(input.pixels(frame));
+        const Shape shape{natural.width, natural.height, sink->shape.format, sink->shape.tags};
+        if (shape != sink->shape && !sink->takes_any_size)
+            throw media::Failure("frame {} comes out as {}x{}, but the first is {}x{}; --size makes them the same",
+                                 frame.number, shape.width, shape.height, sink->shape.width, sink->shape.height);
+        Frame& result = outputs[turn];
+        if (result.pixels.shape() != shape) result.pixels = Image(shape);
+        chain.run(frame.number, input.stream.tick.times(frame.time), result.pixels.view());
+        result.view = result.pixels.view();
+        std::tie(result.number, result.time, result.duration) = std::tie(frame.number, frame.time, frame.duration);
+
+        if (writing.valid()) writing.get();
+        writing = std::async(std::launch::async, [&] { sink->write(result); });
+        progress.count_frame();
+        if (!reading.get()) break;
     }
+    writing.get();
     sink->finish();
-}
-
-void check(const Request& request) {
-    std::optional<Error> failure;
-    for (const Script& script : find_scripts(request)) {
-        try {
-            script.compile_and_report();
-        } catch (Error& error) {
-            failure = std::move(error);
-        }
-    }
-    if (failure) throw Error(*failure);
-}
-
-void dump(const Request& request) {
-    const std::vector<Script> scripts = find_scripts(request);
-    Chain chain(request, scripts, compile_and_report(scripts));
-    Chain::Link& link = chain.links().front();
-    Image input;
-    if (request.stage == Stage::Assembly) {
-        input = sample_input(request);
-        chain.connect(&input, request.out_format.value_or(input.shape().format));
-    }
-    fmt::print("{}", take(link.shader.dump(request.stage, link.bindings, link.result.shape(), request.run)));
 }
 
 }  // namespace shd::command

@@ -1,14 +1,11 @@
 #pragma once
 
+#include "media/failure.h"
 #include "shdc/request.h"
 
 namespace shd::command {
 
-/// The value of a result. An error is thrown.
-template <class T> T take(Result<T> result) {
-    if (!result) throw Error(result.error());
-    return std::move(*result);
-}
+using media::take;
 
 /// A shader's text, found and ready to compile.
 struct Script {

@@ -11,11 +11,58 @@
 namespace shd {
 
 /// Layouts of pixels in memory. The names are FFmpeg's, and list components in the order of their bytes.
-enum class Format : uint8_t { Rgba, Rgba64, RgbaF32, GbrapF32 };
+/// Those deeper than 8 bits are little-endian.
+// clang-format off
+enum class Format : uint8_t {
+    Rgba, Bgra, Argb, Rgb24, Bgr24, Rgb48, Rgba64, RgbaF16, RgbaF32, Gbrp, GbrapF32,
+    Gray, Gray10, Gray12, Gray16,
+    Yuv420p, Yuv420p10, Yuv420p12, Yuv420p16, Yuva420p, Yuva420p10, Yuva420p12, Yuva420p16,
+    Yuv422p, Yuv422p10, Yuv422p12, Yuv422p16, Yuva422p, Yuva422p10, Yuva422p12, Yuva422p16,
+    Yuv444p, Yuv444p10, Yuv444p12, Yuv444p16, Yuva444p, Yuva444p10, Yuva444p12, Yuva444p16,
+    Nv12, P010, Uyvy422, Yuyv422, V210,
+    /// The Raspberry Pi's: NV12 in columns of 128 bytes. To `Shape` and to views, a whole column is a row.
+    Sand128,
+};
+// clang-format on
+
+/// What a format can hold, whatever its layout.
+struct Traits {
+    enum Model : uint8_t { Rgb, Gray, Yuv };
+    enum Subsampling : uint8_t { None, Across, Both };  ///< 4:4:4, 4:2:2 and 4:2:0
+
+    Model model = Rgb;
+    int depth = 8;
+    bool has_alpha = false;
+    Subsampling subsampling = None;
+    bool is_float = false;
+
+    bool operator==(const Traits&) const = default;
+};
 
 std::string_view name_of(Format format);
+Traits traits_of(Format format);
 std::optional<Format> format_named(std::string_view name);
+/// The first format with these traits, which for YUV is planar.
+std::optional<Format> format_with(const Traits& traits);
 std::vector<Format> all_formats();
+
+enum class Matrix : uint8_t { Bt601, Bt709, Bt2020 };
+enum class Range : uint8_t { Limited, Full };
+/// Where a chroma sample lies among the pixels that share it.
+enum class Siting : uint8_t { Left, Centre, TopLeft, Top, BottomLeft, Bottom };
+enum class Scan : uint8_t { Progressive, TopFieldFirst, BottomFieldFirst };
+
+/// What the samples of a picture mean.
+struct Tags {
+    Matrix matrix = Matrix::Bt709;
+    /// Unless given, limited for YUV and full for gray. RGB is always full.
+    std::optional<Range> range{};
+    Siting siting = Siting::Left;
+    Scan scan = Scan::Progressive;
+    std::array<int, 2> pixel_aspect{1, 1};
+
+    bool operator==(const Tags&) const = default;
+};
 
 constexpr int largest_side = 32768;
 constexpr int64_t most_pixels = int64_t{1} << 28;
@@ -25,13 +72,17 @@ struct Shape {
     int width = 0;
     int height = 0;
     Format format = Format::Rgba;
+    Tags tags{};
 
     bool operator==(const Shape&) const = default;
 
     bool is_within_limits() const;
+    Range range() const;
     int plane_count() const;
     size_t row_bytes(int plane) const;
     int rows(int plane) const;
+    /// Of the first plane of a source. It is less than a row only for v210, whose padding is never read.
+    size_t least_stride() const;
     /// The size of a frame whose rows and planes follow one another without gaps.
     size_t bytes() const;
 };

@@ -16,6 +16,9 @@ enum class Host : uint8_t { Auto, Native, Mpc, Wpf, VirtualDub, Obs };
 
 std::string_view name_of(Host host);
 
+/// What a shader sees: red, green and blue; Y, Cb and Cr as stored; or each plane in a run of its own.
+enum class Space : uint8_t { Rgb, Yuv, Planes };
+
 struct Source {
     std::string name;  ///< for messages; the same for every way of spelling one file
     std::string text;
@@ -30,6 +33,8 @@ struct CompileOptions {
     std::string entry{};
     std::string technique{};
     Host host = Host::Auto;
+    /// Wins over what the source asks for.
+    std::optional<Space> space{};
     /// The text is statements or one expression over `pixel`, `uv`, `xy` and `src`.
     bool is_snippet = false;
     /// Rounds every operation as written, so that all back ends give the same bits.
@@ -74,6 +79,7 @@ struct Reflection {
     Host host = Host::Native;
     /// What `Host::Auto` went by; empty if it found no sign of another host.
     std::string host_evidence;
+    Space space = Space::Rgb;
     std::vector<Parameter> parameters;
     /// Those that some pass uses.
     std::vector<Texture> textures;
@@ -99,6 +105,9 @@ struct RunOptions {
     /// These override every sampler.
     std::optional<Filter> filter{};
     std::optional<Address> address{};
+    /// Of subsampled chroma: `Point` repeats and averages it, and `Linear` filters it at its siting. The
+    /// default is `Point` if the output is laid out as the input and the shader is pointwise.
+    std::optional<Filter> chroma{};
     Alpha alpha = Alpha::Auto;
     uint32_t max_iterations = 1'000'000;
 };
@@ -116,6 +125,9 @@ public:
 
     /// The shape that the shader gives its output: the input's, unless it says otherwise.
     Result<Shape> output_shape(Bindings& bindings) const;
+
+    /// Whether each pixel of a target of this size depends on no other pixel of the input.
+    Result<bool> is_pointwise(Bindings& bindings, const Shape& target) const;
 
     /// Makes one frame. The target may have any size and format, and must not overlap a texture.
     Result<> run(Bindings& bindings, const MutableImageView& target, const RunOptions& options = {}) const;

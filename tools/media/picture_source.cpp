@@ -1,20 +1,16 @@
-#include "media/pictures.h"
-
+#include <libexif/exif-data.h>
 #include <stb_image.h>
-#include <stb_image_write.h>
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
 
 #include "media/failure.h"
+#include "media/pictures.h"
 
 namespace shd::media {
 namespace {
 
 constexpr int channels = 4;
-constexpr int jpeg_quality = 95;  // above 90, stb keeps the chroma whole
-constexpr int png_filter_up = 2;  // nearly as small as trying all five, in half the time
 
 /// stb reads zeros past the end of a file and says nothing, so this notices.
 struct Reader {
@@ -36,13 +32,7 @@ struct Reader {
     static int is_at_end(void* self) { return static_cast<Reader*>(self)->rest.empty() ? 1 : 0; }
 };
 
-void append(void* file, void* bytes, int size) {
-    static_cast<std::string*>(file)->append(static_cast<char*>(bytes), size);
-}
-
-}  // namespace
-
-Image decode_picture(std::string_view file, const std::string& name) {
+Image decode_picture(std::string_view file, const std::string& name, int& stored_channels) {
     const auto* const bytes = reinterpret_cast<const stbi_uc*>(file.data());
     const auto size = static_cast<int>(std::min<size_t>(file.size(), INT32_MAX));
     Shape shape;
@@ -58,7 +48,7 @@ Image decode_picture(std::string_view file, const std::string& name) {
     const stbi_io_callbacks callbacks{Reader::read, Reader::skip, Reader::is_at_end};
     const auto load = [&](auto function, Format format) -> void* {
         shape.format = format;
-        return function(&callbacks, &reader, &shape.width, &shape.height, nullptr, channels);
+        return function(&callbacks, &reader, &shape.width, &shape.height, &stored_channels, channels);
     };
     const std::unique_ptr<void, void (*)(void*)> pixels(
         stbi_is_hdr_from_memory(bytes, size) != 0      ? load(stbi_loadf_from_callbacks, Format::RgbaF32)
@@ -72,40 +62,51 @@ Image decode_picture(std::string_view file, const std::string& name) {
     return picture;
 }
 
-bool is_picture_extension(std::string_view extension) {
-    return picture_holds_alpha(extension) || extension == ".jpg" || extension == ".jpeg" || extension == ".hdr";
+Turn exif_turn(std::string_view file) {
+    constexpr std::array<Turn, 8> by_orientation{{upright,
+                                                  {-1, 0, 0, 1},
+                                                  {-1, 0, 0, -1},
+                                                  {1, 0, 0, -1},
+                                                  {0, 1, 1, 0},
+                                                  {0, 1, -1, 0},
+                                                  {0, -1, -1, 0},
+                                                  {0, -1, 1, 0}}};
+    const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(
+        exif_data_new_from_data(reinterpret_cast<const unsigned char*>(file.data()),
+                                static_cast<unsigned>(file.size())),
+        &exif_data_unref);
+    const ExifEntry* entry = exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
+    if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return upright;
+    const size_t number = exif_get_short(entry->data, exif_data_get_byte_order(exif.get())) - 1;
+    return number < by_orientation.size() ? by_orientation[number] : upright;
 }
 
-Format format_for_picture(std::string_view extension) { return extension == ".hdr" ? Format::RgbaF32 : Format::Rgba; }
-
-bool picture_holds_alpha(std::string_view extension) {
-    return extension == ".png" || extension == ".bmp" || extension == ".tga";
-}
-
-std::string encode_picture(const Image& picture, std::string_view extension) {
-    const int width = picture.shape().width;
-    const int height = picture.shape().height;
-    const void* const pixels = picture.bytes().data();
-    std::string file;
-    int status = 0;
-    if (extension == ".png") {
-        stbi_write_force_png_filter = png_filter_up;
-        status = stbi_write_png_to_func(append, &file, width, height, channels, pixels, 0);
-    } else if (extension == ".bmp") {
-        status = stbi_write_bmp_to_func(append, &file, width, height, channels, pixels);
-    } else if (extension == ".tga") {
-        status = stbi_write_tga_to_func(append, &file, width, height, channels, pixels);
-    } else if (extension == ".hdr") {
-        // The format holds only finite numbers from 0 up, and stb does not check.
-        const auto* const first = static_cast<const float*>(pixels);
-        std::vector<float> light(first, first + picture.bytes().size() / sizeof(float));
-        for (float& value : light) value = value > 0 ? std::min(value, 1e38F) : 0;
-        status = stbi_write_hdr_to_func(append, &file, width, height, channels, light.data());
-    } else {
-        status = stbi_write_jpg_to_func(append, &file, width, height, channels, pixels, jpeg_quality);
+class PictureSource : public Source {
+public:
+    explicit PictureSource(InputFile& file) {
+        const std::string bytes = file.read_all();
+        int stored_channels = 0;
+        picture_ = decode_picture(bytes, file.name(), stored_channels);
+        stream.shape = picture_.shape();
+        stream.turn = exif_turn(bytes);
+        stream.frames = 1;
+        stream.picture = {stored_channels < 3 ? Traits::Gray : Traits::Rgb, traits_of(stream.shape.format).depth,
+                          stored_channels % 2 == 0};
     }
-    if (status == 0) throw Failure("there is not enough memory to encode the picture");
-    return file;
-}
+
+    bool read(Frame& frame) override {
+        if (picture_.bytes().empty()) return false;
+        frame.pixels = std::exchange(picture_, {});
+        frame.view = frame.pixels.view();
+        return true;
+    }
+
+private:
+    Image picture_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_picture(InputFile& file) { return std::make_unique<PictureSource>(file); }
 
 }  // namespace shd::media

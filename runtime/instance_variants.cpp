@@ -1,0 +1,88 @@
+// The part of `Instance` that decides how each picture is read and written.
+#include "fault.h"
+#include "instance.h"
+
+namespace shd {
+
+using Role = Texture::Role;
+
+void Instance::choose_spaces(const Shape& output, const RunOptions& options) {
+    const Contract& contract = effect_->contract;
+    Shape model = input() ? input()->shape : output;
+    // A shader that only moves pixels is right in any space, so it takes the cheapest.
+    const bool sees_yuv =
+        contract.space == Space::Yuv || (contract.space == Space::Planes && !is_one_plane_ && coding_of(model).is_yuv);
+    if (contract.space == Space::Yuv) model.format = contract.output_format.value_or(model.format);
+    seen_ = sees_yuv ? yuv_coding_of(model) : Coding{};
+
+    const bool has_choice =
+        !options.chroma && !contract.repeats_chroma && input() && traits_of(output.format).subsampling != Traits::None;
+    repeats_chroma_ = contract.repeats_chroma ||
+                      (has_choice && only_moves_samples(output) && (effect_->orientation || reads_own_pixels(output)));
+}
+
+/// The effect's own targets hold whatever numbers the shader gives them.
+Layout Instance::layout_of(const Shape& shape, bool is_outside, const RunOptions& options) const {
+    Layout layout{shape.format, coding_of(shape), is_outside ? seen_ : Coding{}};
+    if (is_one_plane_ && traits_of(shape.format).model == Traits::Gray)
+        layout.coding = {false, shape.format == floats ? 1 : layout.coding.bits};
+    if (traits_of(shape.format).subsampling == Traits::None) return layout;
+    layout.siting = shape.tags.siting;
+    layout.is_interlaced = shape.tags.scan != Scan::Progressive;
+    layout.filters_chroma = options.chroma ? options.chroma == Filter::Linear : !repeats_chroma_;
+    return layout;
+}
+
+Reading Instance::reading_of(uint32_t texture, const RunOptions& options) const {
+    const Contract& contract = effect_->contract;
+    const Contract::Texture& use = contract.textures[texture];
+    const std::optional<ImageView>& picture = textures_[texture].picture;
+    const std::string& name = effect_->module.textures[texture].name;
+    if (!picture && use.role == Role::Extra && !use.is_optional)
+        reject("the shader reads the texture '{}', which has not been set", name);
+    if (!picture && (use.role == Role::Input || use.role == Role::PreviousInput))
+        reject("the shader reads '{}', but there is no input", name);
+    if (!picture) return {};
+    if (use.is_words) return {true, {words, {false, 32}}};
+
+    const bool is_outside = use.role != Role::Target;
+    Reading reading{true, layout_of(picture->shape, is_outside, options), is_outside && contract.clamps_input,
+                    is_outside && contract.is_premultiplied};
+    if (use.role == Role::Extra && !options.chroma && (!input() || picture->shape != input()->shape))
+        reading.layout.filters_chroma = true;
+    for (size_t n = 0; n < 2 && picture->shape.format == Format::Sand128; ++n)
+        reading.column_strides[n] = static_cast<int32_t>(picture->planes[n].stride);
+    return reading;
+}
+
+void Instance::choose_variant(const Effect::Pass& pass, const Shape& target, const RunOptions& options) {
+    const Contract& contract = effect_->contract;
+    const bool draws_output = pass.kind == Effect::Pass::DrawsOutput;
+    variant_.input = effect_->input;
+    variant_.target = {layout_of(target, draws_output, options)};
+    if (draws_output) {
+        const Alpha alpha = options.alpha != Alpha::Auto         ? options.alpha
+                            : effect_->reflection.computes_alpha ? Alpha::Shader
+                                                                 : Alpha::Source;
+        const bool has_source = input() && !contract.textures[effect_->input].is_words;
+        if (alpha != Alpha::Shader)
+            variant_.target.alpha = alpha == Alpha::Source && has_source ? Writing::OfInput : Writing::Opaque;
+        // With no input to take it from, the alpha that nobody asked about is what HLSL says.
+        if (options.alpha == Alpha::Auto && !input() && !contract.ignores_alpha)
+            variant_.target.alpha = Writing::Computed;
+        variant_.target.is_premultiplied = contract.is_premultiplied;
+    }
+
+    variant_.textures.assign(textures_.size(), {});
+    for (const uint32_t n : pass.reads) variant_.textures[n] = reading_of(n, options);
+    if (variant_.target.alpha == Writing::OfInput)
+        variant_.textures[effect_->input] = reading_of(effect_->input, options);
+
+    variant_.samplers = contract.samplers;
+    for (SamplerState& sampler : variant_.samplers) {
+        if (options.filter) sampler.filter = static_cast<semantics::Filter>(*options.filter);
+        if (options.address) sampler.address.fill(static_cast<semantics::Address>(*options.address));
+    }
+}
+
+}  // namespace shd

@@ -1,0 +1,75 @@
+#include "pixels/coding.h"
+
+#include "pixels/built_ins.h"
+
+namespace shd {
+namespace {
+
+using namespace ir;
+
+/// Gives codes of `to`, divided by `unit`. Alpha is only scaled.
+Rgba recode(Rgba c, const Coding& from, const Coding& to, float unit) {
+    Builder& out = *c[0].builder();
+    const auto set = [&](const std::vector<Term>& three) { std::copy(three.begin(), three.end(), c.begin()); };
+    const auto change_levels = [&](std::string_view function, const Coding& coding) {
+        const Term is_full(out, out.constant(coding.range == Range::Full));
+        set(call_built_in(out, "yuv.hlsli", function, {c[0], c[1], c[2], coding.bits, is_full}));
+    };
+    const auto change_model = [&](std::string_view function, const Coding& coding) {
+        set(call_built_in(out, "yuv.hlsli", function, {c[0], c[1], c[2], static_cast<int32_t>(coding.matrix)}));
+    };
+    const auto scale = [&](size_t first, size_t end, float divisor, float factor) {
+        for (size_t n = first; n < end && divisor != factor; ++n) {
+            if (divisor != 1) c[n] = c[n] / divisor;
+            if (factor != 1) c[n] = c[n] * factor;
+        }
+    };
+
+    const bool only_scales = from == to || (!from.is_yuv && !to.is_yuv);
+    scale(only_scales ? 0 : 3, 4, from.largest(), to.largest() / unit);
+    if (only_scales) return c;
+
+    const bool keeps_matrix = from.is_yuv && to.is_yuv && from.matrix == to.matrix;
+    if (from.is_yuv) change_levels("codes_to_ycbcr", from);
+    else scale(0, 3, from.largest(), 1);
+    if (from.is_yuv && !keeps_matrix) change_model("ycbcr_to_rgb", from);
+    if (to.is_yuv && !keeps_matrix) change_model("rgb_to_ycbcr", to);
+    if (to.is_yuv) change_levels("ycbcr_to_codes", to);
+    scale(0, 3, unit, to.is_yuv ? 1 : to.largest());
+    return c;
+}
+
+}  // namespace
+
+Coding coding_of(const Shape& shape) {
+    const Traits traits = traits_of(shape.format);
+    if (traits.model != Traits::Rgb) return {true, traits.depth, shape.tags.matrix, shape.range()};
+    return {false, traits.is_float ? 1 : traits.depth};
+}
+
+Coding yuv_coding_of(const Shape& shape) {
+    const Traits traits = traits_of(shape.format);
+    return {true, traits.is_float ? 16 : traits.depth, shape.tags.matrix, shape.range()};
+}
+
+std::array<double, 3> levels_of(const Coding& coding) {
+    const double step = (coding.largest() + 1) / 256;
+    if (coding.range == Range::Full) return {0, coding.largest(), coding.largest()};
+    return {16 * step, 235 * step, coding.largest()};
+}
+
+Rgba decode(Rgba codes, const Coding& stored, const Coding& seen) {
+    return recode(codes, stored, seen, seen.largest());
+}
+
+Rgba encode(Rgba colour, const Coding& seen, const Coding& stored) {
+    // One wild component must not spoil the others through a matrix or a chroma filter.
+    constexpr float huge = 0x1p64F;
+    for (size_t n = 0; n < 3 && (seen.is_yuv || stored.is_yuv); ++n)
+        colour[n] = select(is_nan(colour[n]), 0.0F, clamp(colour[n], -huge, huge));
+    for (Term& component : colour)
+        if (seen.largest() != 1) component = component * seen.largest();
+    return recode(colour, seen, stored, 1);
+}
+
+}  // namespace shd

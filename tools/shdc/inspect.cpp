@@ -1,0 +1,31 @@
+// The commands that compile and run nothing.
+#include "shdc/chain.h"
+
+namespace shd::command {
+
+void check(const Request& request) {
+    std::optional<Error> failure;
+    for (const Script& script : find_scripts(request)) {
+        try {
+            script.compile_and_report();
+        } catch (Error& error) {
+            failure = std::move(error);
+        }
+    }
+    if (failure) throw Error(*failure);
+}
+
+void dump(const Request& request) {
+    const std::vector<Script> scripts = find_scripts(request);
+    Chain chain(request, scripts, compile_and_report(scripts));
+    Chain::Link& link = chain.links().front();
+    media::Frame input;
+    Shape output;
+    if (request.stage == Stage::Assembly) {
+        input = sample_input(request);
+        output = requested_shape(request, chain.connect(input.view));
+    }
+    fmt::print("{}", take(link.shader.dump(request.stage, link.bindings, output, request.run)));
+}
+
+}  // namespace shd::command

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+namespace shd::command {
+
+/// A line on standard error, if that is a terminal and the run takes long enough to watch.
+class Progress {
+public:
+    explicit Progress(std::optional<int64_t> total);
+    ~Progress();
+    Progress(const Progress&) = delete;
+    Progress& operator=(const Progress&) = delete;
+
+    void count_frame();
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    void show() const;
+
+    std::optional<int64_t> total_;
+    bool is_on_terminal_;
+    int64_t done_ = 0;
+    Clock::time_point start_ = Clock::now();
+    Clock::time_point shown_ = start_;
+};
+
+}  // namespace shd::command

@@ -12,7 +12,10 @@ void Instance::choose_spaces(const Shape& output, const RunOptions& options) {
     // A shader that only moves pixels is right in any space, so it takes the cheapest.
     const bool sees_yuv =
         contract.space == Space::Yuv || (contract.space == Space::Planes && !is_one_plane_ && coding_of(model).is_yuv);
-    if (contract.space == Space::Yuv) model.format = contract.output_format.value_or(model.format);
+    if (contract.space == Space::Yuv && contract.output_format) {
+        if (!coding_of(model).is_yuv) model.tags = output.tags;
+        model.format = *contract.output_format;
+    }
     seen_ = sees_yuv ? yuv_coding_of(model) : Coding{};
 
     const bool has_choice =

@@ -2,7 +2,7 @@
 #include "keying.hlsli"
 #include "yuv.hlsli"
 
-float similarity < string label = "Distance within which all is removed"; float min = 0; float max = 1; > = 0.5;
+float similarity < string label = "Distance within which all is removed"; float min = 0; float max = 1; > = 0.4;
 float blend < string label = "Further distance over which it fades in"; float min = 0; float max = 1; > = 0.2;
 
 // Shade scales chroma and brightness alike, so their ratio stays. Near black that ratio is only noise.

@@ -36,7 +36,7 @@ def sound(name):
 
 
 def test_a_keyed_take_keeps_its_colours_sound_and_timing():
-    screen = "color=0x00ff00:96x64:r=30000/1001,format=rgb24,drawbox=0:0:32:64:red:fill,scale=out_color_matrix=bt709"
+    screen = "color=0x00ff00:96x64:r=30000/1001,format=gbrp,geq=r=255*lt(X\\,32):g=255*gte(X\\,32):b=0,scale=out_color_matrix=bt709,format=yuv420p"
     make("take.mov", "-pix_fmt", "yuv420p", *TAGS, "-metadata", "title=Take 1", picture=screen)
     save("beach.jpg", np.full((50, 50, 3), (200, 180, 90)))
     done = shdc("run", "colorkey", "-p", "color=#00ff00", "-t", "background=beach.jpg", "-i", "take.mov", "-o", "out.mov")

@@ -173,8 +173,8 @@ def test_a_terminal_shows_progress():
 def test_ten_times_the_frames_take_no_more_memory():
     def peak(frames):
         source = generate(frames, "-o", "-", stdout=subprocess.PIPE)
-        running = subprocess.Popen([PROGRAM, "run", "histeq", "sharpen", "-i", "-", "-o", "/dev/null"], stdin=source.stdout)
-        _, status, usage = os.wait4(running.pid, 0)
-        assert status == 0
-        return usage.ru_maxrss
+        # A child of this process would count our memory as its own.
+        subprocess.run(["/usr/bin/time", "-f", "%M", "-o", "peak", PROGRAM, "run", "histeq", "sharpen", "-i", "-", "-o",
+                        "/dev/null"], stdin=source.stdout, check=True)
+        return int(Path("peak").read_text())
     assert peak(600) <= peak(60) + 1024  # KiB; a frame is 340

@@ -85,6 +85,7 @@ private:
 struct Workspace {
     AlignedBytes scratch;
     AlignedBytes strip;
+    AlignedBytes turned;
     std::vector<std::vector<uint32_t>> counters;  ///< by buffer
 };
 

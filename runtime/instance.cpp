@@ -18,10 +18,19 @@ Instance::Instance(std::shared_ptr<const Effect> effect)
       passes_(effect_->passes.size()),
       sources_(ir::first_plane_of(static_cast<uint32_t>(sizes_.size()))) {
     now_.textures = sizes_;
+    follows_clock_.resize(words_.size());
+    const std::vector<Size> some_sizes(sizes_.size(), {1, 1});
+    const Moment first{{1, 1}, {1, 1}, {1, 1}, some_sizes};
+    Moment later = first;
+    later.frame = 1;
+    later.seconds = 1.5;
     for (size_t n = 0; n < is_set_.size(); ++n) {
         const semantics::Uniform& uniform = effect_->module.uniforms[n];
         const std::vector<double>& values = effect_->contract.uniforms[n].description.default_value;
         for (uint32_t i = 0; i < uniform.size; ++i) words_[uniform.offset + i] = to_word(values[i], uniform.base);
+        const Supplier& supplier = effect_->contract.uniforms[n].supplier;
+        for (uint32_t i = 0; supplier && i < std::min<size_t>(uniform.size, std::tuple_size_v<Numbers>); ++i)
+            follows_clock_[uniform.offset + i] = supplier(first)[i] != supplier(later)[i];
     }
     for (const Contract::Texture& use : effect_->contract.textures)
         if (use.role == Role::PreviousInput) earlier_inputs_.resize(std::max<size_t>(earlier_inputs_.size(), use.age));
@@ -55,8 +64,8 @@ void Instance::perform(const MutableImageView& output, const Task& task) {
             task.draws ? target_of(n, output) : MutableImageView{shape_of_pass(n, output.shape)};
         supply_uniforms(output.shape, target.shape);
         choose_variant(pass, target.shape, task.options);
-        painter.bind(*pass.code, variant_, task.engine, {words_, sources_, {}, 0, 0, task.options.max_iterations},
-                     target);
+        painter.bind(*pass.code, variant_, task.engine,
+                     {words_, sources_, {}, 0, 0, task.options.max_iterations, &follows_clock_}, target);
         if (task.listing == nullptr) {
             painter.generate_code();
         } else {

@@ -85,8 +85,9 @@ private:
 
     std::shared_ptr<const Effect> effect_;
     std::vector<uint32_t> words_;
-    std::vector<bool> is_set_;  ///< by uniform: the caller's value wins over the host's
-    std::vector<Size> sizes_;   ///< by texture
+    std::vector<bool> is_set_;         ///< by uniform: the caller's value wins over the host's
+    std::vector<bool> follows_clock_;  ///< by word
+    std::vector<Size> sizes_;          ///< by texture
     Moment now_;
     std::vector<TextureState> textures_;
     std::vector<PassState> passes_;

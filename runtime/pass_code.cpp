@@ -1,9 +1,30 @@
 #include "pass_code.h"
 
+#include <utility>
+
+#include "ir/analysis.h"
+#include "passes/passes.h"
 #include "pixels/lowering.h"
 #include "pixels/writing.h"
 
 namespace shd {
+
+PassCode::PassCode(const semantics::Module& module, ir::Program scalar, passes::Level level)
+    : module_(module), scalar_(std::move(scalar)), level_(level) {
+    using namespace ir;
+    const ValueMap<Rate> rates = find_rates(scalar_, Regions(scalar_));
+    for (const Value v : scalar_.values()) {
+        const Op op = scalar_[v].op;
+        const bool chooses = op == Op::If || op == Op::While || (op == Op::Select && rates[v] != PerFrame);
+        has_choices_ |= chooses && rates[scalar_[v].args[0]] == PerFrame && level != passes::Level::None;
+    }
+}
+
+std::shared_ptr<const PassCode> PassCode::decided_by(std::span<const std::optional<uint32_t>> uniforms) const {
+    const ir::Program program = passes::specialise(scalar_, uniforms);
+    return decided_.find_or_make(
+        program.insts, [&] { return std::make_shared<PassCode>(module_, optimise_scalar(program, level_), level_); });
+}
 
 std::shared_ptr<const PassCode::Specialised> PassCode::specialise(const Variant& variant) const {
     std::vector<ir::Value> questions;
@@ -52,7 +73,23 @@ std::shared_ptr<const Routine> PassCode::packer(const Layout& layout, Engine eng
     });
 }
 
-void PassRunner::bind(const PassCode& code, const Variant& variant, Engine engine, const Arguments& arguments) {
+/// What the clock decides is left to the kernel, or a shader might be compiled again for every frame.
+const PassCode& PassRunner::decide(const PassCode& code, const Arguments& arguments) {
+    bool is_new = !decided_;
+    settled_.resize(arguments.uniforms.size());
+    for (size_t n = 0; n < settled_.size(); ++n) {
+        const auto word = (*arguments.follows_clock)[n] ? std::nullopt : std::optional(arguments.uniforms[n]);
+        is_new |= std::exchange(settled_[n], word) != word;
+    }
+    if (is_new) {
+        decided_.reset();
+        decided_ = code.decided_by(settled_);
+    }
+    return *decided_;
+}
+
+void PassRunner::bind(const PassCode& general, const Variant& variant, Engine engine, const Arguments& arguments) {
+    const PassCode& code = general.has_choices_ ? decide(general, arguments) : general;
     auto specialised = code.variants_.find_or_make(variant, [&] { return code.specialise(variant); });
     if (specialised != specialised_) probe_ = {};
     specialised_ = std::move(specialised);

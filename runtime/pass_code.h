@@ -12,8 +12,7 @@ namespace shd {
 class PassCode {
 public:
     /// `module` must outlive this.
-    PassCode(const semantics::Module& module, ir::Program scalar, passes::Level level)
-        : module_(module), scalar_(std::move(scalar)), level_(level) {}
+    PassCode(const semantics::Module& module, ir::Program scalar, passes::Level level);
 
     const ir::Program& scalar() const { return scalar_; }
 
@@ -38,6 +37,8 @@ private:
         Cache<std::pair<std::vector<bool>, Engine>, Routine> routines;
     };
 
+    /// The same pass, for the uniforms that lead the same way as these.
+    std::shared_ptr<const PassCode> decided_by(std::span<const std::optional<uint32_t>> uniforms) const;
     std::shared_ptr<const Specialised> specialise(const Variant& variant) const;
     std::shared_ptr<const Routine> make_routine(const Variant& variant, const std::vector<bool>& answers,
                                                 Engine engine) const;
@@ -45,6 +46,8 @@ private:
     const semantics::Module& module_;
     ir::Program scalar_;
     passes::Level level_;
+    bool has_choices_ = false;  ///< that uniforms decide
+    Cache<std::vector<ir::Inst>, PassCode> decided_;
     Cache<Variant, Specialised> variants_;
     Cache<std::monostate, OwnPixel> own_pixel_;
     Cache<std::pair<Layout, Engine>, Routine> packers_;
@@ -54,12 +57,16 @@ private:
 class PassRunner {
 public:
     /// Finds the routine that suits these formats and values.
-    void bind(const PassCode& code, const Variant& variant, Engine engine, const Arguments& arguments);
+    void bind(const PassCode& general, const Variant& variant, Engine engine, const Arguments& arguments);
 
     Invocation& invocation() { return invocation_; }
     const Invocation& invocation() const { return invocation_; }
 
 private:
+    const PassCode& decide(const PassCode& code, const Arguments& arguments);
+
+    std::vector<std::optional<uint32_t>> settled_;
+    std::shared_ptr<const PassCode> decided_;
     std::shared_ptr<const PassCode::Specialised> specialised_;
     Probe::State probe_;
     std::pair<std::vector<bool>, Engine> key_;

@@ -29,10 +29,17 @@ Program hoist_invariants(const Program& in, ir::Rules rules);
 /// Uses the range of each value to drop clamps and NaN tests and to keep whole numbers as integers.
 Program exploit_ranges(const Program& in, ir::Rules rules);
 
+/// Takes the branches that the known `uniforms` decide, and unrolls the loops with reads that they count. The
+/// result still reads every uniform, so it is right for all values that lead the same way.
+Program specialise(const Program& in, std::span<const std::optional<uint32_t>> uniforms);
+
 // The rest are inexact: they round differently from the program as written.
 
 /// Postpones divisions by constants, so that a pixel's 1/255 meets the 255 of the store and cancels.
 Program sink_divisions(const Program& in);
+
+/// Multiplies out the matrices and scales that lead to a store of codes. Gives nothing if that would not pay.
+std::optional<Program> refold_sums(const Program& in);
 
 Program fuse_multiply_adds(const Program& in);
 

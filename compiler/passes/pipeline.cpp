@@ -39,6 +39,8 @@ Program optimise_kernel(const Program& program, Level level, bool has_fused_mult
 
     kernel = tidy(sink_divisions(kernel));
     kernel = tidy(exploit_ranges(kernel, rules));
+    if (const std::optional<Program> shorter = refold_sums(kernel))
+        kernel = tidy(exploit_ranges(tidy(*shorter), rules));
     kernel = tidy(hoist_invariants(kernel, rules));
     // Fusing comes before the reciprocals, so that 255 / 255 is rounded to 1 before anything uses it.
     if (has_fused_multiply_add) kernel = tidy(fuse_multiply_adds(kernel));

@@ -15,6 +15,9 @@ using namespace ir;
 constexpr size_t gather_cost = 12;
 constexpr size_t irregular_cost = 32;
 
+/// Each has a buffer, and together they must stay in the cache.
+constexpr size_t most_turned_loads = 8;
+
 Access gather_for(const Plane& plane, Isa isa) {
     const bool offsets_fit = std::abs(plane.stride) * plane.height + ptrdiff_t{4} * plane.width <= INT32_MAX;
     return isa != Isa::Sse2 && offsets_fit && plane.width * plane.element >= 4 ? Access::Gather : Access::Scalar;
@@ -67,9 +70,12 @@ std::optional<uint32_t> StepColumns::start(Access access, uint32_t row_width) co
 std::vector<Access> inspect_loads(const Program& program, const Job& job, Isa isa) {
     const ValueMap<Rate> rates = find_rates(program, Regions(program));
     std::map<std::pair<uint32_t, uint32_t>, Access> by_table_and_plane;
+    size_t turned = 0;
     const auto access_of = [&](const Inst& load) {
         const Plane& plane = job.sources[load.port().plane];
         const Inst& x = program[load.args[0]];
+        if (x.op == Op::Row && program[load.args[1]].op == Op::Column && turned++ < most_turned_loads)
+            return Access::Turned;
         if (!same_across_lanes(rates[load.args[1]])) return gather_for(plane, isa);
         if (same_across_lanes(rates[load.args[0]]))
             return plane.element == 4 ? Access::Broadcast : gather_for(plane, isa);

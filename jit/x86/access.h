@@ -9,6 +9,7 @@ namespace shd::jit::x86 {
 
 /// How a load gets a word to each lane.
 enum class Access : uint8_t {
+    Turned,  ///< the row follows x and the column y: a plain load from columns that the caller has turned into rows
     // The row is known when it starts, and the columns are a table.
     Plain,    ///< one load of consecutive words
     Window1,  ///< a permute of one vector,
@@ -22,7 +23,9 @@ enum class Access : uint8_t {
 };
 
 constexpr bool is_planned(Access access) { return access <= Access::Window4; }
-constexpr uint32_t window_vectors(Access access) { return 1U << (static_cast<unsigned>(access) - 1); }
+constexpr uint32_t window_vectors(Access access) {
+    return 1U << (static_cast<unsigned>(access) - static_cast<unsigned>(Access::Window1));
+}
 
 /// Looks at the columns that each load reads in this job. Gives their accesses, in program order.
 std::vector<Access> inspect_loads(const ir::Program& program, const Job& job, Isa isa);

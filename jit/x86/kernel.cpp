@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include "x86/assembler.h"
+#include "x86/turning.h"
 
 namespace shd::jit::x86 {
 namespace {
@@ -24,6 +26,23 @@ public:
         for (const auto& [buffer, pointer] : layout.counters) put(pointer, workspace.counters[buffer].data());
     }
 
+    /// Turns a band of each source at a time.
+    void point_turned_loads(Rows rows, uint32_t y, Workspace& workspace) {
+        const auto stride = [&](const Plane& source) { return (job_.width * source.element / 64 + 1) * 64; };
+        const size_t room = size_t{64} * (job_.width + 64);
+        std::byte* buffer = workspace.turned.reserve(room * layout_.turned.size());
+        for (const Layout::TurnedLoad& load : layout_.turned) {
+            const Plane& source = job_.sources[load.plane];
+            const Plane turned{std::exchange(buffer, buffer + room), stride(source), job_.width,
+                               columns_per_turn(source), source.element};
+            const uint32_t row = (y - rows.first) % turned.height;
+            if (row == 0)
+                turn(source, (*job_.rows)[load.columns].subspan(y, std::min(turned.height, rows.end - y)),
+                     (*job_.columns)[load.rows], turned);
+            put(load.pointer, turned.at(0, row));
+        }
+    }
+
     bool run_row(KernelEntry* kernel, const Schedule& schedule, uint32_t y) {
         for (const auto& [leaf, offset] : layout_.rows) repeat(offset, job_.value_of(leaf, y));
         for (const auto& target : layout_.targets) put(target.pointer, job_.targets[target.plane].at(0, y));
@@ -31,8 +50,8 @@ public:
             point_loads(segment, y);
             const uint32_t in_last_step = segment.end % lanes_;
             if (in_last_step != 0) divert_stores(segment.first, in_last_step);
-            const std::byte* record = schedule.records.data() + size_t{segment.first} / lanes_ * layout_.record_size;
-            if (kernel(context_, record, segment.first, segment.end) == 0) return false;
+            const std::byte* step = schedule.steps.data() + size_t{segment.first} / lanes_ * layout_.step_size;
+            if (kernel(context_, step, segment.first, segment.end) == 0) return false;
             if (in_last_step != 0) deliver_stores(segment.first, in_last_step, y);
         }
         return true;
@@ -106,8 +125,10 @@ Kernel::Kernel(Lowered lowered)
 
 bool Kernel::run(const Job& job, const Schedule& schedule, Rows rows, Workspace& workspace) const {
     Caller caller(layout_, lanes_of(isa_), job, workspace);
-    for (uint32_t y = rows.first; y < rows.end; ++y)
+    for (uint32_t y = rows.first; y < rows.end; ++y) {
+        if (!layout_.turned.empty()) caller.point_turned_loads(rows, y, workspace);
         if (!caller.run_row(code_.entry<KernelEntry>(), schedule, y)) return false;
+    }
     return true;
 }
 

@@ -6,14 +6,16 @@
 /// The contract between a kernel and its caller.
 ///
 /// One call runs consecutive steps of one row, a vector of pixels at each. The kernel finds what
-/// changes by the row in the thread's context, and what changes by the step in a record for each.
+/// changes by the row in the thread's context, and what changes by the step in an array of steps. Their vectors
+/// are in records, which steps share, so that a pattern that repeats stays in the first cache.
 namespace shd::jit::x86 {
 
 /// Positions are columns. Returns 0 if it ran out of loop iterations.
-using KernelEntry = int(std::byte* context, const std::byte* record, size_t position, size_t end);
+using KernelEntry = int(std::byte* context, const std::byte* step, size_t position, size_t end);
 
 constexpr Gp context_register = Gp::Rdi;
-constexpr Gp record_register = Gp::Rsi;
+constexpr Gp step_register = Gp::Rsi;
+constexpr Gp record_register = Gp::Rbx;
 constexpr Gp position_register = Gp::R8;
 constexpr Gp end_register = Gp::R9;
 constexpr Gp iterations_register = Gp::R10;
@@ -43,7 +45,7 @@ struct Layout {
         Access access;
         uint32_t table;
         uint32_t plane;
-        uint32_t start = 0;    ///< of a window, in the record
+        uint32_t start = 0;    ///< of a window, in the step
         uint32_t indices = 0;  ///< into a window, in the record
         uint32_t size = 0;     ///< of what a step reads
     };
@@ -52,6 +54,12 @@ struct Layout {
         ir::Inst row;
         uint32_t pointer;   ///< to the row, to which the kernel adds the position or the window's start
         uint32_t stand_in;  ///< room for what a step reads, gathered by the caller
+    };
+    struct TurnedLoad {
+        uint32_t plane;
+        uint32_t columns;  ///< the table, by row of the target, of the source's columns
+        uint32_t rows;     ///< and by column of the target, of its rows
+        uint32_t pointer;
     };
     struct Source {
         uint32_t plane;
@@ -73,14 +81,18 @@ struct Layout {
     std::vector<Leaf> columns;  ///< in the record
     std::vector<Walk> walks;
     std::vector<PlannedLoad> loads;
+    std::vector<TurnedLoad> turned;
     std::vector<Source> sources;
     std::vector<Target> targets;
     std::vector<Counters> counters;
     uint32_t context_size = sizeof(Header);
     uint32_t record_size = 0;
+    uint32_t step_size = sizeof(std::byte*);  ///< it starts with the address of its record
 
     uint32_t add_to_context(uint32_t size, uint32_t alignment) { return grow(context_size, size, alignment); }
     uint32_t add_to_record(uint32_t size, uint32_t alignment) { return grow(record_size, size, alignment); }
+
+    uint32_t add_to_step(uint32_t size, uint32_t alignment) { return grow(step_size, size, alignment); }
 
 private:
     static uint32_t grow(uint32_t& total, uint32_t size, uint32_t alignment) {

@@ -36,15 +36,18 @@ public:
     void run() {
         simd_.emit(Opcode::Mov, r64(position_register), r64(Gp::Rdx));
         simd_.emit(Opcode::Mov, r64(end_register), r64(Gp::Rcx));
+        simd_.emit(Opcode::Push, r64(record_register));
         simd_.emit(Opcode::Entry);
         const Operand step = simd_.new_label();
         simd_.emit(Opcode::Label, step);
+        simd_.emit(Opcode::Mov, r64(record_register), memory(step_register));
         if (program_.count_of(Op::Loop) > 0)
             simd_.emit(Opcode::Mov, r64(iterations_register), in_context(offsetof(Header, max_iterations)));
         lower_body();
 
         layout_.add_to_record(0, simd_.bytes());
-        if (layout_.record_size > 0) simd_.emit(Opcode::Add, r64(record_register), immediate(layout_.record_size));
+        layout_.add_to_step(0, sizeof(std::byte*));
+        simd_.emit(Opcode::Add, r64(step_register), immediate(layout_.step_size));
         simd_.emit(Opcode::Add, r64(position_register), immediate(simd_.lanes()));
         simd_.emit(Opcode::Cmp, r64(position_register), r64(end_register));
         simd_.emit(Opcode::Jb, step);
@@ -65,6 +68,7 @@ private:
     void leave(uint32_t status) {
         simd_.finish();
         simd_.emit(Opcode::Mov, r32(Gp::Rax), immediate(status));
+        simd_.emit(Opcode::Pop, r64(record_register));
         simd_.emit(Opcode::Ret);
     }
 

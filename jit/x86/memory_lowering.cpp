@@ -74,6 +74,12 @@ Operand MemoryLowering::leaf(const ir::Inst& inst) {
 Operand MemoryLowering::load(const LoadSite& site, Operand x, Operand y) {
     switch (site.access) {
     case Access::Broadcast: return simd_.broadcast(first_lane_address(site.port, x, y));
+    case Access::Turned: {
+        const uint32_t pointer = layout_.add_to_context(pointer_bytes, pointer_bytes);
+        layout_.turned.push_back({site.port.plane, site.column.imm, site.row.imm, pointer});
+        simd_.emit(Opcode::Mov, r64(Gp::Rax), in_context(pointer));
+        return simd_.load_elements(indexed(Gp::Rax, position_register, site.port.bytes()), site.port.bytes());
+    }
     case Access::Tested: return tested_load(site.port, x, y);
     case Access::Gather:
         simd_.emit(Opcode::Mov, r64(Gp::Rax), source(site.port.plane));
@@ -94,7 +100,7 @@ uint32_t MemoryLowering::walk_of(const LoadSite& site) {
     Operand& indices = window_indices_.emplace_back();
     if (site.access != Access::Plain) {
         walk.indices = layout_.add_to_record(simd_.bytes(), simd_.bytes());
-        walk.start = layout_.add_to_record(4, 4);
+        walk.start = layout_.add_to_step(4, 4);
         walk.size *= window_vectors(site.access);
         indices = simd_.resident(Bank::Vector, in_record(walk.indices), false);
     }
@@ -109,7 +115,7 @@ Operand MemoryLowering::planned_load(const LoadSite& site) {
     simd_.emit(Opcode::Mov, r64(Gp::Rax), in_context(pointer));
     const uint32_t size = site.port.bytes();
     if (site.access == Access::Plain) return simd_.load_elements(indexed(Gp::Rax, position_register, size), size);
-    simd_.emit(Opcode::Mov, r32(Gp::Rcx), in_record(walk.start));
+    simd_.emit(Opcode::Mov, r32(Gp::Rcx), memory(step_register).plus(walk.start));
     return simd_.permute(memory(Gp::Rax, Gp::Rcx), size, window_vectors(site.access), window_indices_[number]);
 }
 

@@ -1,6 +1,7 @@
 #include "x86/schedule.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace shd::jit::x86 {
 namespace {
@@ -8,10 +9,10 @@ namespace {
 void put(std::byte* to, uint32_t lane, uint32_t word) { std::memcpy(to + sizeof word * lane, &word, sizeof word); }
 
 std::optional<int32_t> plan_step(const Layout::Walk& walk, const StepColumns& columns, const Plane& plane,
-                                 std::byte* record) {
+                                 std::byte* step, std::byte* record) {
     const std::optional<uint32_t> start = columns.start(walk.access, plane.width);
     if (walk.access != Access::Plain) {
-        put(record + walk.start, 0, plane.element * start.value_or(0));
+        put(step + walk.start, 0, plane.element * start.value_or(0));
         for (uint32_t lane = 0; lane < columns.lanes; ++lane)
             put(record + walk.indices, lane, start ? columns[lane] - *start : lane);
     }
@@ -24,15 +25,21 @@ std::optional<int32_t> plan_step(const Layout::Walk& walk, const StepColumns& co
 Schedule::Schedule(const Layout& layout, const Job& job, Isa isa) {
     const uint32_t lanes = lanes_of(isa);
     std::byte* record = records.reserve(size_t{layout.record_size} * (job.width / lanes + 1));
+    std::byte* step = steps.reserve(size_t{layout.step_size} * (job.width / lanes + 1));
+    std::unordered_set<std::string_view> distinct;
     std::vector<std::optional<int32_t>> shifts;
-    for (uint32_t first = 0; first < job.width; first += lanes, record += layout.record_size) {
+    for (uint32_t first = 0; first < job.width; first += lanes, step += layout.step_size) {
         const auto columns_of = [&](uint32_t table) { return StepColumns{(*job.columns)[table], first, lanes}; };
         for (const Layout::Leaf& column : layout.columns)
             for (uint32_t lane = 0; lane < lanes; ++lane)
                 put(record + column.offset, lane, columns_of(column.leaf.imm)[lane]);
         shifts.clear();
         for (const Layout::Walk& walk : layout.walks)
-            shifts.push_back(plan_step(walk, columns_of(walk.table), job.sources[walk.plane], record));
+            shifts.push_back(plan_step(walk, columns_of(walk.table), job.sources[walk.plane], step, record));
+        const auto [same, is_new] = distinct.emplace(reinterpret_cast<const char*>(record), layout.record_size);
+        const char* const address = same->data();
+        std::memcpy(step, &address, sizeof address);
+        if (is_new) record += layout.record_size;
 
         const uint32_t end = std::min(first + lanes, job.width);
         const bool is_regular = end - first == lanes && std::count(shifts.begin(), shifts.end(), std::nullopt) == 0;

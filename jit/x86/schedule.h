@@ -18,6 +18,10 @@ struct Schedule {
 
     Schedule(const Layout& layout, const Job& job, Isa isa);
 
+    Schedule(Schedule&&) = default;  // a copy's steps would point at these records
+    Schedule& operator=(Schedule&&) = default;
+
+    AlignedBytes steps;
     AlignedBytes records;
     std::vector<Segment> segments;
 };

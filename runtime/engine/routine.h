@@ -41,6 +41,7 @@ struct Arguments {
     uint32_t width = 0;
     uint32_t height = 0;
     uint32_t max_iterations = 0;
+    const std::vector<bool>* follows_clock = nullptr;  ///< by uniform word
 };
 
 /// A routine with its tables and its kernel. Work that an earlier frame has done is not repeated.

@@ -20,6 +20,11 @@ Term fold(Term coordinate, Address address) {
     }
 }
 
+Tap bordered_tap(Term index, Term size) {
+    const Term clamped = clamp(index, 0, round_to_int(size) - 1);
+    return {clamped, equal(clamped, index)};
+}
+
 Tap tap_at(Term index, Term size, Address address) {
     if (address == Address::Border) return bordered_tap(index, size);
     if (address != Address::Wrap) return {index};
@@ -28,11 +33,6 @@ Tap tap_at(Term index, Term size, Address address) {
 }
 
 }  // namespace
-
-Tap bordered_tap(Term index, Term size) {
-    const Term clamped = clamp(index, 0, round_to_int(size) - 1);
-    return {clamped, equal(clamped, index)};
-}
 
 Footprint find_footprint(Term coordinate, Term size, semantics::Filter filter, Address address,
                          const ZeroOracle& is_zero) {
@@ -46,12 +46,22 @@ Footprint find_footprint(Term coordinate, Term size, semantics::Filter filter, A
     const Term position = clamp(unclamped, -margin, round_to_int(scale) + (margin - texel));
 
     Footprint footprint{tap_at(position >> fraction_bits, size, address)};
+    if (address == Address::Border) {
+        const Term last = round_to_int(scale) - (blends ? texel : 1);
+        if (is_zero(position ^ clamp(position, 0, last))) footprint.first.is_inside.reset();
+    }
     if (!blends) return footprint;
     const Term fraction = position & (texel - 1);
     if (is_zero(fraction)) return footprint;
     footprint.second = tap_at((position + (texel - 1)) >> fraction_bits, size, address);
     footprint.weight = to_float(fraction) * (1.0F / texel);
     return footprint;
+}
+
+Footprint find_texel(Term index, Term size, const ZeroOracle& is_zero) {
+    Tap tap = bordered_tap(index, size);
+    if (is_zero(tap.index ^ index)) tap.is_inside.reset();
+    return {tap};
 }
 
 Footprint ChromaAxis::repeat(Footprint footprint) const {

@@ -29,7 +29,7 @@ Footprint find_footprint(ir::Term coordinate, ir::Term size, semantics::Filter f
                          const ZeroOracle& is_zero);
 
 /// The texel with an index that may lie outside.
-Tap bordered_tap(ir::Term index, ir::Term size);
+Footprint find_texel(ir::Term index, ir::Term size, const ZeroOracle& is_zero);
 
 /// An axis along which chroma has half as many samples as there are pixels.
 struct ChromaAxis {

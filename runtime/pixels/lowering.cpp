@@ -37,7 +37,7 @@ private:
     Rgba read(const Inst& inst) {
         const Read read = inst.read();
         TextureReader texture(out_, module_, read.texture, variant_.textures[read.texture]);
-        if (inst.op == Op::Fetch) return texture.fetch(term(inst.args[0]), term(inst.args[1]), read.codes);
+        if (inst.op == Op::Fetch) return texture.fetch(term(inst.args[0]), term(inst.args[1]), read.codes, is_zero_);
         SamplerState sampler = variant_.samplers[read.sampler];
         if (read.point) sampler.filter = semantics::Filter::Point;
         return texture.sample(term(inst.args[0]), term(inst.args[1]), sampler, read.codes, is_zero_);

@@ -29,8 +29,9 @@ Rgba TextureReader::sample(Term u, Term v, const SamplerState& sampler, bool cod
                 sampler.border, codes);
 }
 
-Rgba TextureReader::fetch(Term x, Term y, bool codes) {
-    return reading_.is_set ? read({{{bordered_tap(x, size(0))}, {bordered_tap(y, size(1))}}}, {}, codes) : zeros(codes);
+Rgba TextureReader::fetch(Term x, Term y, bool codes, const ZeroOracle& is_zero) {
+    if (!reading_.is_set) return zeros(codes);
+    return read({find_texel(x, size(0), is_zero), find_texel(y, size(1), is_zero)}, {}, codes);
 }
 
 /// Blends the codes and decodes once, at the end, where the optimiser can cancel that against a store.

@@ -15,7 +15,7 @@ public:
     Rgba sample(ir::Term u, ir::Term v, const SamplerState& sampler, bool codes, const ZeroOracle& is_zero);
 
     /// Gives zeros outside the texture.
-    Rgba fetch(ir::Term x, ir::Term y, bool codes);
+    Rgba fetch(ir::Term x, ir::Term y, bool codes, const ZeroOracle& is_zero);
 
 private:
     using Footprints = std::array<Footprint, 2>;

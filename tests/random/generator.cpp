@@ -43,7 +43,7 @@ const Forms bool_forms{"($F < $F)", "($F <= $F)", "($F > 0.5)", "($F == $F)", "(
     "($U >= $U)", "($T && $T)", "($T || $T)", "(!$T)", "($T != $T)", "any($3 > $3)", "isnan($F)", "isinf($F)"};
 /// Each gives a different class of access.
 const Forms coordinates{"uv", "uv", "uv + float2(1, 0) * shd_size.zw", "uv + float2(-2, 1) * shd_size.zw",
-    "uv + count * shd_size.zw", "1 - uv", "uv.yx", "uv * 0.5", "uv * 1.7 - 0.2", "uv * 3.3", "float2(gain, 0.3)",
+    "uv + count * shd_size.zw", "1 - uv", "uv.yx", "1 - uv.yx", "uv * 0.5", "uv * 1.7 - 0.2", "uv * 3.3", "float2(gain, 0.3)",
     "float2(0.4, uv.y)", "float2($f, uv.y)", "uv + $2 * 0.02", "$2"};
 const std::array<Forms, 4> literals{{
     {"0.0", "1.0", "-1.0", "0.5", "2.0", "0.25", "3.7", "-0.0", "255.0", "0.3", "-2.5", "7.0", "1e-3", "1e20", "1e-39",

@@ -46,7 +46,7 @@ private:
     Shape any_shape(int width) {
         const std::vector<Format> formats = all_formats();
         const Format usual = below(2) == 0 ? Format::Rgba : Format::RgbaF32;
-        const int height = 1 + below(7);
+        const int height = 1 + below(below(8) == 0 ? 40 : 7);
         const Format format = below(2) == 0 ? formats[random_() % formats.size()] : usual;
         const Tags tags{static_cast<Matrix>(below(3)), static_cast<Range>(below(2)), static_cast<Siting>(below(6)),
                         static_cast<Scan>(below(2))};

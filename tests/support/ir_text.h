@@ -6,7 +6,7 @@
 
 namespace shd::test {
 
-/// Reads what the printer writes, but for `sample` and `fetch`. Values may have any names, and a bare
+/// Reads what the printer writes, but that `sample` and `fetch` name no texture. Values may have any names, and a bare
 /// number as an operand stands for a constant.
 ir::Program parse_ir(const std::string& text);
 

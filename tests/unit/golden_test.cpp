@@ -31,6 +31,11 @@ const std::map<std::string, Program (*)(const Program&)>& passes_by_name() {
         {"hoist", [](const Program& p) { return hoist_invariants(p, Rules::exact()); }},
         {"ranges", [](const Program& p) { return exploit_ranges(p, Rules::exact()); }},
         {"sink-divisions", sink_divisions},
+        {"specialise",
+         [](const Program& p) {
+             return specialise(p, std::array<std::optional<uint32_t>, 3>{2, ir::true_bits, std::nullopt});
+         }},
+        {"refold", [](const Program& p) { return refold_sums(p).value_or(p); }},
         {"fuse", fuse_multiply_adds},
         {"reciprocals", use_reciprocals},
         {"predicate", jit::x86::predicate},

@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <set>
+
+#include "ir/analysis.h"
+#include "ir/builder.h"
+#include "passes/passes.h"
+
+namespace shd::passes {
+namespace {
+
+using namespace ir;
+
+/// Past this, the time to compile outweighs what unrolling saves.
+constexpr uint32_t largest_unrolled_program = 24000;
+
+/// Copies a program while running the part of it that the known uniforms settle. What that computes is
+/// used only to choose paths: it never enters the copy, which so serves other values too.
+class Specialiser {
+public:
+    Specialiser(const Program& in, std::span<const std::optional<uint32_t>> uniforms)
+        : in_(in),
+          regions_(in),
+          rates_(find_rates(in, regions_)),
+          uniforms_(uniforms),
+          out_(in, {}),
+          known_(in),
+          unrolled_(in) {}
+
+    Program run() && {
+        for (const Value v : in_.values())
+            if (in_[v].has(Leaf)) copy(v);
+        copy_range({0}, {in_.size()});
+        return std::move(out_).finish();
+    }
+
+private:
+    void copy_range(Value first, Value end) {
+        for (Value v = first; v < end; ++v) {
+            const Inst& inst = in_[v];
+            const Value a = inst.args[0];
+            if (inst.op == Op::If && known_[a]) {
+                const Value middle = regions_.middle[v] ? regions_.middle[v] : regions_.end[v];
+                if (*known_[a] != 0) copy_range({v.index + 1}, middle);
+                else copy_range({middle.index + 1}, regions_.end[v]);
+                v = regions_.end[v];
+            } else if (inst.op == Op::Loop && unroll(v)) {
+                v = regions_.end[v];
+            } else if (is_worth_deciding(v) && known_[a]) {
+                alias(v, inst.args[*known_[a] != 0 ? 1 : 2]);
+            } else if (inst.op == Op::Exit && unrolled_[regions_.parent[a]]) {
+                alias(v, a);
+            } else if (!inst.has(Leaf)) {
+                copy(v);
+            }
+        }
+    }
+
+    /// A choice between values of the frame costs nothing as it is, and would only make more variants.
+    bool is_worth_deciding(Value v) const {
+        return in_[v].op == Op::Phi || (in_[v].op == Op::Select && rates_[v] != PerFrame);
+    }
+
+    void alias(Value v, Value same) {
+        out_.replace(v, out_.renamed(same));
+        known_[v] = known_[same];
+    }
+
+    void copy(Value v) {
+        out_.copy(v);
+        known_[v] = evaluate(in_[v]);
+    }
+
+    std::optional<uint32_t> evaluate(const Inst& inst) const {
+        if (inst.op == Op::Const) return inst.imm;
+        if (inst.op == Op::Uniform) return uniforms_[inst.imm];
+        std::array<const uint32_t*, 4> operands{};
+        for (size_t n = 0; n < inst.arity(); ++n) {
+            if (!known_[inst.args[n]]) return std::nullopt;
+            operands[n] = &*known_[inst.args[n]];
+        }
+        if (inst.op == Op::Load && inst.imm == uniform_plane) return uniforms_[*operands[0]];
+        if (info(inst.op).evaluate == nullptr) return std::nullopt;
+        uint32_t result = 0;
+        info(inst.op).evaluate(&result, operands.data(), 1);
+        return result;
+    }
+
+    /// Each read of an unrolled loop has coordinates of its own, which can be inspected.
+    bool unroll(Value loop) {
+        const Value test = regions_.middle[loop];
+        const Value end = regions_.end[loop];
+        unrolled_[loop] = false;
+        const bool reads =
+            std::any_of(&in_[loop], &in_[end], [](const Inst& inst) { return inst.kind == Kind::Texel; });
+        if (!reads || rates_[test] != PerFrame || refused_.contains(loop)) return false;
+
+        const Value mark = out_.position();
+        std::vector<Value> variables;
+        for (Value v{loop.index + 1}; in_[v].op == Op::Carried; ++v) variables.push_back(v);
+        for (const Value v : variables) alias(v, in_[v].args[0]);
+        unrolled_[loop] = true;
+        for (uint32_t work = 0; out_.position().index + work < largest_unrolled_program; ++work) {
+            copy_body({loop.index + 1 + static_cast<uint32_t>(variables.size())}, test);
+            const std::optional<uint32_t> repeats = known_[in_[test].args[0]];
+            if (!repeats) break;
+            if (*repeats == 0) return true;
+            copy_body({test.index + 1}, end);
+            advance(variables);
+        }
+        out_.roll_back(mark);
+        refused_.insert(loop);
+        return unrolled_[loop] = false;
+    }
+
+    /// Without the loop's own `next` instructions.
+    void copy_body(Value first, Value end) {
+        for (Value v = first; v < end; ++v) {
+            if (in_[v].op != Op::Next || regions_.parent[v] != regions_.parent[end]) continue;
+            copy_range(first, v);
+            first = {v.index + 1};
+        }
+        copy_range(first, end);
+    }
+
+    void advance(std::span<const Value> variables) {
+        std::vector<std::pair<Value, std::optional<uint32_t>>> nexts;
+        for (const Value v : variables) {
+            const Value next = in_[regions_.end[v]].args[1];
+            nexts.emplace_back(out_.renamed(next), known_[next]);
+        }
+        for (size_t n = 0; n < variables.size(); ++n) {
+            out_.replace(variables[n], nexts[n].first);
+            known_[variables[n]] = nexts[n].second;
+        }
+    }
+
+    const Program& in_;
+    Regions regions_;
+    ValueMap<Rate> rates_;
+    std::span<const std::optional<uint32_t>> uniforms_;
+    Rewriter out_;
+    ValueMap<std::optional<uint32_t>> known_;
+    ValueMap<bool> unrolled_;
+    std::set<Value> refused_;
+};
+
+}  // namespace
+
+Program specialise(const Program& in, std::span<const std::optional<uint32_t>> uniforms) {
+    return Specialiser(in, uniforms).run();
+}
+
+}  // namespace shd::passes

@@ -1,0 +1,74 @@
+#include "x86/turning.h"
+
+#include <emmintrin.h>
+
+#include <tuple>
+
+namespace shd::jit::x86 {
+namespace {
+
+struct Line {
+    __m128i bytes;
+};
+
+template <uint32_t size> std::pair<Line, Line> zip(Line a, Line b) {
+    if constexpr (size == 1) return {{_mm_unpacklo_epi8(a.bytes, b.bytes)}, {_mm_unpackhi_epi8(a.bytes, b.bytes)}};
+    else if constexpr (size == 2)
+        return {{_mm_unpacklo_epi16(a.bytes, b.bytes)}, {_mm_unpackhi_epi16(a.bytes, b.bytes)}};
+    else return {{_mm_unpacklo_epi32(a.bytes, b.bytes)}, {_mm_unpackhi_epi32(a.bytes, b.bytes)}};
+}
+
+/// Turns a square of 16 bytes a side. Zipping its halves, once for each bit of an index, swaps rows and columns.
+template <uint32_t size> void turn_tile(const std::byte* const* rows, size_t offset, std::byte* to, ptrdiff_t stride) {
+    constexpr uint32_t side = sizeof(Line) / size;
+    std::array<Line, side> lines;
+    for (uint32_t n = 0; n < side; ++n) std::memcpy(&lines[n], rows[n] + offset, sizeof(Line));
+#pragma GCC unroll 4
+    for (uint32_t round = 1; round < side; round *= 2) {
+        const std::array<Line, side> before = lines;
+        for (uint32_t n = 0; n < side / 2; ++n)
+            std::tie(lines[2 * n], lines[2 * n + 1]) = zip<size>(before[n], before[n + side / 2]);
+    }
+    for (uint32_t n = 0; n < side; ++n) std::memcpy(to + n * stride, &lines[n], sizeof(Line));
+}
+
+/// Turns as many whole tiles as there are, and returns how many columns and rows those cover.
+template <uint32_t size>
+std::pair<size_t, size_t> turn_tiles(const Plane& source, std::span<const uint32_t> columns,
+                                     std::span<const uint32_t> rows, const Plane& turned) {
+    constexpr uint32_t side = sizeof(Line) / size;
+    constexpr size_t rows_ahead = 32;
+    const bool descends = columns.back() < columns.front();
+    uint32_t count = 0;
+    while (count < columns.size() && columns[count] == (descends ? columns[0] - count : columns[0] + count)) ++count;
+    count -= count % side;
+    size_t x = 0;
+    for (; count > 0 && x + side <= rows.size(); x += side) {
+        std::array<const std::byte*, side> starts;
+        for (uint32_t n = 0; n < side; ++n) {
+            starts[n] = source.at(0, rows[x + n]);
+            // The processor does not foresee a walk down a column.
+            __builtin_prefetch(source.at(columns[count - 1], rows[std::min(x + n + rows_ahead, rows.size() - 1)]));
+        }
+        for (uint32_t first = 0; first < count; first += side) {
+            const uint32_t leftmost = descends ? first + side - 1 : first;
+            turn_tile<size>(starts.data(), size_t{size} * columns[leftmost], turned.at(x, leftmost),
+                            descends ? -turned.stride : turned.stride);
+        }
+    }
+    return {count, x};
+}
+
+}  // namespace
+
+void turn(const Plane& source, std::span<const uint32_t> columns, std::span<const uint32_t> rows, const Plane& turned) {
+    std::pair<size_t, size_t> done;
+    if (source.element == 1) done = turn_tiles<1>(source, columns, rows, turned);
+    if (source.element == 2) done = turn_tiles<2>(source, columns, rows, turned);
+    if (source.element == 4) done = turn_tiles<4>(source, columns, rows, turned);
+    for (size_t x = done.first == columns.size() ? done.second : 0; x < rows.size(); ++x)
+        for (auto n = static_cast<uint32_t>(x < done.second ? done.first : 0); n < columns.size(); ++n)
+            source.copy_element(turned.at(x, n), source.at(columns[n], rows[x]));
+}
+
+}  // namespace shd::jit::x86

@@ -151,6 +151,8 @@ const Node* Checker::check_member(const Node* object, const Token& name) {
     if (object->type->is_numeric()) return check_swizzle(object, name);
     if (object->type->kind == Type::Array && name.is("Length"))
         return literal(Base::Uint, object->type->length, name.location);
+    if (object->type->kind == Type::Texture && name.is("mips"))
+        diagnostics_.fail(name.location, "'mips' is not supported; use Load");
     std::vector<std::string_view> known;
     for (const Field& field : object->type->fields) {
         known.push_back(field.name);

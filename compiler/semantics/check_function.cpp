@@ -130,11 +130,17 @@ void Checker::check_passes(const ast::Unit& unit, Location end) {
     for (const ast::Pass& pass : technique->passes) {
         if (pass.pixel_shader == nullptr)
             diagnostics_.fail(pass.token.location, "a pass without a pixel shader is not supported");
-        for (const ast::State& state : pass.states)
-            if (syntax::equal_ignoring_case(state.name.text, "AlphaBlendEnable") &&
-                syntax::equal_ignoring_case(state.value[0].text, "true"))
+        for (const ast::State& state : pass.states) {
+            const std::string name = syntax::to_lower(state.name.text);
+            if (name == "alphablendenable" && syntax::equal_ignoring_case(state.value[0].text, "true"))
                 diagnostics_.fail(state.name.location,
                                   "blending is not supported; read the earlier target in the shader");
+            if (name == "texture" || name == "sampler")
+                diagnostics_.fail(state.name.location,
+                                  "setting a {} in a pass is not supported; name the texture in the sampler's state",
+                                  name);
+            if (name == "colorwriteenable") diagnostics_.warn(state.name.location, "'{}' is ignored", state.name.text);
+        }
         if (pass.vertex_shader != nullptr)
             vertex = check_entry(pass.vertex_shader->token, pass.vertex_shader->operands);
         tree_.passes.push_back({vertex, check_entry(pass.pixel_shader->token, pass.pixel_shader->operands)});

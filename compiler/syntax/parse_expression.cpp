@@ -26,6 +26,8 @@ const Expr* Parser::parse_expression() {
 }
 
 const Expr* Parser::parse_initialiser() {
+    if (peek().is("compile") && peek(1).kind == Token::Name)
+        diagnostics_.fail(peek().location, "a variable that holds a shader is not supported; compile it in the pass");
     if (!peek().is("{")) return parse_assignment();
     const NestingGuard guard = nest("brackets");
     Expr& list = make(Expr::List, take());

@@ -118,7 +118,7 @@ def test_a_video_may_replace_itself():
     assert probe("a.mp4")[0]["width"] == 64 and (sound("a.mp4") == before).all()
 
 
-@pytest.mark.parametrize("name, options", [("in.mkv", []), ("in.mp4", ["-movflags", "faststart"]), ("in.mov", [])])
+@pytest.mark.parametrize("name, options", [("in.mkv", []), ("in.mp4", ["-movflags", "faststart"]), ("in.mov", []), ("in.avi", [])])
 def test_a_cut_off_container_is_an_error(name, options):
     data = Path(make(name, *options)).read_bytes()
     Path(name).write_bytes(data[:len(data) * 3 // 4])
@@ -144,3 +144,35 @@ def test_the_recipe_for_splitting_a_job():
     shdc("run", "sharpen", "--precise", "--codec-option", "qp=0", "-i", "in.mp4", "-o", "whole.mp4")
     assert pixels("out.mp4") == pixels("whole.mp4") and (sound("out.mp4") == sound("in.mp4")).all()
     assert_near(times("out.mp4"), times("whole.mp4"), 0.002)
+
+
+@pytest.mark.parametrize("name, options", [
+    ("z.mpg", []), ("z.ogv", []), ("z.ts", []), ("z.avi", []), ("z.avi", ["--codec=mjpeg"]), ("z.mov", ["--codec=v210"]),
+    ("z.mov", ["--codec=prores"]), ("z.mp4", ["--codec=mpeg4"]), ("z.mp4", ["--codec=hevc"]), ("z.mxf", [])])
+def test_colour_and_length_survive_any_container(name, options):
+    flat = "color=0xBF2E21:96x64,format=rgb24,scale=out_color_matrix=bt709:out_range=pc,format=yuv420p"
+    make("in.mkv", "-c:v", "ffv1", "-c:a", "flac", "-colorspace", "bt709", "-color_range", "pc", picture=flat)
+    shdc("run", "identity", "-i", "in.mkv", *options, "-o", name)
+    rgb = codes(pixels(name, "-vf", "scale=flags=accurate_rnd+full_chroma_int", "-pix_fmt", "rgb24")).reshape(-1, 64, 96, 3)
+    assert_near(rgb, [191, 46, 33], 3)
+    assert len(rgb) == 25 or name == "z.ogv" and 0.9 < float(probe(name, "format")["duration"]) < 1.1  # Theora drops repeats
+
+
+def test_a_fixed_rate_keeps_time_or_says_that_it_cannot():
+    make("in.mkv", "-vf", "select='lt(n,3)+gt(n,19)'", "-vsync", "vfr", "-an", picture="testsrc2=96x64")
+    shdc("run", "identity", "-i", "in.mkv", "-o", "out.mpg")
+    assert len(pixels("out.mpg")) == 25 * 96 * 64 * 3 // 2
+    assert "rate varies" in shdc("run", "identity", "-i", "in.mkv", "-o", "out.y4m").stderr
+
+
+def test_a_gap_in_the_sound_survives_encoding_it_again():
+    make("in.mkv", "-af", "aselect='not(between(t,0.2,0.6))'", "-c:a", "pcm_s16le")
+    shdc("run", "identity", "-i", "in.mkv", "-o", "out.mp4")
+    after = np.abs(sound("out.mp4"))
+    assert after[13000:22000].max() < 50 and after[40000:43000].max() > 3000
+
+
+def test_what_is_lost_is_mentioned():
+    make("in.mkv", "-map", "0", "-map", "0", "-colorspace", "smpte240m", "-c:v", "ffv1", "-vf", "setfield=tff")
+    errors = shdc("run", "resize", "--size", "48x32", "-i", "in.mkv", "-o", "out.mkv").stderr
+    assert all(part in errors for part in ["smpte240m", "another video", "mixes its fields"])

@@ -64,11 +64,11 @@ def test_wpf_reads_its_comments():
         float2 centre : register(C1);
         /// <defaultValue>#00FF0000</defaultValue>
         float4 tint : register(C2);
-        /// <defaultValue>Yellow</defaultValue>
+        /// <defaultValue>CornflowerBlue</defaultValue>
         float4 named : register(C3);
         float4 plain : register(C4);""" + BODY)
     assert (amount["label"], amount["min"], amount["max"], amount["default"]) == ("How much.", -1, 5, [2.5])
-    assert [p["default"] for p in (centre, tint, named, plain)] == [[.5, .25], [1, 0, 0, 0], [1, 1, 0, 1], [0, 0, 0, 1]]
+    assert [p["default"] for p in (centre, tint, named, plain)] == [[.5, .25], [1, 0, 0, 0], pytest.approx([100 / 255, 149 / 255, 237 / 255, 1]), [0, 0, 0, 1]]
 
 
 def test_wpf_works_on_premultiplied_colour(picture):

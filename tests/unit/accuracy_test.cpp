@@ -94,6 +94,25 @@ TEST_CASE("each inexact rewrite costs at most a rounding or two") {
                  every_engine(passes::Level::Fast));
 }
 
+TEST_CASE("sums that are multiplied out stay within 0.03 of a code") {
+    Image video({256, 256, Format::Yuv444p16});
+    for (size_t n = 0; n < video.bytes().size(); ++n) video.bytes()[n] = static_cast<std::byte>(n * n / 7);
+    const std::string source =
+        "sampler s; float4 main(float2 uv : TEXCOORD) : COLOR {"
+        " return mul(tex2D(s, uv), float4x4(.3, .2, 0, 0, .6, -.4, 1, 0, .1, .9, -.2, 0, 0, .1, 0, 1)); }";
+    Picture exact(256, 256);
+    render(source, {}, std::as_const(video).view(), exact.view());
+    for (const Way way : every_engine(passes::Level::Fast)) {
+        Image result({256, 256, Format::Rgba64});
+        render(source, way, std::as_const(video).view(), result.view());
+        const auto* const codes = reinterpret_cast<const uint16_t*>(result.bytes().data());
+        double worst = 0;
+        for (size_t n = 0; n < 4 * exact.pixels.size(); ++n)
+            worst = std::max(worst, std::fabs(codes[n] - 65535.0 * std::clamp(exact.pixels[n / 4][n % 4], 0.0F, 1.0F)));
+        CHECK(worst < 0.53);
+    }
+}
+
 TEST_CASE("fast code treats every 8-bit code as precise code does") {
     Image codes({256, 1});
     for (size_t n = 0; n < codes.bytes().size(); ++n) codes.bytes()[n] = static_cast<std::byte>(n / 4);

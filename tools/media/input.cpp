@@ -20,6 +20,8 @@ public:
             stream.rate = *options.rate;
             stream.tick = stream.rate.inverse();
             has_own_clock_ = true;
+            if (!stream.container.empty())
+                tell("warning", "--rate changes the speed of the pictures, and not that of any sound");
         }
         Tags& tags = stream.shape.tags;
         const bool guesses = !options.matrix && !stream.says_matrix;
@@ -28,7 +30,10 @@ public:
         if (options.range) tags.range = options.range;
         tags.siting = options.siting.value_or(tags.siting);
         tags.scan = options.scan.value_or(tags.scan);
-        if (guesses && traits_of(stream.shape.format).model == Traits::Yuv)
+        if (guesses && !stream.unknown_matrix.empty())
+            tell("warning", "the matrix of {} is {}, which is not supported; --matrix picks the nearest", path,
+                 stream.unknown_matrix);
+        else if (guesses && traits_of(stream.shape.format).model == Traits::Yuv)
             tell("note", "{} does not say its colours, so by its size they are taken as --matrix {} --range {}",
                  path == "-" ? "the input" : path, tags.matrix == Matrix::Bt709 ? 709 : 601,
                  stream.shape.range() == Range::Full ? "full" : "limited");

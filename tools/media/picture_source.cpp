@@ -38,7 +38,9 @@ Image decode_picture(std::string_view file, const std::string& name, int& stored
     Shape shape;
     if (stbi_info_from_memory(bytes, size, &shape.width, &shape.height, nullptr) == 0)
         throw Failure("{} is {}", name,
-                      file.empty() ? "empty" : "not a PNG, JPEG, BMP, TGA or HDR picture, or its header is damaged");
+                      file.empty() ? "empty"
+                                   : "not a PNG, JPEG, BMP, TGA or HDR picture, or its header is damaged; video needs "
+                                     "a file of its own type, or Y4M in a pipe");
     shape.height = std::abs(shape.height);  // a BMP's is negative if its top row comes first
     if (!shape.is_within_limits())
         throw Failure("{} is {}x{}, but the limit is {} pixels a side and {} in all", name, shape.width, shape.height,

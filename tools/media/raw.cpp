@@ -107,7 +107,9 @@ std::unique_ptr<Sink> create_raw(const SinkRequest& request, std::optional<Forma
     if (extension_of(options.path) == ".yuv" && traits_of(format).model == Traits::Rgb)
         format = as_yuv(with_alpha(format, request.needs_alpha));
     format = required.value_or(options.format.value_or(format));
-    if (!required && !options.format && format != request.source.shape.format)
+    const bool is_expected =
+        options.pipe_is_headerless ? format == request.source.shape.format : format == Format::Rgba;
+    if (!required && !options.format && !is_expected)
         tell("note", "the headerless output is {}x{} {}", request.natural.width, request.natural.height,
              name_of(format));
     return std::make_unique<RawSink>(request, format);

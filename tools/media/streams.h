@@ -28,6 +28,7 @@ constexpr Turn upright{1, 0, 0, 1};
 struct Stream {
     Shape shape;
     bool says_matrix = false;
+    std::string unknown_matrix{};  ///< the name of one that it says and that we lack
     Turn turn = upright;
     Ratio rate;                       ///< in frames a second
     Ratio tick = rate.inverse();      ///< the unit of times, in seconds
@@ -98,7 +99,8 @@ public:
     Shape shape;
     bool takes_any_size = false;
     bool says_matrix = false;
-    bool holds_alpha = true;  ///< if its shape has any
+    bool has_fixed_rate = false;  ///< and takes the frames one for one, whatever their times
+    bool holds_alpha = true;      ///< if its shape has any
 };
 
 /// What the user says of an output.
@@ -108,6 +110,7 @@ struct OutputOptions {
     std::string codec;
     std::vector<std::pair<std::string, std::string>> codec_options;
     bool pipe_is_headerless = false;
+    bool starts_late = false;
     bool ends_early = false;  ///< before the input does
 };
 

@@ -108,6 +108,7 @@ public:
     Y4mSink(const SinkRequest& request, Format format) : file_(request.options.path) {
         shape = request.natural;
         shape.format = format;
+        has_fixed_rate = true;
         const Tags& tags = shape.tags;
         // FFmpeg refuses a header of more than 95 characters, so it holds nothing optional.
         file_.write(fmt::format("{} W{} H{} F{}:{} I{} A{}:{} C{} XCOLORRANGE={}\n", signature, shape.width,

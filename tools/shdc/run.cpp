@@ -1,3 +1,4 @@
+#include <cmath>
 #include <future>
 
 #include "media/failure.h"
@@ -59,6 +60,7 @@ std::unique_ptr<media::Sink> open_output(const Request& request, Chain& chain, c
     const media::Stream& stream = input.stream;
     media::SinkRequest wish{request.out, chain.connect(input.pixels(first)), false, stream};
     wish.options.pipe_is_headerless = request.in.size.has_value();
+    wish.options.starts_late = request.first_frame > 0;
     wish.options.ends_early = request.end_frame && !(stream.frames && request.end_frame >= stream.frames);
     const bool is_yuv = traits_of(stream.shape.format).model == Traits::Yuv;
     if (!is_yuv && !stream.says_matrix) wish.natural.tags.matrix = media::usual_matrix(wish.natural);
@@ -77,6 +79,12 @@ std::unique_ptr<media::Sink> open_output(const Request& request, Chain& chain, c
     if (wish.needs_alpha && !(sink->holds_alpha && traits_of(shape.format).has_alpha) &&
         !(has_alpha && request.out.format))
         media::tell("warning", "{} has no place for alpha, so the transparency is lost", name);
+    if (shape.tags.scan != Scan::Progressive && shape.height != first.view.shape.height)
+        media::tell("warning",
+                    "the input is interlaced, and a change of height mixes its fields; deinterlace it first");
+    if ((request.out_matrix && request.out_matrix != shape.tags.matrix) ||
+        (request.out_range && request.out_range != shape.range() && traits_of(shape.format).model != Traits::Rgb))
+        media::tell("warning", "{} cannot say that matrix or range, so it has the ones that players assume", name);
     const bool changes_guess = shape.tags.matrix != media::usual_matrix(shape) && !request.out_matrix &&
                                !(stream.says_matrix && stream.container.empty());
     if (traits_of(shape.format).model == Traits::Yuv && !sink->says_matrix && changes_guess)
@@ -100,10 +108,19 @@ void run(const Request& request) {
     if (!input.read(inputs[0])) throw media::Failure("{} ends before frame {}", *request.input, request.first_frame);
     const std::unique_ptr<media::Sink> sink = open_output(request, chain, input, inputs[0]);
     Progress progress(input.count());
+    const auto lateness = [&](const Frame& frame) {
+        return input.stream.rate.times(1) * input.stream.tick.times(frame.time) - static_cast<double>(frame.number);
+    };
+    const double first_lateness = lateness(inputs[0]);
+    bool must_keep_rate = sink->has_fixed_rate;
     std::future<void> writing;
     for (size_t turn = 0;; turn ^= 1) {
         std::future<bool> reading = std::async(std::launch::async, [&, turn] { return input.read(inputs[turn ^ 1]); });
         const Frame& frame = inputs[turn];
+        if (must_keep_rate && std::fabs(lateness(frame) - first_lateness) > 0.9) {
+            media::tell("warning", "the input's rate varies, which Y4M cannot hold, so the frames get even spacing");
+            must_keep_rate = false;
+        }
         const Shape natural = chain.connect(input.pixels(frame));
         const Shape shape{natural.width, natural.height, sink->shape.format, sink->shape.tags};
         if (shape != sink->shape && !sink->takes_any_size)

@@ -62,3 +62,9 @@ float4 tint : register(c0);
 float4 main() : COLOR { return tint; }
 === GLSL in OBS
 float4 mainImage(VertData v) : TARGET { return fract(v.uv.x); }
+=== states of a pass
+texture picture;
+float4 F() : COLOR { return picture.mips[0][int2(0, 0)]; }
+technique { pass { ColorWriteEnable = RED; Texture[0] = <picture>; PixelShader = compile ps_3_0 F(); } }
+=== a shader in a variable
+pixelshader compiled = compile ps_2_0 F();

@@ -4,6 +4,7 @@ extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/display.h>
+#include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
 #include <libswresample/swresample.h>
 #include <libswscale/swscale.h>
@@ -42,6 +43,13 @@ inline AVRational rational(Ratio ratio) {
 Own<AVFormatContext> open_container(const std::string& path);
 AVStream* video_in(AVFormatContext& file);
 Own<AVCodecContext> open_decoder(const AVStream& stream, std::string_view doing);
+
+// containers.cpp
+bool holds(const AVOutputFormat& container, AVCodecID codec);
+/// Otherwise a frame's time is its number.
+bool keeps_timestamps(const AVOutputFormat& container, const AVCodec& codec);
+/// The tags of `shape`, but what players assume in place of those that the file could not say.
+Tags sayable_tags(const Shape& shape, const AVOutputFormat& container, AVCodecID codec);
 
 // formats.cpp
 AVPixelFormat pixel_format_of(Format format);

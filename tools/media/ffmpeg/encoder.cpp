@@ -68,8 +68,7 @@ const AVCodec& choose_encoder(const AVOutputFormat& container, const SinkRequest
     if (earlier == AV_CODEC_ID_HEVC) names.push_back("libx265");
     names.push_back("libx264");
     for (const char* name : names)
-        if (const AVCodec* codec = avcodec_find_encoder_by_name(name);
-            codec != nullptr && avformat_query_codec(&container, codec->id, FF_COMPLIANCE_NORMAL) > 0)
+        if (const AVCodec* codec = avcodec_find_encoder_by_name(name); codec != nullptr && holds(container, codec->id))
             return *codec;
     const AVCodec* usual = avcodec_find_encoder(container.video_codec);
     if (usual == nullptr) throw Misuse("{} cannot hold video", request.options.path);

@@ -18,10 +18,10 @@ const AVCodec& choose_encoder(const AVOutputFormat& container, const SinkRequest
 
 class VideoEncoder {
 public:
-    /// Chooses the pixel format. The context may be amended before `open`.
+    /// Chooses the pixel format. The tags and the context may be amended before `open`.
     VideoEncoder(const AVCodec& codec, const Shape& wanted, const OutputOptions& options);
 
-    const Shape& shape() const { return shape_; }
+    Shape& shape() { return shape_; }
     AVCodecContext& context() { return *context_; }
 
     void open();

@@ -42,6 +42,7 @@ void read_tags(const AVFrame& frame, Stream& stream) {
     Tags& tags = stream.shape.tags;
     const std::optional<Matrix> matrix = matrix_of(frame.colorspace);
     stream.says_matrix = matrix.has_value();
+    if (!matrix && frame.colorspace > AVCOL_SPC_RESERVED) stream.unknown_matrix = av_color_space_name(frame.colorspace);
     tags.matrix = matrix.value_or(tags.matrix);
     if (traits_of(stream.shape.format).model != Traits::Rgb) {
         if (frame.color_range == AVCOL_RANGE_MPEG) tags.range = Range::Limited;

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "media/ffmpeg/tracks.h"
 #include "media/files.h"
@@ -31,9 +32,11 @@ public:
         add_video(request, input_ ? video_in(*input_) : nullptr);
         if (input_) {
             av_dict_copy(&output->metadata, input_->metadata, 0);
+            if (request.options.starts_late) av_dict_set(&output->metadata, "timecode", nullptr, 0);
             tracks_.emplace(*input_, *output, request.options.path);
         }
         check(avio_open(&output->pb, output->url, AVIO_FLAG_WRITE), doing_);
+        av_opt_set(output, "movflags", "+write_colr", AV_OPT_SEARCH_CHILDREN);  // of mov and mp4; the rest ignore it
         check(avformat_write_header(output, nullptr), doing_);
         says_matrix = true;
     }
@@ -43,9 +46,17 @@ public:
         const auto in_encoder = [&](int64_t ticks) {
             return av_rescale_q(ticks, rational(source_.tick), encoder_->context().time_base);
         };
-        last_time_ = std::max(in_encoder(frame.time + *shift_), last_time_ + 1);
-        durations_[last_time_] = in_encoder(frame.duration);
-        encoder_->write(frame.view, last_time_, [this](AVPacket& packet) { write_packet(packet); });
+        // At a fixed rate, a frame is repeated until the next is due.
+        const int64_t time = std::max(in_encoder(frame.time + *shift_), next_time_);
+        const auto put = [&](const ImageView& view, int64_t at) {
+            durations_[at] = counts_frames_ ? 1 : in_encoder(frame.duration);
+            encoder_->write(view, at, [this](AVPacket& packet) { write_packet(packet); });
+        };
+        for (; counts_frames_ && next_time_ < time; ++next_time_)
+            put(held_.bytes().empty() ? frame.view : std::as_const(held_).view(), next_time_);
+        put(frame.view, time);
+        next_time_ = time + 1;
+        if (counts_frames_) held_.assign(frame.view);
         if (tracks_) tracks_->copy_until(source_.start + source_.tick.times(frame.time + frame.duration));
     }
 
@@ -69,13 +80,15 @@ private:
         if ((avcodec_descriptor_get(codec.id)->props & AV_CODEC_PROP_LOSSY) != 0) wanted.format = as_yuv(wanted.format);
         wanted.format = request.options.format.value_or(wanted.format);
         encoder_.emplace(codec, wanted, request.options);
+        encoder_->shape().tags = sayable_tags(encoder_->shape(), container, codec.id);
         shape = encoder_->shape();
 
         AVCodecContext& context = encoder_->context();
         context.framerate = rational(source_.rate);
-        const bool counts_frames = container.name == std::string_view("avi") || codec.supported_framerates != nullptr ||
-                                   codec.id == AV_CODEC_ID_MPEG4;
-        context.time_base = rational(counts_frames ? source_.rate.inverse() : source_.tick);
+        counts_frames_ = !keeps_timestamps(container, codec);
+        if (container.name == std::string_view("avi"))
+            context.max_b_frames = 0;  // it has no way to make up for their delay
+        context.time_base = rational(counts_frames_ ? source_.rate.inverse() : source_.tick);
         if ((container.flags & AVFMT_GLOBALHEADER) != 0) context.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
         if (earlier != nullptr) {
             context.colorspace = earlier->codecpar->color_space;
@@ -86,6 +99,8 @@ private:
 
         video_ = avformat_new_stream(output_.get(), nullptr);
         check(avcodec_parameters_from_context(video_->codecpar, &context), doing_);
+        if (codec.id == AV_CODEC_ID_HEVC && av_codec_get_id(container.codec_tag, MKTAG('h', 'v', 'c', '1')) == codec.id)
+            video_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');  // the one that Apple's players take
         video_->time_base = context.time_base;
         video_->avg_frame_rate = context.framerate;
         video_->sample_aspect_ratio = context.sample_aspect_ratio;
@@ -93,6 +108,7 @@ private:
             if (const AVDictionaryEntry* entry =
                     earlier != nullptr ? av_dict_get(earlier->metadata, key, nullptr, 0) : nullptr)
                 av_dict_set(&video_->metadata, key, entry->value, 0);
+        if (request.options.starts_late) av_dict_set(&video_->metadata, "timecode", nullptr, 0);
     }
 
     /// A whole run starts when the input does, which may be before its first frame. A part starts at its own.
@@ -121,7 +137,9 @@ private:
     std::optional<OtherTracks> tracks_;
     AVStream* video_ = nullptr;
     std::optional<int64_t> shift_;  ///< from the times of frames to the output's
-    int64_t last_time_ = INT64_MIN;
+    bool counts_frames_ = false;
+    Image held_;
+    int64_t next_time_ = 0;
     std::map<int64_t, int64_t> durations_;  ///< of the frames in the encoder, by time
 };
 

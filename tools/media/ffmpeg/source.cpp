@@ -112,10 +112,17 @@ private:
             if (got == AVERROR_EOF) {
                 if (const std::string complaint = take_complaint(); !complaint.empty())
                     throw Failure("{} is cut off near frame {}: {}", path_, number_, complaint);
+                // An AVI that has lost its end has lost its index, and only its header tells.
+                if (file_->iformat->name == std::string_view("avi") &&
+                    avformat_index_get_entries_count(video_) < video_->nb_frames &&
+                    last_packet_ + 1 < video_->nb_frames)
+                    throw Failure("{} is cut off after {} of its {} frames", path_, last_packet_ + 1,
+                                  video_->nb_frames);
                 check(avcodec_send_packet(decoder_.get(), nullptr), doing);
             } else if (check(got, doing); packet->stream_index == video_->index) {
                 if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0)
                     throw Failure("{} is damaged or cut off near frame {}", path_, number_);
+                last_packet_ = packet->dts;
                 check(avcodec_send_packet(decoder_.get(), packet.get()), doing);
             }
         }
@@ -134,6 +141,7 @@ private:
     AVPixelFormat first_format_ = AV_PIX_FMT_NONE;
     bool is_seeking_ = false;
     int64_t number_ = 0;
+    int64_t last_packet_ = 0;
     int64_t origin_ = 0;
     int64_t usual_duration_ = 1;
     int64_t last_time_ = -1;

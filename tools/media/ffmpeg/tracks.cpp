@@ -23,7 +23,8 @@ SoundTranscoder::SoundTranscoder(const AVStream& from, const AVOutputFormat& con
     encoder_.reset(avcodec_alloc_context3(codec));
     av_channel_layout_default(&encoder_->ch_layout, decoder_->ch_layout.nb_channels);
     encoder_->sample_fmt = codec->sample_fmts[0];
-    encoder_->sample_rate = nearest_rate(*codec, decoder_->sample_rate);
+    encoder_->sample_rate =
+        container.name == std::string_view("mxf") ? 48000 : nearest_rate(*codec, decoder_->sample_rate);
     encoder_->time_base = {1, encoder_->sample_rate};
     encoder_->bit_rate = int64_t{96000} * encoder_->ch_layout.nb_channels;
     if ((container.flags & AVFMT_GLOBALHEADER) != 0) encoder_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
@@ -49,6 +50,16 @@ void SoundTranscoder::write(const AVPacket* packet, const PacketHandler& handle)
             next_sample_ = av_rescale_q(decoded->best_effort_timestamp, decoder_->pkt_timebase, time_base());
             check(swr_config_frame(resampler_.get(), empty_frame().get(), decoded.get()), transcoding);
             check(swr_init(resampler_.get()), transcoding);
+        }
+        // A gap becomes silence, or all that follows it would come early.
+        const int rate = decoder_->sample_rate;
+        const int64_t due =
+            av_rescale(next_sample_, rate, encoder_->sample_rate) + swr_get_delay(resampler_.get(), rate);
+        const int64_t stamp = decoded->best_effort_timestamp;
+        int64_t gap = stamp == AV_NOPTS_VALUE ? 0 : av_rescale_q(stamp, decoder_->pkt_timebase, {1, rate}) - due;
+        for (; gap > rate / 50; gap -= rate) {
+            check(swr_inject_silence(resampler_.get(), static_cast<int>(std::min<int64_t>(gap, rate))), transcoding);
+            drain(2 * frame_size, handle);
         }
         check(swr_convert(resampler_.get(), nullptr, 0, const_cast<const uint8_t**>(decoded->extended_data),
                           decoded->nb_samples),
@@ -83,8 +94,11 @@ OtherTracks::OtherTracks(AVFormatContext& input, AVFormatContext& output, const 
         const AVCodecParameters& codec = *from->codecpar;
         from->discard = AVDISCARD_ALL;
         const bool is_sound = codec.codec_type == AVMEDIA_TYPE_AUDIO;
+        if (codec.codec_type == AVMEDIA_TYPE_VIDEO && from != video_in(input))
+            tell("warning", "track {} of the input is another video, which is left out", from->index);
         if (!is_sound && codec.codec_type != AVMEDIA_TYPE_SUBTITLE) continue;
-        const bool fits = avformat_query_codec(&container, codec.codec_id, FF_COMPLIANCE_NORMAL) > 0;
+        const bool fits = holds(container, codec.codec_id) &&
+                          (container.name != std::string_view("mxf") || codec.sample_rate == 48000);
         if (!fits && (!is_sound || container.audio_codec == AV_CODEC_ID_NONE)) {
             tell("warning", "{} cannot hold the {} track, which is left out", path, avcodec_get_name(codec.codec_id));
             continue;

@@ -52,6 +52,7 @@ struct Job {
     const Tables* columns = nullptr;
     const Tables* rows = nullptr;
     uint32_t max_iterations = 0;
+    std::span<const std::array<std::byte, 256>> lookups{};
 
     /// The value of a leaf that is the same all along row `y`.
     uint32_t value_of(const ir::Inst& leaf, uint32_t y) const {

@@ -96,9 +96,8 @@ void Instance::draw(const Effect::Pass& pass, const Painter& painter, const RunO
         for (const uint32_t n : pass.counts)
             workspace.counters[n].assign(size_t{jit::counter_copies} * textures_[n].own.shape().width, 0);
     }
-    // Arithmetic on denormals can be a hundred times slower, and GPUs flush them too.
-    const auto underflow = effect_->level == passes::Level::Fast ? ir::FloatMode::FlushToZero : ir::FloatMode::Gradual;
-    if (!painter.paint(workers_, underflow)) fail_on_endless_loop(options.max_iterations);
+
+    if (!painter.paint(workers_, underflow_at(effect_->level))) fail_on_endless_loop(options.max_iterations);
 
     for (const uint32_t n : pass.counts) {
         auto* const totals = reinterpret_cast<uint32_t*>(textures_[n].own.bytes().data());

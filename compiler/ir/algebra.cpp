@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "ir/term.h"
+
 namespace shd::ir {
 namespace {
 
@@ -115,12 +117,22 @@ private:
         return bits(b_) == ~neutral ? b_ : identity(neutral);
     }
 
-    Value repacked_word() const {
-        for (uint32_t n = 0; n < 4; ++n) {
+    /// Three bytes that go back to their places in one word need not leave it.
+    Value repacked_word() {
+        const auto word_behind = [&](uint32_t n) {
             const Inst& part = out_[inst_.args[n]];
-            if (part.op != Op::Byte || part.args[0] != inner(a_) || bits(part.args[1]) != n) return {};
-        }
-        return inner(a_);
+            return part.op == Op::Byte && bits(part.args[1]) == n ? part.args[0] : Value{};
+        };
+        const Value word = word_behind(word_behind(0) == word_behind(1) ? 0 : 2);
+        std::vector<uint32_t> others;
+        for (uint32_t n = 0; n < 4; ++n)
+            if (!word || word_behind(n) != word) others.push_back(n);
+        if (others.size() != 1) return others.empty() ? word : Value{};
+        const uint32_t shift = 8 * others[0];
+        const Value other_word = word_behind(others[0]);
+        const Term kept = Term(out_, word) & ~(255U << shift);
+        if (other_word) return (kept | (Term(out_, other_word) & (255U << shift))).value();
+        return (kept | (clamp({out_, inst_.args[others[0]]}, 0, 255) << shift)).value();
     }
 
     Value selection() {

@@ -95,8 +95,8 @@ private:
             const Inst& inst = in_[v];
             const bool stores_codes = inst.has(Effect) && inst.op != Op::Count;
             const bool passes_on = sums_[v] || inst.op == Op::RoundToInt || inst.op == Op::PackBytes ||
-                                   inst.op == Op::Or || inst.op == Op::Shl || inst.op == Op::FMin ||
-                                   inst.op == Op::FMax;
+                                   inst.op == Op::Or || inst.op == Op::Shl || inst.op == Op::IMin ||
+                                   inst.op == Op::IMax || inst.op == Op::FMin || inst.op == Op::FMax;
             if (!stores_codes && (exact[v] || !passes_on))
                 for (const Value arg : inst.operands()) exact[arg] = true;
         }

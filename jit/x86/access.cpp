@@ -1,5 +1,7 @@
 #include "x86/access.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <map>
@@ -65,6 +67,43 @@ std::optional<uint32_t> StepColumns::start(Access access, uint32_t row_width) co
     const uint32_t span = window_vectors(access) * lanes;
     if (span > row_width || most - least >= span) return std::nullopt;
     return std::min(least, row_width - span);
+}
+
+std::string describe_accesses(const Program& program, std::span<const Access> accesses) {
+    constexpr std::array names{"transposed in tiles",
+                               "plain",
+                               "permuted from one vector",
+                               "permuted from two vectors",
+                               "permuted from four vectors",
+                               "broadcast",
+                               "plain where consecutive, else lane by lane",
+                               "gathered",
+                               "lane by lane"};
+    const ValueMap<Rate> rates = find_rates(program, Regions(program));
+    std::map<std::tuple<uint32_t, Access, std::string_view>, int> counts;
+    auto access = accesses.begin();
+    for (const Inst& load : program.insts) {
+        if (load.op != Op::Load) continue;
+        std::string_view reason;
+        if (*access > Access::Broadcast)
+            reason = !same_across_lanes(rates[load.args[1]])  ? ", because the row read changes along the row drawn"
+                     : program[load.args[0]].op != Op::Column ? ", because the columns cannot be known ahead"
+                     : !program[load.args[1]].has(Leaf)
+                         ? ", because the row cannot be known ahead"
+                         : ", because no window of this instruction set covers the columns";
+        ++counts[{load.port().plane, *access++, reason}];
+    }
+    std::string text;
+    for (const auto& [key, count] : counts) {
+        const auto& [plane, kind, reason] = key;
+        const std::string source =
+            plane == uniform_plane
+                ? "the uniforms"
+                : fmt::format("t{} plane {}", (plane - 1) / planes_per_texture, (plane - 1) % planes_per_texture);
+        text += fmt::format("; {} load{} of {}: {}{}\n", count, count == 1 ? "" : "s", source,
+                            names[static_cast<size_t>(kind)], reason);
+    }
+    return text;
 }
 
 std::vector<Access> inspect_loads(const Program& program, const Job& job, Isa isa) {

@@ -30,6 +30,9 @@ constexpr uint32_t window_vectors(Access access) {
 /// Looks at the columns that each load reads in this job. Gives their accesses, in program order.
 std::vector<Access> inspect_loads(const ir::Program& program, const Job& job, Isa isa);
 
+/// A comment line for each class of access that each texture has, with the reason for the slow ones.
+std::string describe_accesses(const ir::Program& program, std::span<const Access> accesses);
+
 /// The columns that a planned load reads at one step. Lanes past the end of the row repeat the last.
 struct StepColumns {
     std::span<const uint32_t> table;

@@ -20,4 +20,7 @@ inline bool is_available(Isa isa) {
     }
 }
 
+/// Whether `lookup` can be used: it takes byte permutes across a whole register.
+inline bool has_lookup(Isa isa) { return isa == Isa::Avx512 && __builtin_cpu_supports("avx512vbmi"); }
+
 }  // namespace shd::jit::x86

@@ -23,6 +23,7 @@ public:
             put_address(pointer, source.data, -source.stride * source.top);
             put(pointer + sizeof(void*), job.sources[plane].stride);
         }
+        for (size_t n = 0; n < layout.lookups.size(); ++n) put(layout.lookups[n], job.lookups[n]);
         for (const auto& [buffer, pointer] : layout.counters) put(pointer, workspace.counters[buffer].data());
     }
 
@@ -134,7 +135,7 @@ bool Kernel::run(const Job& job, const Schedule& schedule, Rows rows, Workspace&
 
 std::string listing(const ir::Program& program, std::span<const Access> accesses, Isa isa) {
     const Lowered lowered = lower(program, accesses, isa);
-    return list(lowered.function, lowered.program);
+    return describe_accesses(program, accesses) + list(lowered.function, lowered.program);
 }
 
 }  // namespace shd::jit::x86

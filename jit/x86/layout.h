@@ -85,6 +85,7 @@ struct Layout {
     std::vector<Source> sources;
     std::vector<Target> targets;
     std::vector<Counters> counters;
+    std::vector<uint32_t> lookups;  ///< where each table goes
     uint32_t context_size = sizeof(Header);
     uint32_t record_size = 0;
     uint32_t step_size = sizeof(std::byte*);  ///< it starts with the address of its record

@@ -154,6 +154,7 @@ private:
         case Op::IGt: return simd_.compare(Opcode::IGt, in[a], in[b]);
         case Op::Byte: return simd_.extract_byte(in[a], program_[b].imm & 3);
         case Op::PackBytes: return simd_.pack_bytes(in[a], in[b], in[inst.args[2]], in[inst.args[3]]);
+        case Op::Lookup: return memory_.look_up(inst.imm, in[a]);
         case Op::BAnd: return simd_.combine_masks(Opcode::MaskAnd, in[a], in[b]);
         case Op::BOr: return simd_.combine_masks(Opcode::MaskOr, in[a], in[b]);
         case Op::BXor: return simd_.combine_masks(Opcode::MaskXor, in[a], in[b]);

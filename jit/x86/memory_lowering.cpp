@@ -169,6 +169,18 @@ void MemoryLowering::store(ir::Port port, std::span<const Operand> parts) {
     }
 }
 
+Operand MemoryLowering::look_up(uint32_t table, Operand word) {
+    while (lookups_.size() <= table) {
+        layout_.lookups.push_back(layout_.add_to_context(4 * simd_.bytes(), simd_.bytes()));
+        uint32_t offset = layout_.lookups.back();
+        for (Operand& quarter : lookups_.emplace_back()) {
+            quarter = simd_.resident(Bank::Vector, in_context(offset), true);
+            offset += simd_.bytes();
+        }
+    }
+    return simd_.look_up_bytes(word, lookups_[table]);
+}
+
 /// An array is a plane with a row for each element and a column for each lane.
 Operand MemoryLowering::element_address(uint32_t array, Operand index) {
     simd_.read_first_lane(Gp::Rax, index);

@@ -24,6 +24,7 @@ public:
     Operand leaf(const ir::Inst& inst);
     Operand load(const LoadSite& site, Operand x, Operand y);
     void store(ir::Port port, std::span<const Operand> parts);
+    Operand look_up(uint32_t table, Operand word);
     Operand load_element(uint32_t array, Operand index, bool same_index);
     void store_element(uint32_t array, Operand index, bool same_index, Operand value);
     void count(uint32_t buffer, Operand index, Operand amount);
@@ -46,6 +47,7 @@ private:
     Simd& simd_;
     Layout& layout_;
     std::vector<uint32_t> arrays_;
+    std::vector<std::array<Operand, 4>> lookups_;
     std::map<std::pair<uint32_t, uint32_t>, uint32_t> walks_;
     std::vector<Operand> window_indices_;  ///< by walk
     std::map<uint32_t, uint32_t> sources_;

@@ -90,6 +90,14 @@ Operand Simd::pack_bytes(Operand a, Operand b, Operand c, Operand d) {
     return binary(Opcode::ZipLowShorts, pairs, shuffle_words(pairs, {2, 3, 2, 3}));
 }
 
+/// The mask has 64 bits, which a spill would cut to 16, so it is made just before its use.
+Operand Simd::look_up_bytes(Operand word, const std::array<Operand, 4>& table) {
+    const Operand low = overwriting(Opcode::PermuteTwoBytes, word, table[0], table[1]);
+    const Operand high = overwriting(Opcode::PermuteTwoBytes, word, table[2], table[3]);
+    const Operand is_high = define(Bank::Mask, {Opcode::TopBitsOfBytes, {{{}, word}}});
+    return define(Bank::Vector, {Opcode::BlendBytes, {{{}, low, high}}, is_high});
+}
+
 Operand Simd::combine_masks(Opcode opcode, Operand a, Operand b) {
     return mask_bank() == Bank::Mask ? define(Bank::Mask, {opcode, {{{}, a, b}}}) : binary(opcode, a, b);
 }

@@ -37,6 +37,7 @@ public:
     Operand extract_byte(Operand word, uint32_t position);
     Operand pack_bytes(Operand a, Operand b, Operand c, Operand d);
 
+    Operand look_up_bytes(Operand word, const std::array<Operand, 4>& table);
     Operand combine_masks(Opcode opcode, Operand a, Operand b);
     Operand invert_mask(Operand mask);
     Operand select(Operand mask, Operand yes, Operand no);

@@ -1,14 +1,21 @@
 #include "engine/routine.h"
 
+#include "passes/passes.h"
 #include "passes/split.h"
+#include "passes/tabulate.h"
 
 namespace shd {
 
 Routine::Routine(const ir::Program& program, uint32_t uniform_count, passes::Level level, Engine engine)
-    : engine_(engine) {
-    passes::Stages stages = level == passes::Level::None
-                                ? passes::split_off_position(program)
-                                : passes::split_by_rate(optimise_kernel(program, level, engine.fuses), uniform_count);
+    : engine_(engine), underflow_(underflow_at(level)) {
+    ir::Program kernel = optimise_kernel(program, level, engine.fuses);
+    if (engine.isa && has_lookup(*engine.isa)) {
+        const passes::Tabulated tabulated = passes::tabulate(kernel, ir::Rules::exact());
+        for (const ir::Program& table : tabulated.tables) lookups_.emplace_back(table);
+        if (!lookups_.empty()) kernel = passes::remove_dead_code(tabulated.program);
+    }
+    passes::Stages stages = level == passes::Level::None ? passes::split_off_position(kernel)
+                                                         : passes::split_by_rate(kernel, uniform_count);
     frame_ = TableProgram(stages.frame);
     columns_ = TableProgram(stages.columns);
     rows_ = TableProgram(stages.rows);
@@ -39,10 +46,21 @@ void Invocation::bind(std::shared_ptr<const Routine> routine, const Arguments& a
     job_ = {arguments.width,    sources_,        arguments.targets,
             &columns_.tables(), &rows_.tables(), arguments.max_iterations};
 
+    fill_lookups();
     if (is_inspected_) return;
     schedule_.reset();
     if (const auto isa = routine_->engine_.isa) accesses_ = inspect_loads(routine_->pixels_, job_, *isa);
     is_inspected_ = true;
+}
+
+void Invocation::fill_lookups() {
+    lookups_.resize(routine_->lookups_.size());
+    job_.lookups = lookups_;
+    const ir::FloatMode mode(routine_->underflow_);
+    for (size_t n = 0; n < lookups_.size(); ++n) {
+        const jit::Plane table{lookups_[n].data(), 0, passes::table_entries, 1, 1};
+        routine_->lookups_[n].run({table.width, sources_, {&table, 1}}, {0, 1}, workspace_);
+    }
 }
 
 void Invocation::generate_code() {

@@ -2,6 +2,7 @@
 
 #include "engine/cache.h"
 #include "engine/tables.h"
+#include "ir/float_mode.h"
 #include "passes/pipeline.h"
 #include "x86/kernel.h"
 
@@ -15,6 +16,11 @@ struct Engine {
     bool operator==(const Engine&) const = default;
 };
 
+/// Arithmetic on denormals can be a hundred times slower, and GPUs flush them too.
+inline ir::FloatMode::Underflow underflow_at(passes::Level level) {
+    return level == passes::Level::Fast ? ir::FloatMode::FlushToZero : ir::FloatMode::Gradual;
+}
+
 /// A program with real loads and stores, optimised and cut by rate. It serves any size.
 class Routine {
 public:
@@ -25,9 +31,11 @@ private:
     using Accesses = std::vector<jit::x86::Access>;
 
     Engine engine_;
+    ir::FloatMode::Underflow underflow_;
     TableProgram frame_;
     TableProgram columns_;
     TableProgram rows_;
+    std::vector<Interpreter> lookups_;
     ir::Program pixels_;
     Interpreter interpreter_;
     Cache<Accesses, jit::x86::Kernel> kernels_;
@@ -59,10 +67,14 @@ public:
     bool run(const jit::Job& job, jit::Rows rows, jit::Workspace& workspace) const;
 
 private:
+    void fill_lookups();
+
     std::shared_ptr<const Routine> routine_;
     TableCache frame_;
     TableCache columns_;
     TableCache rows_;
+    std::vector<std::array<std::byte, 256>> lookups_;
+    jit::Workspace workspace_;
     std::vector<uint32_t> uniforms_;
     std::vector<jit::Plane> sources_;
     jit::Job job_;

@@ -79,6 +79,7 @@ public:
         const std::array chosen{one_of(modes), one_of(modes), one_of(modes), one_of(modes)};
         std::string text = fmt::format(globals, chosen[0], chosen[1], chosen[2], chosen[3]);
         for (unsigned n = below(3); n > 0; --n) text += function();
+        if (one_in(12)) return text + tone_curve();
         if (!one_in(6)) return text + entry("main", "");
         text += entry("after", "pixel.r += counts[position.x % 6];\n");
         counts_ = true;
@@ -265,6 +266,26 @@ private:
         functions_.push_back(added);
         return fmt::format("{} {}({} given, {} {} taken) {{\n{}return {};\n}}\n", added.result.name(), added.name,
                            added.in.name(), direction, added.out.name(), body, expression(added.result, 2));
+    }
+
+    /// Each channel is a function of itself, or a sum of them all, as in colour correction.
+    std::string tone_curve() {
+        const Forms steps{"pow(c, gain)",
+                          "sin(c * 5)",
+                          "1 - c",
+                          "c * 1.3 - 0.1",
+                          "smoothstep(0.1, gain, c)",
+                          "c.gbra",
+                          "sqrt(c)",
+                          "float4(c.rgb, pixel.a)",
+                          "float4(pixel.rgb, c.g)",
+                          "mul(c, float4x4(1, 2, 0, 0, -1, 0.3, 0, 0, 0, 0.2, 1, 0, 0, 0, 0, 1))",
+                          "tex2D(smooth, float2(c.r, 0.3))",
+                          "weights[c.g * 9] * c"};
+        std::string body;
+        for (unsigned n = 1 + below(4); n > 0; --n) body += fmt::format("c = {};\n", one_of(steps));
+        return "float4 main(float2 at : TEXCOORD0) : COLOR {\nfloat4 pixel = tex2D(smooth, at), c = pixel;\n" + body +
+               "return c;\n}\n";
     }
 
     /// The result takes in every variable, which keeps many values alive and makes the allocator spill.

@@ -35,7 +35,7 @@ public:
 
     std::vector<std::byte> run(Way way) {
         const GuardedImage output(target_, any_edge(), target_.format == Format::Sand128 ? 2 * padding_ : padding_);
-        render(source_, way, input_.view(), output.view());
+        render(source_, way, input_.view(), output.view(), {.threads = 1, .chroma = chroma_});
         return output.bytes();
     }
 
@@ -78,6 +78,7 @@ private:
     std::string source_;
     Shape target_;
     size_t padding_ = below(2) == 0 ? 0 : below(9);
+    Filter chroma_ = static_cast<Filter>(below(2));  ///< the default would depend on which reads are optimised away
     GuardedImage input_;
 };
 

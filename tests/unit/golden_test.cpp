@@ -7,6 +7,7 @@
 #include "ir/verifier.h"
 #include "passes/passes.h"
 #include "passes/split.h"
+#include "passes/tabulate.h"
 #include "shd/shd.hpp"
 #include "support/cases.h"
 #include "support/ir_text.h"
@@ -36,6 +37,7 @@ const std::map<std::string, Program (*)(const Program&)>& passes_by_name() {
              return specialise(p, std::array<std::optional<uint32_t>, 3>{2, ir::true_bits, std::nullopt});
          }},
         {"refold", [](const Program& p) { return refold_sums(p).value_or(p); }},
+        {"tabulate", [](const Program& p) { return tabulate(p, Rules::exact()).program; }},
         {"fuse", fuse_multiply_adds},
         {"reciprocals", use_reciprocals},
         {"predicate", jit::x86::predicate},

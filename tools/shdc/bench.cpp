@@ -2,6 +2,7 @@
 #include <chrono>
 #include <cstring>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "media/failure.h"
 #include "shdc/chain.h"
@@ -53,6 +54,19 @@ double time_compilation(const Request& request, std::span<const Script> scripts,
     return timings.median();
 }
 
+/// The comments at the head of each kernel's assembly.
+std::vector<std::string> describe_reads(const Request& request, Chain& chain, const Shape& output) {
+    std::vector<std::string> lines;
+    if (request.run.backend == Backend::Interpreter) return lines;
+    for (Chain::Link& link : chain.links()) {
+        const Shape& target = &link == &chain.links().back() ? output : link.result.shape();
+        std::istringstream listing(take(link.shader.dump(Stage::Assembly, link.bindings, target, request.run)));
+        for (std::string line; std::getline(listing, line);)
+            if (line.starts_with("; ")) lines.push_back(line.substr(2));
+    }
+    return lines;
+}
+
 }  // namespace
 
 void bench(const Request& request) {
@@ -87,7 +101,8 @@ void bench(const Request& request) {
                                             {"frame_ms_min", frames.minimum()},
                                             {"frame_ms_median", frames.median()},
                                             {"memcpy_ms_min", copies.minimum()},
-                                            {"memcpy_ms_median", copies.median()}};
+                                            {"memcpy_ms_median", copies.median()},
+                                            {"reads", describe_reads(request, chain, shape)}};
         fmt::print("{}\n", report.dump());
         return;
     }
@@ -97,6 +112,7 @@ void bench(const Request& request) {
     fmt::print("frame    {:8.3f} ms at best, median {:.3f} ms\n", frames.minimum(), frames.median());
     fmt::print("memcpy   {:8.3f} ms at best; a frame takes {:.2f} times that\n", copies.minimum(),
                frames.minimum() / copies.minimum());
+    for (const std::string& line : describe_reads(request, chain, shape)) fmt::print("{}\n", line);
 }
 
 }  // namespace shd::command

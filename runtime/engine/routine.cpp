@@ -66,6 +66,7 @@ void Invocation::fill_lookups() {
 void Invocation::generate_code() {
     const auto isa = routine_->engine_.isa;
     if (!isa || schedule_) return;
+    const ir::FloatMode mode(routine_->underflow_);  // lowering may fold what the interpreter would compute
     kernel_ = routine_->kernels_.find_or_make(
         accesses_, [&] { return std::make_shared<jit::x86::Kernel>(routine_->pixels_, accesses_, *isa); });
     schedule_ = kernel_->schedule(job_);

@@ -16,7 +16,7 @@ constexpr FormatInfo gray(std::string_view name, int depth) { return {name, {Gra
 constexpr FormatInfo planar(std::string_view name, Traits::Subsampling subsampling, int depth) {
     const bool has_alpha = name.starts_with("yuva");
     FormatInfo format{name, {Yuv, depth, has_alpha, subsampling}, {}};
-    for (uint8_t n = 0; n < (has_alpha ? 4 : 3); ++n) format.components[n] = {n, bytes_for(depth)};
+    for (int n = 0; n < (has_alpha ? 4 : 3); ++n) format.components[n] = {static_cast<uint8_t>(n), bytes_for(depth)};
     return format;
 }
 

@@ -85,14 +85,18 @@ def ffmpeg(*arguments, stdin=None):
     """What FFmpeg writes to standard output."""
     if not shutil.which("ffmpeg"):
         pytest.skip("there is no ffmpeg to compare with")
-    done = subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, arguments)], capture_output=True, input=stdin or b"")
+    done = subprocess.run(
+        ["ffmpeg", "-v", "error", "-y", *map(str, arguments)], capture_output=True, input=stdin or b""
+    )
     assert done.returncode == 0, done.stderr.decode()
     return done.stdout
 
 
 def ffmpeg_raw(data, layout, size, *options):
     """Headerless frames through FFmpeg."""
-    return ffmpeg("-f", "rawvideo", "-pix_fmt", layout, "-s", size, "-i", "-", *options, "-f", "rawvideo", "-", stdin=data)
+    return ffmpeg(
+        "-f", "rawvideo", "-pix_fmt", layout, "-s", size, "-i", "-", *options, "-f", "rawvideo", "-", stdin=data
+    )
 
 
 def raw(data, layout, size, *arguments):
@@ -108,5 +112,6 @@ def codes(data, depth=8):
     return np.frombuffer(data, "<u2" if depth > 8 else np.uint8).astype(int)
 
 
-needs_module = pytest.mark.skipif(not (Path(PROGRAM).parent / "../lib/shd/ffmpeg.so").exists(),
-                                  reason="shdc was built without FFmpeg")
+needs_module = pytest.mark.skipif(
+    not (Path(PROGRAM).parent / "../lib/shd/ffmpeg.so").exists(), reason="shdc was built without FFmpeg"
+)

@@ -39,15 +39,18 @@ def test_scaling_up_is_bilinear(picture, backend):
     assert_near(load("out.png")[..., 0], np.asarray(wanted), 1.5)
 
 
-@pytest.mark.parametrize("code, formula", [
-    ("pixel.g *= 0.8", lambda p: p * [1, 0.8, 1, 1]),
-    ("pixel.bgra", lambda p: p[..., [2, 1, 0, 3]]),
-    ("float y = pixel.g; y", lambda p: p[..., [1, 1, 1, 3]]),
-    ("1 - pixel.rgb", lambda p: p * [-1, -1, -1, 1] + [255, 255, 255, 0]),
-    ("if (xy.x < 5) discard;", lambda p: p * (np.arange(37) >= 5)[:, None]),
-    ("clip(uv.y - 0.5); pixel.rgb", lambda p: p * (np.arange(11) >= 5)[:, None, None]),
-    ("float4(sqrt(-1 - pixel.r), 1 / (pixel.g * 0), -3, 1)", lambda p: p * 0 + [0, 255, 0, 255]),
-])
+@pytest.mark.parametrize(
+    "code, formula",
+    [
+        ("pixel.g *= 0.8", lambda p: p * [1, 0.8, 1, 1]),
+        ("pixel.bgra", lambda p: p[..., [2, 1, 0, 3]]),
+        ("float y = pixel.g; y", lambda p: p[..., [1, 1, 1, 3]]),
+        ("1 - pixel.rgb", lambda p: p * [-1, -1, -1, 1] + [255, 255, 255, 0]),
+        ("if (xy.x < 5) discard;", lambda p: p * (np.arange(37) >= 5)[:, None]),
+        ("clip(uv.y - 0.5); pixel.rgb", lambda p: p * (np.arange(11) >= 5)[:, None, None]),
+        ("float4(sqrt(-1 - pixel.r), 1 / (pixel.g * 0), -3, 1)", lambda p: p * 0 + [0, 255, 0, 255]),
+    ],
+)
 def test_code_on_the_command_line(picture, code, formula):
     shdc("run", "-e", code, "-i", "in.png", "-o", "out.png")
     assert_near(load("out.png"), formula(picture))
@@ -58,9 +61,17 @@ def test_parameters_in_every_spelling(picture):
     assert_near(got[..., :3], (255 - picture[..., 2::-1]) * 0.5 * [1, 128 / 255, 0])
 
 
-@pytest.mark.parametrize("assignment, message", [
-    ("gian=2", "did you mean 'gain'"), ("gain=0,8", "write decimals with a point"), ("gain=much", "takes a number"),
-    ("tint=1,2", "takes 3 numbers, not 2"), ("mode=flip", "one of keep, invert"), ("gain", "NAME=VALUE")])
+@pytest.mark.parametrize(
+    "assignment, message",
+    [
+        ("gian=2", "did you mean 'gain'"),
+        ("gain=0,8", "write decimals with a point"),
+        ("gain=much", "takes a number"),
+        ("tint=1,2", "takes 3 numbers, not 2"),
+        ("mode=flip", "one of keep, invert"),
+        ("gain", "NAME=VALUE"),
+    ],
+)
 def test_a_wrong_parameter_is_named(picture, assignment, message):
     done = shdc("run", write("a.fx", TUNABLE), "-p", assignment, "-i", "in.png", "-o", "out.png", status=2)
     assert message in done.stderr and not os.path.exists("out.png")
@@ -74,8 +85,19 @@ def test_info_describes_parameters():
 
 
 def test_a_chain_keeps_floats_between_shaders(picture):
-    shdc("run", write("up.fx", TUNABLE), write("down.fx", TUNABLE), "-p", "up.gain=8", "-p", "down.gain=0.125",
-         "-i", "in.png", "-o", "out.png")
+    shdc(
+        "run",
+        write("up.fx", TUNABLE),
+        write("down.fx", TUNABLE),
+        "-p",
+        "up.gain=8",
+        "-p",
+        "down.gain=0.125",
+        "-i",
+        "in.png",
+        "-o",
+        "out.png",
+    )
     assert (load("out.png") == picture).all()
 
 
@@ -120,17 +142,20 @@ def test_raw_floats_pass_unclamped():
     assert (floats("identity", "-i", "in.raw", "--in-size", "5x3", "--in-format", "rgbaf32", width=5) == frames).all()
 
 
-@pytest.mark.parametrize("arguments, status, message", [
-    (["-e", "pixle", "-i", "in.png"], 1, "-e:1:1: error: unknown name 'pixle'"),
-    (["absent.fx", "-i", "in.png"], 1, "neither a file nor a library shader"),
-    (["identity", "-i", "absent.png"], 1, "No such file"),
-    (["identity", "-i", "cut.png"], 1, "cut off"),
-    (["identity", "-i", "text.png"], 1, "text.png"),
-    (["identity", "-i", "in.png", "--size", "0x1"], 2, "1 to 32768"),
-    (["-e", "while (pixel.r >= 0) pixel.r += 1;", "-i", "in.png", "--max-iterations", "9"], 1, "limit of 9"),
-    (["identity"], 2, "--size"),
-    (["identity", "-i", "in.png", "--backend", "neon"], 2, "one of auto"),
-])
+@pytest.mark.parametrize(
+    "arguments, status, message",
+    [
+        (["-e", "pixle", "-i", "in.png"], 1, "-e:1:1: error: unknown name 'pixle'"),
+        (["absent.fx", "-i", "in.png"], 1, "neither a file nor a library shader"),
+        (["identity", "-i", "absent.png"], 1, "No such file"),
+        (["identity", "-i", "cut.png"], 1, "cut off"),
+        (["identity", "-i", "text.png"], 1, "text.png"),
+        (["identity", "-i", "in.png", "--size", "0x1"], 2, "1 to 32768"),
+        (["-e", "while (pixel.r >= 0) pixel.r += 1;", "-i", "in.png", "--max-iterations", "9"], 1, "limit of 9"),
+        (["identity"], 2, "--size"),
+        (["identity", "-i", "in.png", "--backend", "neon"], 2, "one of auto"),
+    ],
+)
 def test_a_failure_is_one_message_and_leaves_the_output(picture, arguments, status, message):
     Path("cut.png").write_bytes(Path("in.png").read_bytes()[:900])
     write("text.png", "no picture")
@@ -148,14 +173,22 @@ def test_input_and_output_may_be_one_file(picture):
 
 def test_a_full_disk_is_an_error(picture):
     with open("/dev/full", "wb") as full:
-        done = subprocess.run([PROGRAM, "run", "identity", "-i", "in.png", "-o", "-"], stdout=full,
-                              stderr=subprocess.PIPE)
+        done = subprocess.run(
+            [PROGRAM, "run", "identity", "-i", "in.png", "-o", "-"], stdout=full, stderr=subprocess.PIPE
+        )
     assert done.returncode == 1 and b"No space left" in done.stderr
 
 
-@pytest.mark.parametrize("stage, present, absent", [
-    ("vector", "f32x3", "vmul"), ("vector-opt", "f32x3", "vmul"), ("scalar", "fmul", "f32x"),
-    ("scalar-opt", "fmul", "compose"), ("asm", "vfmadd", "f32x")])
+@pytest.mark.parametrize(
+    "stage, present, absent",
+    [
+        ("vector", "f32x3", "vmul"),
+        ("vector-opt", "f32x3", "vmul"),
+        ("scalar", "fmul", "f32x"),
+        ("scalar-opt", "fmul", "compose"),
+        ("asm", "vfmadd", "f32x"),
+    ],
+)
 def test_dump_shows_each_stage(stage, present, absent):
     code = shdc("dump", "grayscale", "--stage", stage, "--backend", "avx2").stdout.decode()
     assert present in code and absent not in code

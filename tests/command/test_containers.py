@@ -36,14 +36,29 @@ def sound(name):
 
 
 def test_a_keyed_take_keeps_its_colours_sound_and_timing():
-    screen = "color=0x00ff00:96x64:r=30000/1001,format=gbrp,geq=r=255*lt(X\\,32):g=255*gte(X\\,32):b=0,scale=out_color_matrix=bt709,format=yuv420p"
+    screen = "color=0x00ff00:96x64:r=30000/1001,format=gbrp,geq=r=255*lt(X\\,32):g=255*gte(X\\,32):b=0"
+    screen += ",scale=out_color_matrix=bt709,format=yuv420p"
     make("take.mov", "-pix_fmt", "yuv420p", *TAGS, "-metadata", "title=Take 1", picture=screen)
     save("beach.jpg", np.full((50, 50, 3), (200, 180, 90)))
-    done = shdc("run", "colorkey", "-p", "color=#00ff00", "-t", "background=beach.jpg", "-i", "take.mov", "-o", "out.mov")
+    done = shdc(
+        "run", "colorkey", "-p", "color=#00ff00", "-t", "background=beach.jpg", "-i", "take.mov", "-o", "out.mov"
+    )
     assert done.stderr == ""
-    for key in ["codec_name", "pix_fmt", "color_space", "color_primaries", "color_transfer", "color_range", "nb_frames",
-                "r_frame_rate", "start_time", "duration"]:
-        assert [stream.get(key) for stream in probe("out.mov")] == [stream.get(key) for stream in probe("take.mov")], key
+    for key in [
+        "codec_name",
+        "pix_fmt",
+        "color_space",
+        "color_primaries",
+        "color_transfer",
+        "color_range",
+        "nb_frames",
+        "r_frame_rate",
+        "start_time",
+        "duration",
+    ]:
+        assert [stream.get(key) for stream in probe("out.mov")] == [
+            stream.get(key) for stream in probe("take.mov")
+        ], key
     assert (sound("out.mov") == sound("take.mov")).all() and times("out.mov") == times("take.mov")
     assert probe("out.mov", "format")["tags"]["title"] == "Take 1"
     rgb = codes(pixels("out.mov", "-vf", "zscale,format=gbrp")).reshape(-1, 3, 64, 96)[:, [2, 0, 1]]
@@ -51,7 +66,9 @@ def test_a_keyed_take_keeps_its_colours_sound_and_timing():
     assert_near(rgb[:, :, 32, 80], [200, 180, 90], 3)
 
 
-@pytest.mark.parametrize("name, codec", [("out.mov", "prores"), ("out.mkv", "ffv1"), ("out.webm", "vp9"), ("out.mp4", None)])
+@pytest.mark.parametrize(
+    "name, codec", [("out.mov", "prores"), ("out.mkv", "ffv1"), ("out.webm", "vp9"), ("out.mp4", None)]
+)
 def test_transparency_gets_a_codec_that_holds_it(name, codec):
     errors = shdc("run", "-e", "pixel.a = uv.x > 0.5", "-i", make("in.mp4"), "-o", name).stderr
     assert ("no place for alpha" in errors) == (codec is None)
@@ -88,10 +105,18 @@ def test_tags_say_what_the_pixels_are():
     make("in.mkv", "-c:v", "ffv1", *TAGS, "-vf", "setfield=tff", "-chroma_sample_location", "topleft")
     shdc("run", "identity", "-i", "in.mkv", "--out-matrix", "601", "--out-range", "full", "-o", "out.mkv")
     video = probe("out.mkv")[0]
-    assert [video[key] for key in ("codec_name", "color_space", "color_range", "chroma_location", "field_order")] == \
-        ["ffv1", "smpte170m", "pc", "topleft", "tb"]
-    assert_near(codes(pixels("out.mkv", "-vf", "zscale=f=point,format=gbrp")).reshape(30, 3, -1).mean(2),
-                codes(pixels("in.mkv", "-vf", "zscale=f=point,format=gbrp")).reshape(30, 3, -1).mean(2), 1.5)
+    assert [video[key] for key in ("codec_name", "color_space", "color_range", "chroma_location", "field_order")] == [
+        "ffv1",
+        "smpte170m",
+        "pc",
+        "topleft",
+        "tb",
+    ]
+    assert_near(
+        codes(pixels("out.mkv", "-vf", "zscale=f=point,format=gbrp")).reshape(30, 3, -1).mean(2),
+        codes(pixels("in.mkv", "-vf", "zscale=f=point,format=gbrp")).reshape(30, 3, -1).mean(2),
+        1.5,
+    )
 
 
 def test_pictures_become_video_that_plays_anywhere():
@@ -99,15 +124,23 @@ def test_pictures_become_video_that_plays_anywhere():
         save(f"{n}.png", np.dstack([noise(16, 16, 3), np.full((16, 16), 255)]))
     shdc("run", "identity", "-i", "%d.png", "--rate", "12", "-o", "out.mov")
     video = probe("out.mov")[0]
-    assert [video[key] for key in ("codec_name", "pix_fmt", "r_frame_rate", "nb_frames")] == ["h264", "yuv420p", "12/1", "3"]
+    assert [video[key] for key in ("codec_name", "pix_fmt", "r_frame_rate", "nb_frames")] == [
+        "h264",
+        "yuv420p",
+        "12/1",
+        "3",
+    ]
     assert "4:4:4" in shdc("run", "identity", "-i", "%d.png", "--size", "15x15", "-o", "odd.mp4").stderr
 
 
 def test_a_codec_and_its_options_can_be_chosen():
     shdc("run", "identity", "-i", make("in.mp4"), "--codec", "h264", "--codec-option", "qp=0", "-o", "in2.mp4")
     assert pixels("in2.mp4") == pixels("in.mp4")
-    for options, message in [(["--codec", "h26"], "no video encoder"), (["--codec-option", "crff=1"], "no option 'crff'"),
-                             (["--out-format", "rgba"], "cannot hold rgba")]:
+    for options, message in [
+        (["--codec", "h26"], "no video encoder"),
+        (["--codec-option", "crff=1"], "no option 'crff'"),
+        (["--out-format", "rgba"], "cannot hold rgba"),
+    ]:
         assert message in shdc("run", "identity", "-i", "in.mp4", *options, "-o", "out.mp4", status=2).stderr
     assert sorted(os.listdir()) == ["in.mp4", "in2.mp4"]
 
@@ -118,17 +151,31 @@ def test_a_video_may_replace_itself():
     assert probe("a.mp4")[0]["width"] == 64 and (sound("a.mp4") == before).all()
 
 
-@pytest.mark.parametrize("name, options", [("in.mkv", []), ("in.mp4", ["-movflags", "faststart"]), ("in.mov", []), ("in.avi", [])])
+@pytest.mark.parametrize(
+    "name, options", [("in.mkv", []), ("in.mp4", ["-movflags", "faststart"]), ("in.mov", []), ("in.avi", [])]
+)
 def test_a_cut_off_container_is_an_error(name, options):
     data = Path(make(name, *options)).read_bytes()
-    Path(name).write_bytes(data[:len(data) * 3 // 4])
+    Path(name).write_bytes(data[: len(data) * 3 // 4])
     assert name in shdc("run", "identity", "-i", name, "-o", "out.mkv", status=1).stderr
     assert os.listdir() == [name]
 
 
-@pytest.mark.parametrize("name, options", [("in.mp4", []), ("in.mkv", ["-x264-params", "open-gop=1"]), ("in.ts", []), ("in.avi", [])])
+@pytest.mark.parametrize(
+    "name, options", [("in.mp4", []), ("in.mkv", ["-x264-params", "open-gop=1"]), ("in.ts", []), ("in.avi", [])]
+)
 def test_frames_of_a_container_are_those_of_a_whole_run(name, options):
-    arguments = ["run", "-e", "pixel.rgb * shd_time", "-i", make(name, "-g", "8", "-bf", "2", *options), "-o", "-", "--out-format", "nv12"]
+    arguments = [
+        "run",
+        "-e",
+        "pixel.rgb * shd_time",
+        "-i",
+        make(name, "-g", "8", "-bf", "2", *options),
+        "-o",
+        "-",
+        "--out-format",
+        "nv12",
+    ]
     parts = [shdc(*arguments, "--frames", span).stdout for span in ("0:7", "7:15", "15:16", "16:25", "25:")]
     assert b"".join(parts) == shdc(*arguments).stdout
 
@@ -137,25 +184,45 @@ def test_the_recipe_for_splitting_a_job():
     if not shutil.which("parallel"):
         pytest.skip("there is no GNU parallel")
     manual = (Path(__file__).parents[2] / "docs/video.md").read_text()
-    recipe = manual[manual.index("## Splitting"):].split("```")[1].removeprefix("sh")
+    recipe = manual[manual.index("## Splitting") :].split("```")[1].removeprefix("sh")
     make("in.mp4", "-g", "8")
-    subprocess.run(["bash", "-ec", recipe.replace("1000", "12").replace("shdc run", "shdc run --codec-option qp=0")], check=True,
-                   stdin=subprocess.DEVNULL, env={**os.environ, "HOME": ".", "PATH": f"{Path(PROGRAM).parent}:{os.environ['PATH']}"})
+    subprocess.run(
+        ["bash", "-ec", recipe.replace("1000", "12").replace("shdc run", "shdc run --codec-option qp=0")],
+        check=True,
+        stdin=subprocess.DEVNULL,
+        env={**os.environ, "HOME": ".", "PATH": f"{Path(PROGRAM).parent}:{os.environ['PATH']}"},
+    )
     shdc("run", "sharpen", "--precise", "--codec-option", "qp=0", "-i", "in.mp4", "-o", "whole.mp4")
     assert pixels("out.mp4") == pixels("whole.mp4") and (sound("out.mp4") == sound("in.mp4")).all()
     assert_near(times("out.mp4"), times("whole.mp4"), 0.002)
 
 
-@pytest.mark.parametrize("name, options", [
-    ("z.mpg", []), ("z.ogv", []), ("z.ts", []), ("z.avi", []), ("z.avi", ["--codec=mjpeg"]), ("z.mov", ["--codec=v210"]),
-    ("z.mov", ["--codec=prores"]), ("z.mp4", ["--codec=mpeg4"]), ("z.mp4", ["--codec=hevc"]), ("z.mxf", [])])
+@pytest.mark.parametrize(
+    "name, options",
+    [
+        ("z.mpg", []),
+        ("z.ogv", []),
+        ("z.ts", []),
+        ("z.avi", []),
+        ("z.avi", ["--codec=mjpeg"]),
+        ("z.mov", ["--codec=v210"]),
+        ("z.mov", ["--codec=prores"]),
+        ("z.mp4", ["--codec=mpeg4"]),
+        ("z.mp4", ["--codec=hevc"]),
+        ("z.mxf", []),
+    ],
+)
 def test_colour_and_length_survive_any_container(name, options):
     flat = "color=0xBF2E21:96x64,format=rgb24,scale=out_color_matrix=bt709:out_range=pc,format=yuv420p"
     make("in.mkv", "-c:v", "ffv1", "-c:a", "flac", "-colorspace", "bt709", "-color_range", "pc", picture=flat)
     shdc("run", "identity", "-i", "in.mkv", *options, "-o", name)
-    rgb = codes(pixels(name, "-vf", "scale=flags=accurate_rnd+full_chroma_int", "-pix_fmt", "rgb24")).reshape(-1, 64, 96, 3)
+    rgb = codes(pixels(name, "-vf", "scale=flags=accurate_rnd+full_chroma_int", "-pix_fmt", "rgb24")).reshape(
+        -1, 64, 96, 3
+    )
     assert_near(rgb, [191, 46, 33], 3)
-    assert len(rgb) == 25 or name == "z.ogv" and 0.9 < float(probe(name, "format")["duration"]) < 1.1  # Theora drops repeats
+    assert (
+        len(rgb) == 25 or name == "z.ogv" and 0.9 < float(probe(name, "format")["duration"]) < 1.1
+    )  # Theora drops repeats
 
 
 def test_a_fixed_rate_keeps_time_or_says_that_it_cannot():

@@ -1,6 +1,7 @@
 """Y4M, headerless frames, sequences and pictures."""
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import time
@@ -34,7 +35,9 @@ def test_y4m_may_omit_tags_or_have_long_lines():
 
 @pytest.mark.parametrize("layout", ["yuv420p", "yuv422p10le", "yuv444p16le", "yuva444p", "gray", "gray16le"])
 def test_y4m_goes_to_and_from_ffmpeg(layout):
-    video = ffmpeg("-f", "lavfi", "-i", "testsrc2=64x32:d=0.2", "-pix_fmt", layout, "-strict", "-1", "-f", "yuv4mpegpipe", "-")
+    video = ffmpeg(
+        "-f", "lavfi", "-i", "testsrc2=64x32:d=0.2", "-pix_fmt", layout, "-strict", "-1", "-f", "yuv4mpegpipe", "-"
+    )
     decode = ["-i", "-", "-f", "rawvideo", "-"]
     assert ffmpeg(*decode, stdin=piped(video).stdout) == ffmpeg(*decode, stdin=video)
 
@@ -53,11 +56,21 @@ def test_a_matrix_that_y4m_cannot_say_is_mentioned():
     assert "--out-matrix" in piped(y4m(), "identity", "--size", "1280x2").stderr
 
 
-@pytest.mark.parametrize("video, message", [
-    (y4m()[:-7], "frame 1 of standard input has 20 bytes, but a 5x3 yuv420p frame has 27"),
-    (y4m(b"W4 H3"), "frame 1 of standard input does not start with FRAME"),
-    (y4m(b"W5 H3x"), '"H3x"'), (y4m(b"W5 H3 C411"), '"C411"'), (y4m(b"W5 H3 Im"), '"Im"'), (y4m(b"W5 H3 F25"), '"F25"'),
-    (y4m(b"W5"), "5x0"), (y4m(b"W60000 H60000"), "32768"), (y4m(frames=0), "no frame"), (b"YUV4", "header")])
+@pytest.mark.parametrize(
+    "video, message",
+    [
+        (y4m()[:-7], "frame 1 of standard input has 20 bytes, but a 5x3 yuv420p frame has 27"),
+        (y4m(b"W4 H3"), "frame 1 of standard input does not start with FRAME"),
+        (y4m(b"W5 H3x"), '"H3x"'),
+        (y4m(b"W5 H3 C411"), '"C411"'),
+        (y4m(b"W5 H3 Im"), '"Im"'),
+        (y4m(b"W5 H3 F25"), '"F25"'),
+        (y4m(b"W5"), "5x0"),
+        (y4m(b"W60000 H60000"), "32768"),
+        (y4m(frames=0), "no frame"),
+        (b"YUV4", "header"),
+    ],
+)
 def test_damaged_y4m_is_named_and_leaves_the_output(video, message):
     Path("out.y4m").write_text("precious")
     assert message in shdc("run", "identity", "-i", "-", "-o", "out.y4m", stdin=video, status=1).stderr
@@ -74,7 +87,17 @@ def test_a_wrong_size_is_named():
 def test_frames_gives_those_of_a_whole_run(source):
     video = y4m(b"W5 H3 F24:1", 9)
     Path("in.y4m").write_bytes(video)
-    arguments = ["run", "-e", "pixel.rgb * shd_time + shd_frame / 20.0", "-i", source, "-o", "-", "--out-format", "rgb24"]
+    arguments = [
+        "run",
+        "-e",
+        "pixel.rgb * shd_time + shd_frame / 20.0",
+        "-i",
+        source,
+        "-o",
+        "-",
+        "--out-format",
+        "rgb24",
+    ]
     whole = shdc(*arguments, stdin=video).stdout
     parts = [shdc(*arguments, "--frames", span, stdin=video).stdout for span in (":2", "2:7", "7:")]
     assert b"".join(parts) == whole and len(parts[1]) == 5 * 45 and whole[:45] != whole[45:90]
@@ -82,8 +105,17 @@ def test_frames_gives_those_of_a_whole_run(source):
 
 
 def test_time_comes_from_the_frame_number_even_after_days():
-    got = floats("-e", "float4(shd_frame, shd_time, 0, 1)", "--size", "1x1", "--rate", "30000/1001",
-                 "--frames", "9000000:9000002", width=1)
+    got = floats(
+        "-e",
+        "float4(shd_frame, shd_time, 0, 1)",
+        "--size",
+        "1x1",
+        "--rate",
+        "30000/1001",
+        "--frames",
+        "9000000:9000002",
+        width=1,
+    )
     assert got[:, 0, :2].tolist() == [[9000000, 300300], [9000001, np.float32(9000001 * 1001 / 30000)]]
 
 
@@ -101,8 +133,21 @@ def test_numbered_pictures():
 
 def test_a_video_texture_keeps_time_and_holds_its_last_frame():
     Path("top.y4m").write_bytes(b"YUV4MPEG2 W1 H1 F25:2 Cmono\n" + b"FRAME\n\x10FRAME\n\x20")
-    got = shdc("run", "overlay", "-t", "top=top.y4m", "-i", "-", "--in-format", "gray", "--in-size", "1x1", "-o", "-",
-               stdin=bytes(5)).stdout
+    got = shdc(
+        "run",
+        "overlay",
+        "-t",
+        "top=top.y4m",
+        "-i",
+        "-",
+        "--in-format",
+        "gray",
+        "--in-size",
+        "1x1",
+        "-o",
+        "-",
+        stdin=bytes(5),
+    ).stdout
     assert list(got) == [16, 16, 32, 32, 32]
 
 
@@ -122,25 +167,38 @@ def test_a_picture_keeps_its_channels_unless_it_needs_more():
 
 
 @needs_module
-@pytest.mark.parametrize("extension, layout", [("png", "rgba64le"), ("tiff", "rgba64le"), ("webp", "rgba"),
-                                               ("ppm", "rgb48le"), ("exr", "rgbaf32")])
+@pytest.mark.parametrize(
+    "extension, layout",
+    [("png", "rgba64le"), ("tiff", "rgba64le"), ("webp", "rgba"), ("ppm", "rgb48le"), ("exr", "rgbaf32")],
+)
 def test_pictures_that_need_ffmpeg_are_lossless(extension, layout):
     values = noise(5, 9, 3 if layout == "rgb48le" else 4, top=255 if layout == "rgba" else 65535) + 1
-    data = (values / 99 - 9).astype(np.float32).tobytes() if "f32" in layout else planar(values, depth=8 + 8 * ("le" in layout))
+    data = (
+        (values / 99 - 9).astype(np.float32).tobytes()
+        if "f32" in layout
+        else planar(values, depth=8 + 8 * ("le" in layout))
+    )
     shdc("run", "identity", "-i", "-", "--in-format", layout, "--in-size", "9x5", "-o", "a." + extension, stdin=data)
     assert shdc("run", "identity", "-i", "a." + extension, "--out-format", layout, "-o", "-").stdout == data
     if "le" in layout:
-        assert (codes(ffmpeg("-i", "a." + extension, "-pix_fmt", layout, "-f", "rawvideo", "-"), 16) == values.ravel()).all()
+        assert (
+            codes(ffmpeg("-i", "a." + extension, "-pix_fmt", layout, "-f", "rawvideo", "-"), 16) == values.ravel()
+        ).all()
 
 
 def test_ffmpeg_is_loaded_only_for_files_that_need_it(picture):
-    done = subprocess.run([PROGRAM, "run", "identity", "-i", "in.png", "-o", "out.y4m"], capture_output=True,
-                          env={**os.environ, "LD_DEBUG": "files"})
+    done = subprocess.run(
+        [PROGRAM, "run", "identity", "-i", "in.png", "-o", "out.y4m"],
+        capture_output=True,
+        env={**os.environ, "LD_DEBUG": "files"},
+    )
     assert done.returncode == 0 and b"libtbb" in done.stderr and b"libav" not in done.stderr
 
 
 def generate(frames, *options, **streams):
-    return subprocess.Popen([PROGRAM, "run", "-e", "uv.x", "--size", "640x360", "--frames", f"0:{frames}", *options], **streams)
+    return subprocess.Popen(
+        [PROGRAM, "run", "-e", "uv.x", "--size", "640x360", "--frames", f"0:{frames}", *options], **streams
+    )
 
 
 def test_a_closed_pipe_is_an_error():
@@ -163,7 +221,7 @@ def test_an_interrupt_leaves_the_output():
 
 def test_a_terminal_shows_progress():
     ours, theirs = pty.openpty()
-    running = generate(10 ** 9, "-o", "/dev/null", stderr=theirs)
+    running = generate(10**9, "-o", "/dev/null", stderr=theirs)
     line = os.read(ours, 200)
     running.kill()
     assert b" of 1000000000, " in line and b" a second, " in line and b" left" in line
@@ -174,7 +232,32 @@ def test_ten_times_the_frames_take_no_more_memory():
     def peak(frames):
         source = generate(frames, "-o", "-", stdout=subprocess.PIPE)
         # A child of this process would count our memory as its own.
-        subprocess.run(["/usr/bin/time", "-f", "%M", "-o", "peak", PROGRAM, "run", "histeq", "sharpen", "-i", "-", "-o",
-                        "/dev/null"], stdin=source.stdout, check=True)
+        subprocess.run(
+            [
+                "/usr/bin/time",
+                "-f",
+                "%M",
+                "-o",
+                "peak",
+                PROGRAM,
+                "run",
+                "histeq",
+                "sharpen",
+                "-i",
+                "-",
+                "-o",
+                "/dev/null",
+            ],
+            stdin=source.stdout,
+            check=True,
+        )
         return int(Path("peak").read_text())
+
     assert peak(600) <= peak(60) + 1024  # KiB; a frame is 340
+
+
+def test_without_the_module_only_its_files_are_refused(picture):
+    alone = shutil.copy(PROGRAM, Path.cwd())
+    assert subprocess.run([alone, "run", "identity", "-i", "in.png", "-o", "out.y4m"]).returncode == 0
+    done = subprocess.run([alone, "run", "identity", "-i", "in.png", "-o", "out.mp4"], capture_output=True)
+    assert done.returncode == 1 and b"needs FFmpeg's libraries" in done.stderr

@@ -4,11 +4,32 @@ import numpy as np
 import pytest
 from conftest import assert_near, codes, ffmpeg, ffmpeg_raw, noise, planar, raw, shdc, write
 
-PLANAR = [f"yuv{alpha}{chroma}p{depth}" for alpha in ("", "a") for chroma in (420, 422, 444)
-          for depth in ("", "10le", "12le", "16le")]
+PLANAR = [
+    f"yuv{alpha}{chroma}p{depth}"
+    for alpha in ("", "a")
+    for chroma in (420, 422, 444)
+    for depth in ("", "10le", "12le", "16le")
+]
 RGB = ["rgba", "bgra", "argb", "rgb24", "bgr24", "rgb48le", "rgba64le", "gbrp"]
-EVERY = RGB + PLANAR + ["gray", "gray10le", "gray12le", "gray16le", "rgbaf16", "rgbaf32", "gbrapf32le", "nv12", "p010le",
-                        "uyvy422", "yuyv422", "v210", "sand128"]
+EVERY = (
+    RGB
+    + PLANAR
+    + [
+        "gray",
+        "gray10le",
+        "gray12le",
+        "gray16le",
+        "rgbaf16",
+        "rgbaf32",
+        "gbrapf32le",
+        "nv12",
+        "p010le",
+        "uyvy422",
+        "yuyv422",
+        "v210",
+        "sand128",
+    ]
+)
 
 
 def depth_of(layout):
@@ -17,8 +38,10 @@ def depth_of(layout):
 
 def yuv_noise(width, height, chroma=420, depth=8, margin=0):
     narrow = (height + 1) // 2 if chroma == 420 else height, width if chroma == 444 else (width + 1) // 2
-    return [margin + noise(*shape, top=2 ** depth - 2 * margin, seed=n)
-            for n, shape in enumerate([(height, width), narrow, narrow])]
+    return [
+        margin + noise(*shape, top=2**depth - 2 * margin, seed=n)
+        for n, shape in enumerate([(height, width), narrow, narrow])
+    ]
 
 
 def v210(y, cb, cr):
@@ -30,8 +53,8 @@ def v210(y, cb, cr):
 def sand128(y, cb, cr, luma_rows=None, column_rows=None):
     luma_rows = luma_rows or len(y)
     rows = np.zeros((column_rows or luma_rows + len(cb), -(-y.shape[1] // 128) * 128), np.uint8)
-    rows[:len(y), :y.shape[1]] = y
-    rows[luma_rows:luma_rows + len(cb), :2 * cb.shape[1]] = np.dstack([cb, cr]).reshape(len(cb), -1)
+    rows[: len(y), : y.shape[1]] = y
+    rows[luma_rows : luma_rows + len(cb), : 2 * cb.shape[1]] = np.dstack([cb, cr]).reshape(len(cb), -1)
     return rows.reshape(len(rows), -1, 128).swapaxes(0, 1).tobytes()
 
 
@@ -51,7 +74,7 @@ def random_frame(layout, width, height):
     if "f16" in layout or "f32" in layout:
         return ((noise(height, width, 4, top=4096) - 2000) / 777).astype("<f2" if "16" in layout else "<f4").tobytes()
     if layout.startswith("gray"):
-        return planar(noise(height, width, top=2 ** depth), depth=depth)
+        return planar(noise(height, width, top=2**depth), depth=depth)
     size = {"rgb24": 3, "bgr24": 3, "gbrp": 3, "rgb48le": 6, "rgba64le": 8, "uyvy422": 2, "yuyv422": 2}.get(layout, 4)
     return planar(noise(height, width, size))
 
@@ -63,9 +86,18 @@ def test_identity_preserves_every_sample(layout, backend):
     assert raw(frame, layout, f"{width}x11", "identity", backend) == frame
 
 
-@pytest.mark.parametrize("options", [
-    ["--space", "yuv"], ["--space", "planes"], ["--precise"], ["--scan", "tff"], ["--matrix", "2020", "--range", "full"],
-    ["identity", "identity"], ["--threads", "2"]])
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--space", "yuv"],
+        ["--space", "planes"],
+        ["--precise"],
+        ["--scan", "tff"],
+        ["--matrix", "2020", "--range", "full"],
+        ["identity", "identity"],
+        ["--threads", "2"],
+    ],
+)
 @pytest.mark.parametrize("layout", ["yuv420p", "yuva422p16le", "p010le", "v210", "sand128", "gbrp"])
 def test_identity_preserves_them_however_it_is_run(layout, options):
     for width, height in [(2, 1), (330, 202)]:
@@ -73,11 +105,16 @@ def test_identity_preserves_them_however_it_is_run(layout, options):
         assert raw(frame, layout, f"{width}x{height}", "identity", *options) == frame
 
 
-@pytest.mark.parametrize("layout, plain", [(layout, "rgba64le" if "le" in layout else "rgba") for layout in RGB] + [
-    ("nv12", "yuv420p"), ("p010le", "yuv420p10le"), ("uyvy422", "yuv422p"), ("yuyv422", "yuv422p")])
+@pytest.mark.parametrize(
+    "layout, plain",
+    [(layout, "rgba64le" if "le" in layout else "rgba") for layout in RGB]
+    + [("nv12", "yuv420p"), ("p010le", "yuv420p10le"), ("uyvy422", "yuv422p"), ("yuyv422", "yuv422p")],
+)
 def test_layouts_are_those_of_ffmpeg(layout, plain):
     frame = random_frame(plain, 38, 6)
-    assert raw(frame, plain, "38x6", "identity", "--out-format", layout) == ffmpeg_raw(frame, plain, "38x6", "-pix_fmt", layout)
+    assert raw(frame, plain, "38x6", "identity", "--out-format", layout) == ffmpeg_raw(
+        frame, plain, "38x6", "-pix_fmt", layout
+    )
 
 
 def test_halves_round_to_nearest():
@@ -92,13 +129,25 @@ def test_strides():
     padded = [np.pad(plane, [(0, 0), (0, stride - plane.shape[1])]) for plane, stride in [(y, 32), (cb, 16), (cr, 16)]]
     assert raw(planar(*padded), "yuv420p", "21x5", "identity", "--in-stride", "32") == planar(y, cb, cr)
     pixels = noise(5, 63)
-    assert raw(planar(np.pad(pixels, [(0, 0), (0, 4)])), "rgb24", "21x5", "identity", "--in-stride", "67") == planar(pixels)
+    assert raw(planar(np.pad(pixels, [(0, 0), (0, 4)])), "rgb24", "21x5", "identity", "--in-stride", "67") == planar(
+        pixels
+    )
 
 
 def test_sand128_takes_its_column_and_luma_heights():
     planes = yuv_noise(300, 10)
-    got = raw(sand128(*planes, 16, 27), "sand128", "300x10", "identity", "--in-stride", "27", "--in-luma-rows", "16",
-              "--out-format", "yuv420p")
+    got = raw(
+        sand128(*planes, 16, 27),
+        "sand128",
+        "300x10",
+        "identity",
+        "--in-stride",
+        "27",
+        "--in-luma-rows",
+        "16",
+        "--out-format",
+        "yuv420p",
+    )
     assert got == planar(*planes)
 
 
@@ -113,35 +162,74 @@ def test_the_words_of_v210():
 def test_v210_is_bit_exact_with_ffmpeg(width):
     size = f"{width}x6"
     samples = planar(*yuv_noise(width, 6, 422, 10), depth=10)
-    assert raw(samples, "yuv422p10le", size, "identity", "--out-format", "v210") == \
-        ffmpeg_raw(samples, "yuv422p10le", size, "-c:v", "v210")
+    assert raw(samples, "yuv422p10le", size, "identity", "--out-format", "v210") == ffmpeg_raw(
+        samples, "yuv422p10le", size, "-c:v", "v210"
+    )
     words = planar(noise(6, -(-width // 48) * 128))
     wanted = ffmpeg("-f", "v210", "-s", size, "-i", "-", "-f", "rawvideo", "-", stdin=words)
     assert raw(words, "v210", size, "identity", "--out-format", "yuv422p10le") == wanted
     assert raw(words, "v210", size, "v210_decode") == wanted
-    assert raw(words, "rgba", f"{len(words) // 24}x6", "v210_decode", "-p", f"width={width}", "--range", "limited") == wanted
+    assert (
+        raw(words, "rgba", f"{len(words) // 24}x6", "v210_decode", "-p", f"width={width}", "--range", "limited")
+        == wanted
+    )
 
 
 # Red and green, at 8 bits limited and full, and then at 10.
 VECTORS = {
-    "601": [(81, 90, 240, 145, 54, 34), (76, 85, 255, 150, 44, 21), (326, 361, 960, 578, 215, 137),
-            (306, 339, 1023, 601, 173, 84)],
-    "709": [(63, 102, 240, 173, 42, 26), (54, 99, 255, 182, 30, 12), (250, 409, 960, 691, 167, 105),
-            (217, 395, 1023, 732, 118, 47)],
-    "2020": [(74, 97, 240, 164, 47, 25), (67, 92, 255, 173, 36, 11), (294, 387, 960, 658, 189, 100),
-             (269, 369, 1023, 694, 143, 42)]}
+    "601": [
+        (81, 90, 240, 145, 54, 34),
+        (76, 85, 255, 150, 44, 21),
+        (326, 361, 960, 578, 215, 137),
+        (306, 339, 1023, 601, 173, 84),
+    ],
+    "709": [
+        (63, 102, 240, 173, 42, 26),
+        (54, 99, 255, 182, 30, 12),
+        (250, 409, 960, 691, 167, 105),
+        (217, 395, 1023, 732, 118, 47),
+    ],
+    "2020": [
+        (74, 97, 240, 164, 47, 25),
+        (67, 92, 255, 173, 36, 11),
+        (294, 387, 960, 658, 189, 100),
+        (269, 369, 1023, 694, 143, 42),
+    ],
+}
 
 
 @pytest.mark.parametrize("matrix", VECTORS)
 @pytest.mark.parametrize("n, depth, levels", [(0, 8, "limited"), (1, 8, "full"), (2, 10, "limited"), (3, 10, "full")])
 def test_matrices_give_the_known_codes(matrix, n, depth, levels):
     colours = bytes([255, 0, 0, 0, 255, 0])
-    got = raw(colours, "rgb24", "1x1", "identity", "--out-matrix", matrix, "--out-range", levels,
-              "--out-format", "yuv444p10le" if depth > 8 else "yuv444p")
+    got = raw(
+        colours,
+        "rgb24",
+        "1x1",
+        "identity",
+        "--out-matrix",
+        matrix,
+        "--out-range",
+        levels,
+        "--out-format",
+        "yuv444p10le" if depth > 8 else "yuv444p",
+    )
     assert tuple(codes(got, depth)) == VECTORS[matrix][n]
-    got = raw(colours, "rgb24", "1x1", "rgb_to_yuv", "-p", "standard=" + matrix, "-p", "range=" + levels,
-              "-p", f"bits={depth}", "--out-format", "rgb48le")
-    assert_near(codes(got, 16) / 65535 * (2 ** depth - 1), VECTORS[matrix][n])
+    got = raw(
+        colours,
+        "rgb24",
+        "1x1",
+        "rgb_to_yuv",
+        "-p",
+        "standard=" + matrix,
+        "-p",
+        "range=" + levels,
+        "-p",
+        f"bits={depth}",
+        "--out-format",
+        "rgb48le",
+    )
+    assert_near(codes(got, 16) / 65535 * (2**depth - 1), VECTORS[matrix][n])
 
 
 @pytest.mark.parametrize("matrix, name", [("601", "170m"), ("709", "709"), ("2020", "2020_ncl")])
@@ -149,13 +237,16 @@ def test_matrices_give_the_known_codes(matrix, n, depth, levels):
 def test_matrices_agree_with_zscale(matrix, name, levels):
     def interleaved(data, order=(0, 1, 2)):
         return codes(data).reshape(3, -1)[list(order)].T.ravel()
+
     frame = planar(noise(3, 32, 32))
     settings = ["-p", "standard=" + matrix, "-p", "range=" + levels]
 
     wanted = ffmpeg_raw(frame, "gbrp", "32x32", "-vf", f"zscale=m={name}:r={levels},format=yuv444p")
     got = raw(frame, "gbrp", "32x32", "identity", "--out-format=yuv444p", "--out-matrix", matrix, "--out-range", levels)
     assert_near(codes(got), codes(wanted), 1)
-    assert_near(codes(raw(frame, "gbrp", "32x32", "rgb_to_yuv", *settings, "--out-format=rgb24")), interleaved(wanted), 1)
+    assert_near(
+        codes(raw(frame, "gbrp", "32x32", "rgb_to_yuv", *settings, "--out-format=rgb24")), interleaved(wanted), 1
+    )
 
     wanted = ffmpeg_raw(frame, "yuv444p", "32x32", "-vf", f"zscale=min={name}:rin={levels}:r=full,format=gbrp")
     got = raw(frame, "yuv444p", "32x32", "identity", "--out-format=gbrp", "--matrix", matrix, "--range", levels)
@@ -169,7 +260,7 @@ def chroma_of(cb, size, *options, layout="yuv420p", to="yuv444p"):
     """What becomes of a Cb plane."""
     width, height = map(int, size.split("x"))
     got = codes(raw(planar(np.zeros(width * height), cb, cb), layout, size, "identity", "--out-format", to, *options))
-    return got[width * height:].reshape(2, -1)[0].tolist()
+    return got[width * height :].reshape(2, -1)[0].tolist()
 
 
 def test_chroma_is_interpolated_at_its_siting():
@@ -197,8 +288,13 @@ def test_interlaced_chroma_stays_in_its_field():
 
 
 def test_a_shader_that_reads_its_neighbours_gets_interpolated_chroma():
-    got = raw(planar(np.full(8, 128), *[[64, 80, 96, 112]] * 2), "yuv422p", "8x1",
-              "-e", "tex2D(src, uv + float2(shd_size.z, 0))")
+    got = raw(
+        planar(np.full(8, 128), *[[64, 80, 96, 112]] * 2),
+        "yuv422p",
+        "8x1",
+        "-e",
+        "tex2D(src, uv + float2(shd_size.z, 0))",
+    )
     assert codes(got)[9:11].tolist() == [88, 104]
 
 

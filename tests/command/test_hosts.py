@@ -12,14 +12,18 @@ def parameters(source):
     return json.loads(shdc("info", write("a.fx", source), "--json").stdout)["parameters"]
 
 
-@pytest.mark.parametrize("source, host", [
-    ("// $MinimumShaderProfile: ps_2_0\n" + BODY, "mpc"),
-    ("sampler s0 : register(s0);" + BODY, "mpc"),
-    ("/// <summary>Strength</summary>\nfloat amount : register(C0);" + BODY, "wpf"),
-    ("sampler2D input : register(s0); float4 size : register(c0);" + BODY, "wpf"),
-    ("float a : register(c0); float b : register(c2);" + BODY, "wpf"),
-    ("texture vd_srctexture;" + BODY, "virtualdub"),
-    ("float4 mainImage(VertData v) : TARGET { return 0; }", "obs")])
+@pytest.mark.parametrize(
+    "source, host",
+    [
+        ("// $MinimumShaderProfile: ps_2_0\n" + BODY, "mpc"),
+        ("sampler s0 : register(s0);" + BODY, "mpc"),
+        ("/// <summary>Strength</summary>\nfloat amount : register(C0);" + BODY, "wpf"),
+        ("sampler2D input : register(s0); float4 size : register(c0);" + BODY, "wpf"),
+        ("float a : register(c0); float b : register(c2);" + BODY, "wpf"),
+        ("texture vd_srctexture;" + BODY, "virtualdub"),
+        ("float4 mainImage(VertData v) : TARGET { return 0; }", "obs"),
+    ],
+)
 def test_auto_says_what_it_chose(source, host):
     assert f"--host {host}, because" in shdc("check", write("a.fx", source)).stderr
     assert shdc("check", "a.fx", "--host", host).stderr == ""
@@ -56,7 +60,8 @@ def test_other_hosts_see_their_input_clamped():
 
 
 def test_wpf_reads_its_comments():
-    amount, centre, tint, named, plain = parameters("""
+    amount, centre, tint, named, plain = parameters(
+        """
         /// <summary>How much.</summary>
         /// <minValue>-1</minValue> <maxValue>5</maxValue> <defaultValue>2.5</defaultValue>
         float amount : register(C0);
@@ -66,9 +71,16 @@ def test_wpf_reads_its_comments():
         float4 tint : register(C2);
         /// <defaultValue>CornflowerBlue</defaultValue>
         float4 named : register(C3);
-        float4 plain : register(C4);""" + BODY)
+        float4 plain : register(C4);"""
+        + BODY
+    )
     assert (amount["label"], amount["min"], amount["max"], amount["default"]) == ("How much.", -1, 5, [2.5])
-    assert [p["default"] for p in (centre, tint, named, plain)] == [[.5, .25], [1, 0, 0, 0], pytest.approx([100 / 255, 149 / 255, 237 / 255, 1]), [0, 0, 0, 1]]
+    assert [p["default"] for p in (centre, tint, named, plain)] == [
+        [0.5, 0.25],
+        [1, 0, 0, 0],
+        pytest.approx([100 / 255, 149 / 255, 237 / 255, 1]),
+        [0, 0, 0, 1],
+    ]
 
 
 def test_wpf_works_on_premultiplied_colour(picture):
@@ -83,6 +95,7 @@ def test_a_virtualdub_bloom_matches_its_formula(picture, backend):
 
     def blurred(codes, x, y):  # each pass rounds to 8 bits
         return np.rint(sum(w / 16 * shifted(codes, n * x, n * y) for n, w in zip(range(-2, 3), [1, 4, 6, 4, 1])))
+
     glow = blurred(blurred(np.maximum(picture - 102, 0), 1, 0), 0, 1)
     assert_near(got[..., :3], np.minimum(picture + 1.5 * glow, 255)[..., :3], 2.01)
     assert (got[..., 3] == picture[..., 3]).all()
@@ -128,11 +141,13 @@ def test_an_obs_effect_draws_through_its_projection(picture):
 
 
 def test_obs_parameters():
-    size, kind, colour = parameters("""
+    size, kind, colour = parameters(
+        """
         uniform float size<string label = "Size"; float minimum = 1; float maximum = 9; float step = 2;>= 3;
         uniform int kind<string widget_type = "select"; int option_0_value = 5; string option_0_label = "Five";> = 5;
         uniform float4 colour;
-        float4 mainImage(VertData v) : TARGET { return 0; }""")
+        float4 mainImage(VertData v) : TARGET { return 0; }"""
+    )
     assert (size["label"], size["min"], size["max"], size["step"], size["default"]) == ("Size", 1, 9, 2, [3])
     assert kind["choices"] == [{"name": "Five", "value": 5}] and colour["default"] == [1, 1, 1, 1]
 

@@ -14,9 +14,16 @@ def histeq(pixels, *options):
     return codes(raw(planar(pixels), "gray", f"{pixels.shape[-1]}x{pixels.shape[-2]}", "histeq", *options))
 
 
-@pytest.mark.parametrize("pixels", [
-    np.array([[10, 10, 10, 10, 20, 20, 30, 40]]), np.array([range(7)]), np.full((3, 3), 77), noise(201, 333) ** 2 // 700,
-    *[noise(seed, 3 * seed, top=5 * seed, seed=seed) for seed in range(1, 25)]])
+@pytest.mark.parametrize(
+    "pixels",
+    [
+        np.array([[10, 10, 10, 10, 20, 20, 30, 40]]),
+        np.array([range(7)]),
+        np.full((3, 3), 77),
+        noise(201, 333) ** 2 // 700,
+        *[noise(seed, 3 * seed, top=5 * seed, seed=seed) for seed in range(1, 25)],
+    ],
+)
 def test_histeq_is_opencvs(pixels, backend):
     cv2 = pytest.importorskip("cv2")
     assert (histeq(pixels, backend) == cv2.equalizeHist(pixels.astype(np.uint8)).ravel()).all()
@@ -38,7 +45,9 @@ def test_histeq_has_strength_and_smoothing():
     assert_near(histeq(frames, "-p", "smoothing=0.75")[3:], [0, 127.5 / 4, 255 / 4 + 127.5 * 0.75])
 
 
-@pytest.mark.parametrize("color, similarity, blend", [("00FF00", 0.3, 0.2), ("3C8C32", 0.15, 0.05), ("0000FF", 0.41, 0)])
+@pytest.mark.parametrize(
+    "color, similarity, blend", [("00FF00", 0.3, 0.2), ("3C8C32", 0.15, 0.05), ("0000FF", 0.41, 0)]
+)
 def test_colorkey_is_ffmpegs(color, similarity, blend):
     frame = planar(np.dstack([noise(64, 64, 3), np.full((64, 64), 255)]))
     wanted = ffmpeg_raw(frame, "rgba", "64x64", "-vf", f"colorkey=0x{color}:{similarity}:{blend}", "-pix_fmt", "rgba")
@@ -48,7 +57,7 @@ def test_colorkey_is_ffmpegs(color, similarity, blend):
 
 def test_colorkey_has_a_background_a_matte_and_despill():
     save("in.png", np.array([[(0, 255, 0, 255), (100, 200, 100, 255), (200, 50, 90, 255), (200, 50, 90, 51)]]))
-    alpha = np.array([0, (np.sqrt(100 ** 2 + 55 ** 2 + 100 ** 2) / 255 / np.sqrt(3) - 0.3) / 0.1, 1, 0.2])
+    alpha = np.array([0, (np.sqrt(100**2 + 55**2 + 100**2) / 255 / np.sqrt(3) - 0.3) / 0.1, 1, 0.2])
     assert_near(run("colorkey", "matte=true")[0, :, 0], 255 * alpha)
     assert run("colorkey", "despill=1")[0, 1:3, :3].tolist() == [[100, 100, 100], [200, 50, 90]]
     assert run("colorkey", "despill=1", "color=#0000FF")[0, 0, :3].tolist() == [0, 255, 0]
@@ -64,6 +73,7 @@ def test_chromakey_matches_its_formula(picture):
         luma = rgb @ [0.2126, 0.7152, 0.0722]
         both = np.stack([(rgb[..., 2] - luma) / 1.8556, (rgb[..., 0] - luma) / 1.5748], -1)
         return both / np.maximum(rgb.max(-1, keepdims=True), 0.15)
+
     key = chroma(np.array([0.2, 0.8, 0.4]))
     distance = np.linalg.norm(chroma(picture[..., :3] / 255) - key, axis=-1) / np.linalg.norm(key)
     got = run("chromakey", "color=0.2,0.8,0.4", "similarity=0.4", "blend=0.5")
@@ -81,13 +91,24 @@ def test_chromakey_removes_a_shaded_noisy_screen_that_colorkey_cannot():
 
 
 @pytest.mark.parametrize("layout", ["yuv420p", "nv12", "rgba", "yuv444p10le", "gray"])
-@pytest.mark.parametrize("mode, filters", [
-    ("transpose", "transpose=cclock_flip"), ("cw", "transpose=clock"), ("ccw", "transpose=cclock"),
-    ("anti", "transpose=clock_flip"), ("180", "hflip,vflip"), ("hflip", "hflip"), ("vflip", "vflip")])
+@pytest.mark.parametrize(
+    "mode, filters",
+    [
+        ("transpose", "transpose=cclock_flip"),
+        ("cw", "transpose=clock"),
+        ("ccw", "transpose=cclock"),
+        ("anti", "transpose=clock_flip"),
+        ("180", "hflip,vflip"),
+        ("hflip", "hflip"),
+        ("vflip", "vflip"),
+    ],
+)
 def test_transpose_is_ffmpegs(layout, mode, filters):
     for width, height in [(150, 70), (37, 21)]:
         frame, size = random_frame(layout, width, height), f"{width}x{height}"
-        assert raw(frame, layout, size, "transpose", "-p", "mode=" + mode) == ffmpeg_raw(frame, layout, size, "-vf", filters)
+        assert raw(frame, layout, size, "transpose", "-p", "mode=" + mode) == ffmpeg_raw(
+            frame, layout, size, "-vf", filters
+        )
 
 
 def test_a_quarter_turn_of_422_gives_444():
@@ -121,7 +142,7 @@ def test_sharpen(picture):
 @pytest.mark.parametrize("sigma", [0, 0.7, 4, 50])
 def test_gaussian_blur_weighs_colour_by_alpha(picture, sigma):
     offsets = np.arange(-np.ceil(3 * sigma), np.ceil(3 * sigma) + 1).astype(int)
-    weights = np.exp(-offsets ** 2 / max(2 * sigma ** 2, 1e-9))
+    weights = np.exp(-(offsets**2) / max(2 * sigma**2, 1e-9))
     blurred = np.dstack([picture[..., :3] * picture[..., 3:], picture[..., 3]])
     for x, y in [(0, 1), (1, 0)]:
         blurred = sum(w * shifted(blurred, n * x, n * y) for n, w in zip(offsets, weights / weights.sum()))
@@ -133,7 +154,9 @@ def test_gaussian_blur_weighs_colour_by_alpha(picture, sigma):
 @pytest.mark.parametrize("width, height", [(250, 131), (31, 17), (90, 60), (20, 100)])
 def test_resize_is_pillows_away_from_the_edges(kernel, peer, width, height):
     gray = noise(60, 90)
-    got = floats("resize", "-p", "kernel=" + kernel, "--size", f"{width}x{height}", "-i", save("in.png", gray), width=width)
+    got = floats(
+        "resize", "-p", "kernel=" + kernel, "--size", f"{width}x{height}", "-i", save("in.png", gray), width=width
+    )
     wanted = np.asarray(Image.fromarray(gray.astype(np.float32)).resize((width, height), peer))
     assert_near(255 * got[8:-8, 8:-8, 0], wanted[8:-8, 8:-8], 0.05)
 

@@ -113,6 +113,11 @@ TEST_CASE("sums that are multiplied out stay within 0.03 of a code") {
     }
 }
 
+TEST_CASE("fast code flushes a denormal even if only lowering finds it constant") {
+    for (const Way way : every_engine(passes::Level::Fast))
+        CHECK(filter("((0 << (int)pixel.r) + 1e-30) * 1e-10", way, Picture(1, 1)).pixels[0][0] == 0);
+}
+
 TEST_CASE("fast code treats every 8-bit code as precise code does") {
     Image codes({256, 1});
     for (size_t n = 0; n < codes.bytes().size(); ++n) codes.bytes()[n] = static_cast<std::byte>(n / 4);

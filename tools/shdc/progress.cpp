@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <cmath>
+
 namespace shd::command {
 
 Progress::Progress(std::optional<int64_t> total) : total_(total), is_on_terminal_(isatty(STDERR_FILENO) == 1) {}
@@ -26,7 +28,7 @@ void Progress::show() const {
     std::string line =
         fmt::format("frame {}{}, {:.1f} a second", done_, knows_end ? fmt::format(" of {}", *total_) : "", rate);
     if (knows_end) {
-        const auto seconds = static_cast<int64_t>(static_cast<double>(*total_ - done_) / rate + 0.5);
+        const auto seconds = std::llround(static_cast<double>(*total_ - done_) / rate);
         line += fmt::format(", {}:{:02} left", seconds / 60, seconds % 60);
     }
     std::fprintf(stderr, "\r%s\033[K", line.c_str());

@@ -9,7 +9,7 @@ namespace {
 using namespace ir;
 
 /// More tables than this would be slower to read than to compute, and could fill the memory.
-constexpr size_t most_tables = 1024;
+constexpr size_t most_tables = 4096;
 
 /// The values of this rate that something computed more often needs.
 std::vector<Value> find_frontier(const Program& in, Rate rate) {

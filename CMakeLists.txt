@@ -25,6 +25,7 @@ add_subdirectory(jit)
 add_subdirectory(shaders)
 add_subdirectory(runtime)
 add_subdirectory(tools)
+add_subdirectory(bench)
 
 if(SHD_BUILD_TESTS)
   enable_testing()

@@ -7,6 +7,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(g++ cmake make pkg-config libasmjit-dev libfmt-dev libtbb-dev libcli11-dev libstb-dev
     nlohmann-json3-dev libdeflate-dev libexif-dev libavformat-dev libavcodec-dev libswscale-dev libswresample-dev)
 
+# shellcheck disable=SC2034
+peer_packages=(libhalide14-0-dev libyuv-dev libopencv-imgproc-dev libavfilter-dev libosmesa6-dev)
+
 # Installs those of the named Debian packages that are missing.
 need() {
     if ! command -v apt-get >/dev/null; then

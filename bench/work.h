@@ -1,0 +1,91 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "shd/shd.hpp"
+
+namespace shd::bench {
+
+constexpr int width = 1920;
+constexpr int height = 1080;
+
+/// What every implementation of a piece of work agrees on.
+constexpr std::array<float, 3> gray_weights{0.30F, 0.59F, 0.11F};
+constexpr std::array<std::array<float, 4>, 3> ycbcr_matrix{
+    {{0.299F, 0.587F, 0.114F, 0}, {-0.168736F, -0.331264F, 0.5F, 128}, {0.5F, -0.418688F, -0.081312F, 128}}};
+constexpr std::array<float, 3> key_colour{60, 140, 50};
+constexpr float key_similarity = 0.15F;
+constexpr float key_blend = 0.2F;
+constexpr float gamma_exponent = 1 / 2.2F;
+constexpr float rotation_sine = 0.17364818F;  // 10 degrees
+constexpr float rotation_cosine = 0.98480775F;
+constexpr int mandelbrot_steps = 64;
+/// From limited-range BT.709 codes to 8-bit RGB, with black and neutral chroma taken off.
+constexpr float luma_gain = 255.0F / 219;
+constexpr std::array<std::array<float, 2>, 3> chroma_gains{{{0, 1.792741F}, {-0.213249F, -0.532909F}, {2.112402F, 0}}};
+
+enum class Kind : uint8_t {
+    Gray,
+    Matrix,
+    Key,
+    Gamma,
+    Sharpen,
+    Upscale,
+    Rotate,
+    Mandelbrot,
+    Yuv420ToRgba,
+    V210ToRgba,
+    Transpose,
+    Histeq,
+    MatrixOnYuv
+};
+
+struct Work {
+    std::string name;
+    Kind kind;
+    std::string shader;  ///< source, or a name in the library
+    Shape input{width, height};
+    Shape output{width, height};
+    std::vector<std::pair<std::string, std::string>> parameters{};
+};
+
+std::vector<Work> all_work();
+
+/// The frames that one implementation works on. They have no gaps.
+struct Frames {
+    Kind kind;
+    ImageView in;
+    MutableImageView out;
+
+    template <class T = uint8_t> const T* source(int plane = 0) const {
+        return reinterpret_cast<const T*>(in.planes[plane].data);
+    }
+    template <class T = uint8_t> T* target(int plane = 0) const { return reinterpret_cast<T*>(out.planes[plane].data); }
+    int source_stride(int plane = 0) const { return static_cast<int>(in.planes[plane].stride); }
+    int target_stride(int plane = 0) const { return static_cast<int>(out.planes[plane].stride); }
+};
+
+/// Makes one frame. Empty if the peer has no way to do this work.
+using Runner = std::function<void()>;
+
+/// Defining one of these enters a peer. `prepare` does all that need not be done for each frame.
+struct Peer {
+    Peer(std::string_view own_name, Runner (*own_prepare)(const Frames&)) : name(own_name), prepare(own_prepare) {
+        all().push_back(this);
+    }
+
+    static std::vector<const Peer*>& all() {
+        static std::vector<const Peer*> peers;
+        return peers;
+    }
+
+    std::string_view name;
+    Runner (*prepare)(const Frames&);
+};
+
+/// Plain formulas, which are also the reference for the others' pictures.
+extern const Peer cpp_peer;
+
+}  // namespace shd::bench

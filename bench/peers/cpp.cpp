@@ -151,7 +151,9 @@ void matrix_on_yuv(const Frames& frames) {
         uint8_t* const new_luma = frames.target() + 2 * y * width;
         uint8_t* const new_cb = frames.target(1) + y * (width / 2);
         uint8_t* const new_cr = frames.target(2) + y * (width / 2);
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
         for (int x = 0; x < width / 2; ++x) {
             float blue = 0;
             float red = 0;

@@ -33,8 +33,8 @@ public:
         case Op::IMul: return integer_product();
         case Op::IMin:
         case Op::IMax: return a_ == b_ ? a_ : Value{};
-        case Op::And:
-        case Op::BAnd: return lattice(true_bits);
+        case Op::And: return lattice(true_bits);
+        case Op::BAnd: return conjunction();
         case Op::Or:
         case Op::BOr: return lattice(0);
         case Op::Xor:
@@ -44,7 +44,6 @@ public:
         case Op::Sar: return identity(0);
         case Op::IEq:
         case Op::IGt: return a_ == b_ ? out_.constant(inst_.op == Op::IEq) : Value{};
-        case Op::PackBytes: return repacked_word();
         case Op::Select: return selection();
         default: return {};
         }
@@ -117,22 +116,10 @@ private:
         return bits(b_) == ~neutral ? b_ : identity(neutral);
     }
 
-    /// Three bytes that go back to their places in one word need not leave it.
-    Value repacked_word() {
-        const auto word_behind = [&](uint32_t n) {
-            const Inst& part = out_[inst_.args[n]];
-            return part.op == Op::Byte && bits(part.args[1]) == n ? part.args[0] : Value{};
-        };
-        const Value word = word_behind(word_behind(0) == word_behind(1) ? 0 : 2);
-        std::vector<uint32_t> others;
-        for (uint32_t n = 0; n < 4; ++n)
-            if (!word || word_behind(n) != word) others.push_back(n);
-        if (others.size() != 1) return others.empty() ? word : Value{};
-        const uint32_t shift = 8 * others[0];
-        const Value other_word = word_behind(others[0]);
-        const Term kept = Term(out_, word) & ~(255U << shift);
-        if (other_word) return (kept | (Term(out_, other_word) & (255U << shift))).value();
-        return (kept | (clamp({out_, inst_.args[others[0]]}, 0, 255) << shift)).value();
+    /// a && !(a && b) is what a guarded `break` leaves.
+    Value conjunction() {
+        if (!is(b_, Op::BNot) || !is(inner(b_), Op::BAnd) || inner(inner(b_)) != a_) return lattice(true_bits);
+        return out_.emit(Op::BAnd, {a_, out_.emit(Op::BNot, {out_[inner(b_)].args[1]})});
     }
 
     Value selection() {

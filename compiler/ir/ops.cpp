@@ -23,10 +23,18 @@ int32_t to_int(float value) {
     return static_cast<int32_t>(std::fabs(value) < limit ? value : -limit);
 }
 
-uint32_t to_byte(int32_t value) { return static_cast<uint32_t>(std::clamp(value, 0, 255)); }
+int32_t low(uint32_t word) { return static_cast<int16_t>(word); }
+int32_t high(uint32_t word) { return static_cast<int32_t>(word) >> 16; }
+uint32_t pair(uint32_t first, uint32_t second) { return (first & 0xFFFF) | second << 16; }
 
-uint32_t multiply_halves(uint32_t a, uint32_t b) {
-    return static_cast<uint32_t>(static_cast<int16_t>(a) * static_cast<int16_t>(b));
+uint32_t to_bytes(int32_t a, int32_t b, int32_t c, int32_t d) {
+    const auto byte = [](int32_t value) { return static_cast<uint32_t>(std::clamp(value, 0, 255)); };
+    return byte(a) | byte(b) << 8 | byte(c) << 16 | byte(d) << 24;
+}
+
+inline uint32_t weave(uint32_t a, uint32_t b, uint32_t picks) {
+    const auto byte = [&](uint32_t pick) { return ((pick & 4) == 0 ? a : b) >> 8 * (pick & 3) & 255; };
+    return byte(picks) | byte(picks >> 8) << 8 | byte(picks >> 16) << 16 | byte(picks >> 24) << 24;
 }
 
 template <class T> T from_word(uint32_t word) {

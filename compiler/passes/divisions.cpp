@@ -63,13 +63,15 @@ private:
 
     Fraction fraction_of(Value old) { return fractions_[old].value_or(Fraction{{out_, out_.renamed(old)}}); }
 
-    /// The numerators of two values over one denominator, if that costs nothing per pixel.
+    /// The numerators of two values over one denominator, if that leaves fewer operations for each pixel.
     std::optional<std::pair<Fraction, Fraction>> over_common_denominator(Value a, Value b) {
         if (!fractions_[a] && !fractions_[b]) return std::nullopt;
-        const float denominator = fraction_of(fractions_[a] ? a : b).denominator;
+        const float denominator = std::max(fraction_of(a).denominator, fraction_of(b).denominator);
         const auto expanded = [&](Value v) -> std::optional<Fraction> {
             const Fraction f = fraction_of(v);
             if (f.denominator == denominator) return f;
+            if (fractions_[v] && std::fmod(denominator, f.denominator) == 0)
+                return Fraction{f.numerator * (denominator / f.denominator), denominator};
             const float magnitude = std::fabs(in_.constant_float(v).value_or(0));
             if (rates_[v] == PerPixel || (magnitude > largest_scaled_constant && std::isfinite(magnitude)))
                 return std::nullopt;

@@ -29,6 +29,10 @@ Program hoist_invariants(const Program& in, ir::Rules rules);
 /// Uses the range of each value to drop clamps and NaN tests and to keep whole numbers as integers.
 Program exploit_ranges(const Program& in, ir::Rules rules);
 
+/// Finds the cheapest way to each `pack_bytes`: bytes that lie in one or two words are picked from there, and
+/// otherwise the pack's saturation stands in for clamps.
+Program weave_bytes(const Program& in);
+
 /// Takes the branches that the known `uniforms` decide, and unrolls the loops with reads that they count. The
 /// result still reads every uniform, so it is right for all values that lead the same way.
 Program specialise(const Program& in, std::span<const std::optional<uint32_t>> uniforms);
@@ -37,6 +41,10 @@ Program specialise(const Program& in, std::span<const std::optional<uint32_t>> u
 
 /// Postpones divisions by constants, so that a pixel's 1/255 meets the 255 of the store and cancels.
 Program sink_divisions(const Program& in);
+
+/// Filters all four bytes of words at once, as two pairs of 16-bit numbers, where the weights are small and whole
+/// but for a power of two. Gives nothing if that would not pay.
+std::optional<Program> pair_bytes(const Program& in);
 
 /// Multiplies out the matrices and scales that lead to a store of codes. Gives nothing if that would not pay.
 std::optional<Program> refold_sums(const Program& in);

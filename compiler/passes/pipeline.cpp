@@ -38,6 +38,7 @@ Program optimise_kernel(const Program& program, Level level, bool has_fused_mult
     if (level == Level::Precise) return tidy(exploit_ranges(kernel, rules));
 
     kernel = tidy(sink_divisions(kernel));
+    if (const std::optional<Program> shorter = pair_bytes(kernel)) kernel = tidy(*shorter);
     kernel = tidy(exploit_ranges(kernel, rules));
     if (const std::optional<Program> shorter = refold_sums(kernel))
         kernel = tidy(exploit_ranges(tidy(*shorter), rules));

@@ -53,8 +53,8 @@ Range minimum(Range a, Range b) {
 Range whole(Range a) { return {std::floor(a.low), std::ceil(a.high), a.maybe_nan}; }
 
 Range shifted_right(Range a, Range count, bool is_signed) {
-    if (count.low != count.high) return a.low >= 0 ? between(0, a.high) : any_int;
-    const double divisor = std::exp2(static_cast<int32_t>(count.low) & 31);
+    if (count.low != count.high || !count.within(0, 31)) return a.low >= 0 ? between(0, a.high) : any_int;
+    const double divisor = std::exp2(count.low);
     if (is_signed || a.low >= 0) return between(std::floor(a.low / divisor), std::floor(a.high / divisor));
     return unwrapped(between(0, 0x1p32 / divisor - 1));
 }
@@ -72,6 +72,9 @@ Range float_range(const Inst& inst, Range a, Range b, Range c) {
         if (!finite) return {};
         return rounded(inst.args[0] == inst.args[1] ? product(magnitude(a), magnitude(a)) : product(a, b));
     case Op::FDiv: return finite && (b.low > 0 || b.high < 0) ? rounded(over_corners(a, b, std::divides{})) : Range{};
+    case Op::FMulAdd: return finite && c.is_finite() ? rounded(sum(product(a, b), c)) : Range{};
+    case Op::FMulSub: return finite && c.is_finite() ? rounded(sum(product(a, b), negated(c))) : Range{};
+    case Op::FNegMulAdd: return finite && c.is_finite() ? rounded(sum(negated(product(a, b)), c)) : Range{};
     case Op::FMin: return minimum(a, b);
     case Op::FMax: return negated(minimum(negated(a), negated(b)));
     case Op::FNeg: return negated(a);
@@ -96,7 +99,9 @@ Range integer_range(const Inst& inst, Range a, Range b, Range c) {
     case Op::IAdd: return unwrapped(sum(a, b));
     case Op::ISub: return unwrapped(sum(a, negated(b)));
     case Op::IMul: return unwrapped(product(a, b));
-    case Op::IDot16: return a.within(0, INT16_MAX) && b.within(0, INT16_MAX) ? product(a, b) : any_int;
+    case Op::IDot16:
+        if (a.within(0, INT16_MAX) && b.within(0, INT16_MAX)) return product(a, b);
+        return b.within(1, 1) || b.within(0x10000, 0x10000) ? between(INT16_MIN, INT16_MAX) : any_int;
     case Op::IMin: return minimum(a, b);
     case Op::IMax: return negated(minimum(negated(a), negated(b)));
     case Op::And:
@@ -109,8 +114,8 @@ Range integer_range(const Inst& inst, Range a, Range b, Range c) {
     case Op::Sar: return shifted_right(a, b, true);
     case Op::Load: return unwrapped(between(0, inst.port().largest()));
     case Op::Byte: return between(0, 255);
-    case Op::TruncToInt:
-    case Op::RoundToInt: return unwrapped(whole(a));
+    case Op::TruncToInt: return unwrapped(whole(a));
+    case Op::RoundToInt: return unwrapped({std::rint(a.low), std::rint(a.high), a.maybe_nan});
     case Op::Select: return either(b, c);
     default: return any_int;
     }
@@ -124,6 +129,17 @@ Range range_of(const Inst& inst, std::span<const Range, 4> operands) {
     if (inst.kind == Kind::Float) return float_range(inst, operands[0], operands[1], operands[2]);
     if (inst.kind == Kind::Int) return integer_range(inst, operands[0], operands[1], operands[2]);
     return {};
+}
+
+ValueMap<Range> find_ranges(const Program& program) {
+    ValueMap<Range> ranges(program);
+    for (const Value v : program.values()) {
+        const Inst& inst = program[v];
+        std::array<Range, 4> operands;
+        for (size_t n = 0; n < operands.size() && n < inst.arity(); ++n) operands[n] = ranges[inst.args[n]];
+        ranges[v] = range_of(inst, operands);
+    }
+    return ranges;
 }
 
 }  // namespace shd::passes

@@ -7,6 +7,9 @@
 
 namespace shd::passes {
 
+/// Floats hold every integer up to here.
+constexpr double exact_limit = 0x1p24;
+
 /// Bounds on a scalar value in every lane. Integers are taken as signed.
 struct Range {
     static constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -21,5 +24,7 @@ struct Range {
 
 /// The range of the result of `inst`, given those of its operands.
 Range range_of(const ir::Inst& inst, std::span<const Range, 4> operands);
+
+ir::ValueMap<Range> find_ranges(const ir::Program& program);
 
 }  // namespace shd::passes

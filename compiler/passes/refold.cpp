@@ -6,6 +6,7 @@
 #include "ir/term.h"
 #include "passes/passes.h"
 #include "passes/range.h"
+#include "passes/sums.h"
 
 namespace shd::passes {
 namespace {
@@ -18,28 +19,13 @@ constexpr size_t most_terms = 6;
 constexpr double negligible = 1.0 / 1024;
 constexpr double largest_term = 0x1p18;
 
-/// A constant, plus multiples of values.
-struct Sum {
-    std::map<Value, double> terms;
-    double constant = 0;
-
-    Sum& add(const Sum& other, double factor) {
-        for (const auto& [value, multiple] : other.terms) terms[value] += multiple * factor;
-        constant += other.constant * factor;
-        return *this;
-    }
-};
-
 class Refolder {
 public:
-    explicit Refolder(const Program& in) : in_(in), ranges_(in), sums_(in), out_(in, Rules::all()) {
+    explicit Refolder(const Program& in) : in_(in), ranges_(find_ranges(in)), out_(in, Rules::all()) {
         const ValueMap<Rate> rates = find_rates(in, Regions(in));
-        for (const Value v : in.values()) {
-            std::array<Range, 4> operands;
-            for (size_t n = 0; n < operands.size() && n < in[v].arity(); ++n) operands[n] = ranges_[in[v].args[n]];
-            ranges_[v] = range_of(in[v], operands);
-            if (rates[v] == PerPixel && ranges_[v].is_finite()) sums_[v] = expand(in[v]);
-        }
+        sums_ = find_sums(in, [&](Value v, const Sum& sum) {
+            return rates[v] == PerPixel && ranges_[v].is_finite() && is_moderate(sum);
+        });
     }
 
     std::optional<Program> run() && {
@@ -49,7 +35,7 @@ public:
         std::map<Value, Sum> results;
         for (const Value v : in_.values()) {
             if (is_seen_exactly[v]) continue;
-            if (sums_[v]) saved += in_[v].op == Op::FAdd || in_[v].op == Op::FSub ? 1 : 0.5;
+            if (sums_[v]) saved += in_[v].op == Op::FMul || in_[v].op == Op::FDiv ? 0.5 : 1;
             for (const Value arg : in_[v].operands())
                 if (!sums_[v] && sums_[arg] && !is_seen_exactly[arg]) results[arg] = tidied(*sums_[arg]);
         }
@@ -66,26 +52,12 @@ public:
 private:
     double magnitude(Value v) const { return std::max(-ranges_[v].low, ranges_[v].high); }
 
-    Sum sum_of(Value v) const {
-        if (const auto number = in_.constant_float(v)) return {{}, *number};
-        return sums_[v] ? *sums_[v] : Sum{{{v, 1}}};
-    }
-
-    std::optional<Sum> expand(const Inst& inst) const {
-        const Value a = inst.args[0];
-        const Value b = inst.args[1];
-        Sum sum;
-        if (inst.op == Op::FAdd || inst.op == Op::FSub) sum = sum_of(a).add(sum_of(b), inst.op == Op::FAdd ? 1 : -1);
-        else if (inst.op == Op::FNeg) sum.add(sum_of(a), -1);
-        else if (const auto number = inst.op == Op::FMul || inst.op == Op::FDiv ? in_.constant_float(b) : std::nullopt)
-            sum.add(sum_of(a), inst.op == Op::FMul ? *number : 1.0 / *number);
-        else return std::nullopt;
-        const auto is_moderate = [&](const auto& term) {
+    bool is_moderate(const Sum& sum) const {
+        const auto is_small = [&](const auto& term) {
             return std::fabs(term.second) * magnitude(term.first) <= largest_term;
         };
-        if (sum.terms.size() > most_terms || !std::all_of(sum.terms.begin(), sum.terms.end(), is_moderate))
-            return std::nullopt;
-        return sum;
+        return sum.terms.size() <= most_terms && std::fabs(sum.constant) <= largest_term &&
+               std::all_of(sum.terms.begin(), sum.terms.end(), is_small);
     }
 
     /// All but the values that only make their way, through sums and clamps, to being stored as codes.
@@ -116,14 +88,16 @@ private:
 
     Term emit(const Sum& sum) {
         Term total(out_, out_.constant(static_cast<float>(sum.constant)));
-        for (const auto& [value, factor] : sum.terms)
-            total = Term(out_, out_.renamed(value)) * static_cast<float>(factor) + total;
+        for (const auto& [value, factor] : sum.terms) {
+            const Term term(out_, out_.renamed(value));
+            total = (term.kind() == Kind::Int ? to_float(term) : term) * static_cast<float>(factor) + total;
+        }
         return total;
     }
 
     const Program& in_;
     ValueMap<Range> ranges_;
-    ValueMap<std::optional<Sum>> sums_;
+    Sums sums_;
     Rewriter out_;
 };
 

@@ -10,8 +10,7 @@ namespace {
 
 using namespace ir;
 
-/// In instructions. A lookup takes four, and registers for its table.
-constexpr uint32_t least_cost = 10;
+/// In instructions.
 constexpr uint32_t load_cost = 12;
 
 /// What a value depends on, apart from the frame.
@@ -53,11 +52,11 @@ Program table_for(const Program& in, const Regions& regions, Value result, Value
 
 }  // namespace
 
-Tabulated tabulate(const Program& in, Rules rules) {
+Tabulated tabulate(const Program& in, uint32_t least_cost) {
     const Regions regions(in);
     const ValueMap<Origin> origins = find_origins(in, regions);
     std::vector<Program> tables;
-    Rewriter out(in, rules);
+    Rewriter out(in, Rules::exact());
     const auto look_up = [&](Value result) {
         const Value byte = origins[result].byte;
         Program table = table_for(in, regions, result, byte);

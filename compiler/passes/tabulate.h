@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/builder.h"
+#include "ir/program.h"
 
 namespace shd::passes {
 
@@ -11,8 +11,9 @@ struct Tabulated {
     std::vector<ir::Program> tables;  ///< each stores, for x up to 255, what `lookup` gives for that byte
 };
 
-/// Replaces each costly function of one byte, whose result is stored as a byte, with a `lookup`. No bit changes.
-/// A function may read pictures at places that follow from its byte, so tables must be filled for each frame.
-Tabulated tabulate(const ir::Program& in, ir::Rules rules);
+/// Makes a `lookup` of each function of one byte that is stored as a byte and takes `least_cost` instructions or more.
+/// No bit changes. A function may read pictures at places that follow from its byte, so tables must be filled for each
+/// frame.
+Tabulated tabulate(const ir::Program& in, uint32_t least_cost);
 
 }  // namespace shd::passes

@@ -10,10 +10,11 @@ using namespace ir;
 struct UnrollLimits {
     size_t iterations;
     size_t instructions;
+    size_t iterations_that_may_leave;  ///< unless they read textures; unrolled, every one is computed
 };
 
 UnrollLimits limits_for(const Statement& loop) {
-    return loop.unrolling == Statement::IfPossible ? UnrollLimits{1024, 32768} : UnrollLimits{64, 4096};
+    return loop.unrolling == Statement::IfPossible ? UnrollLimits{1024, 32768, 1024} : UnrollLimits{64, 4096, 8};
 }
 
 bool overlap(const Effects::Variables& a, const Effects::Variables& b) {
@@ -31,7 +32,7 @@ void Emitter::run_loop(const Statement& loop) {
     effects_.add(effects, *loop.body);
 
     const bool has_own_count = !control.calls && !loop.tests_last && !overlap(control.read, effects.written);
-    if (!has_own_count || loop.unrolling == Statement::Never || too_large_to_unroll_.contains(&loop) ||
+    if (!has_own_count || loop.unrolling == Statement::Never || kept_rolled_.contains(&loop) ||
         !unroll(loop, control)) {
         effects.written.insert(control.written.begin(), control.written.end());
         effects.discards |= control.discards;
@@ -89,8 +90,13 @@ bool Emitter::unroll(const Statement& loop, const Effects& control) {
             if (n + 1 < states.size()) run_iteration(loop);
         });
         const size_t projected_size = (out_.position().index - start.index) * (states.size() - 1) / (n + 1);
-        if (states.size() > 2 && projected_size > limits_for(loop).instructions) {
-            too_large_to_unroll_.insert(&loop);
+        const auto is_read = [](const Inst& inst) { return inst.kind == Kind::Texel || inst.op == Op::Neighbour; };
+        const bool is_better_left =
+            states.size() - 1 > limits_for(loop).iterations_that_may_leave &&
+            !both(!flag(broke_), !flag(returned_)).constant() &&
+            std::none_of(out_.program().insts.begin() + start.index, out_.program().insts.end(), is_read);
+        if (is_better_left || (states.size() > 2 && projected_size > limits_for(loop).instructions)) {
+            kept_rolled_.insert(&loop);
             start_again();
             return false;
         }
@@ -98,6 +104,17 @@ bool Emitter::unroll(const Statement& loop, const Effects& control) {
     return !states.empty();
 }
 
+/// The statements up to the last that may leave the loop.
+size_t Emitter::count_deciding(std::span<const Statement* const> body) {
+    for (size_t count = body.size(); count > 0; --count) {
+        Effects effects;
+        effects_.add(effects, *body[count - 1]);
+        if (effects.breaks || effects.returns) return count;
+    }
+    return 0;
+}
+
+/// A loop has one way out. It stands after every `break` and `return`, so that what follows them needs no guard.
 void Emitter::run_rolled(const Statement& loop, const Effects& effects) {
     Variables::Rows rows;
     for (const auto& [id, variable] : effects.written) variables_.add_rows(rows, *variable);
@@ -117,20 +134,31 @@ void Emitter::run_rolled(const Statement& loop, const Effects& effects) {
     const size_t mark = variables_.mark();
     for (const Variables::Row& row : rows) variables_.unpack(row, row.packed);
 
+    const Statement& body = *loop.body;
+    std::span<const Statement* const> rest(&loop.body, loop.tests_last ? 0 : 1);
+    if (body.kind == Statement::Block && !loop.tests_last) rest = body.statements;
+    const auto deciding = rest.first(count_deciding(rest));
+    rest = rest.subspan(deciding.size());
+
+    for (const Variable* jump : {&broke_, &returned_, &repeats_}) set_flag(*jump, false);
     if (loop.tests_last) {
-        assume_running();  // a lane that jumped has left at the test
+        assume_running();  // a lane that discarded has left at the test
         run_iteration(loop);
     }
-    set_flag(repeats_, false);
     if_running([&] { variables_.set(repeats_, evaluate(*loop.value)); });
-    const Term repeats = both(flag(repeats_), !discarded());
+    const Term passes = flag(repeats_);
     variables_.forget(repeats_);
+    bool reaches_rest = deciding.empty();
+    if (!reaches_rest) if_running([&] { reaches_rest = run_all(deciding); }, passes);
+    const Term repeats = both(both(passes, !discarded()), both(!flag(broke_), !flag(returned_)));
     std::vector<Value> at_exit;
     for (const Variables::Row& row : rows) at_exit.push_back(variables_.pack(row));
     out_.emit(Op::While, {repeats.value()});
 
-    assume_running();
-    if (!loop.tests_last) run_iteration(loop);
+    for (const Variable* jump : {&broke_, &returned_, &discarded_}) set_flag(*jump, false);
+    if (reaches_rest) run_all(rest);
+    for (const Variable* local : body.locals) variables_.forget(*local);
+    set_flag(continued_, false);
     if (loop.step != nullptr) if_running([&] { evaluate(*loop.step); });
     for (const Variables::Row& row : rows) out_.emit(Op::Next, {row.packed, variables_.pack(row)});
     out_.emit(Op::EndLoop);

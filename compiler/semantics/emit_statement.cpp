@@ -61,7 +61,8 @@ void Emitter::run(const Statement& statement) {
 }
 
 /// Each stretch after a possible jump gets a guard of its own, beside the last one and not inside it.
-void Emitter::run_all(std::span<const Statement* const> statements) {
+/// Returns whether the last statement can be reached.
+bool Emitter::run_all(std::span<const Statement* const> statements) {
     while (!statements.empty() && is_running().constant() != 0U) {
         if_running([&] {
             do {
@@ -70,6 +71,7 @@ void Emitter::run_all(std::span<const Statement* const> statements) {
             } while (!statements.empty() && is_running().constant() == ir::true_bits);
         });
     }
+    return statements.empty();
 }
 
 void Emitter::run_if(const Statement& statement) {

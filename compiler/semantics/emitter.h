@@ -117,7 +117,7 @@ private:
 
     // emit_statement.cpp
     void run(const Statement& statement);
-    void run_all(std::span<const Statement* const> statements);
+    bool run_all(std::span<const Statement* const> statements);
     void run_if(const Statement& statement);
     void run_switch(const Statement& statement);
     Branch open_branch(ir::Term condition);
@@ -146,6 +146,7 @@ private:
     bool unroll(const Statement& loop, const Effects& control);
     std::vector<LoopState> count_iterations(const Statement& loop, const Effects& control);
     void run_rolled(const Statement& loop, const Effects& effects);
+    size_t count_deciding(std::span<const Statement* const> body);
     void run_iteration(const Statement& loop);
 
     Module& module_;
@@ -167,7 +168,7 @@ private:
     InMemory wanted_in_memory_;
     std::map<const Variable*, uint32_t> arrays_;
     std::map<Words, uint32_t> tables_;
-    std::set<const Statement*> too_large_to_unroll_;
+    std::set<const Statement*> kept_rolled_;
     bool is_provisional_ = false;
     size_t depth_ = 0;
     size_t work_ = 0;

@@ -42,11 +42,15 @@ Access cheapest_access(std::span<const uint32_t> table, const Plane& plane, Isa 
     const size_t steps = (table.size() + lanes - 1) / lanes;
     std::pair best{steps * gather_cost, gather_for(plane, isa)};
     for (const Access access : {Access::Plain, Access::Window1, Access::Window2, Access::Window4}) {
-        const bool could_win =
-            access == Access::Plain || (isa != Isa::Sse2 && steps * (1 + window_vectors(access)) < best.first);
-        if (could_win) best = std::min(best, {cost_of(access, table, plane.width, lanes), access});
+        const bool could_win = steps * (access == Access::Plain ? 1 : 1 + window_vectors(access)) < best.first;
+        if (could_win && (access == Access::Plain || isa != Isa::Sse2 || plane.element != 3))
+            best = std::min(best, {cost_of(access, table, plane.width, lanes), access});
     }
-    return best.second;
+    const bool loads_lines =
+        plane.element * lanes == sizeof(CacheLine) && plane.width >= 2 * lanes && plane.stride % sizeof(CacheLine) == 0;
+    const size_t middle = table.size() / 2;
+    return best.second == Access::Plain && loads_lines && (table[middle] - middle) % lanes != 0 ? Access::Shifted
+                                                                                                : best.second;
 }
 
 }  // namespace
@@ -64,6 +68,7 @@ std::optional<uint32_t> StepColumns::start(Access access, uint32_t row_width) co
         least = std::min(least, (*this)[lane]);
         most = std::max(most, (*this)[lane]);
     }
+    if (access == Access::Shifted) least -= least % lanes;
     const uint32_t span = window_vectors(access) * lanes;
     if (span > row_width || most - least >= span) return std::nullopt;
     return std::min(least, row_width - span);
@@ -72,6 +77,7 @@ std::optional<uint32_t> StepColumns::start(Access access, uint32_t row_width) co
 std::string describe_accesses(const Program& program, std::span<const Access> accesses) {
     constexpr std::array names{"transposed in tiles",
                                "plain",
+                               "plain, shifted in registers",
                                "permuted from one vector",
                                "permuted from two vectors",
                                "permuted from four vectors",

@@ -12,6 +12,7 @@ enum class Access : uint8_t {
     Turned,  ///< the row follows x and the column y: a plain load from columns that the caller has turned into rows
     // The row is known when it starts, and the columns are a table.
     Plain,    ///< one load of consecutive words
+    Shifted,  ///< consecutive words that would cross a cache line, permuted from two vectors that do not
     Window1,  ///< a permute of one vector,
     Window2,  ///< two,
     Window4,  ///< or four
@@ -23,8 +24,11 @@ enum class Access : uint8_t {
 };
 
 constexpr bool is_planned(Access access) { return access <= Access::Window4; }
+/// Whether its address advances by a vector at each step.
+constexpr bool slides(Access access) { return access <= Access::Shifted; }
 constexpr uint32_t window_vectors(Access access) {
-    return 1U << (static_cast<unsigned>(access) - static_cast<unsigned>(Access::Window1));
+    return access == Access::Shifted ? 2
+                                     : 1U << (static_cast<unsigned>(access) - static_cast<unsigned>(Access::Window1));
 }
 
 /// Looks at the columns that each load reads in this job. Gives their accesses, in program order.

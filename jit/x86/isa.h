@@ -20,7 +20,10 @@ inline bool is_available(Isa isa) {
     }
 }
 
-/// Whether `lookup` can be used: it takes byte permutes across a whole register.
-inline bool has_lookup(Isa isa) { return isa == Isa::Avx512 && __builtin_cpu_supports("avx512vbmi"); }
+/// Whether bytes can be permuted across a whole register.
+inline bool has_byte_permutes(Isa isa) { return isa == Isa::Avx512 && __builtin_cpu_supports("avx512vbmi"); }
+
+/// How many instructions a function of one byte must take for a `lookup` to be better.
+inline uint32_t lookup_cost(Isa isa) { return has_byte_permutes(isa) ? 10 : 24; }
 
 }  // namespace shd::jit::x86

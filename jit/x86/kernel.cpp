@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "x86/assembler.h"
+#include "x86/memory_lowering.h"
 #include "x86/turning.h"
 
 namespace shd::jit::x86 {
@@ -13,18 +14,22 @@ namespace {
 /// Fills in one thread's context and calls the kernel.
 class Caller {
 public:
-    Caller(const Layout& layout, uint32_t lanes, const Job& job, Workspace& workspace)
-        : layout_(layout), lanes_(lanes), job_(job), context_(workspace.scratch.reserve(layout.context_size)) {
+    Caller(const Layout& layout, Isa isa, const Job& job, Workspace& workspace)
+        : layout_(layout), lanes_(lanes_of(isa)), job_(job), context_(workspace.scratch.reserve(layout.context_size)) {
         put(offsetof(Header, max_iterations), uint64_t{job.max_iterations});
-        mark_pixels(lanes);
-        for (const auto& [leaf, offset] : layout.uniforms) repeat(offset, uniform(leaf));
+        mark_pixels(lanes_);
+        for (const Layout::Leaf& each : layout.uniforms) repeat(each.offset, uniform(each.leaf));
         for (const auto& [plane, pointer] : layout.sources) {
             const Plane& source = job.sources[plane];
             put_address(pointer, source.data, -source.stride * source.top);
             put(pointer + sizeof(void*), job.sources[plane].stride);
         }
-        for (size_t n = 0; n < layout.lookups.size(); ++n) put(layout.lookups[n], job.lookups[n]);
-        for (const auto& [buffer, pointer] : layout.counters) put(pointer, workspace.counters[buffer].data());
+        for (size_t n = 0; n < layout.lookups.size(); ++n)
+            lay_out_lookup(job.lookups[n], isa, context_ + layout.lookups[n]);
+        for (const auto& [buffer, pointer] : layout.counters) {
+            put(pointer, workspace.counters[buffer].data());
+            put(pointer + sizeof(void*), uint64_t{0});
+        }
     }
 
     /// Turns a band of each source at a time.
@@ -44,16 +49,18 @@ public:
         }
     }
 
-    bool run_row(KernelEntry* kernel, const Schedule& schedule, uint32_t y) {
-        for (const auto& [leaf, offset] : layout_.rows) repeat(offset, job_.value_of(leaf, y));
-        for (const auto& target : layout_.targets) put(target.pointer, job_.targets[target.plane].at(0, y));
+    bool run_rows(KernelEntry* kernel, const Schedule& schedule, Rows rows) {
+        rows_ = rows;
+        for (const auto& [leaf, offset, way] : layout_.rows) repeat(offset, job_.value_of(leaf, row_of(way)));
+        for (const auto& target : layout_.targets)
+            put(target.pointer, job_.targets[target.plane].at(0, row_of(target.way)));
         for (const Schedule::Segment& segment : schedule.segments) {
-            point_loads(segment, y);
+            point_loads(segment);
             const uint32_t in_last_step = segment.end % lanes_;
             if (in_last_step != 0) divert_stores(segment.first, in_last_step);
             const std::byte* step = schedule.steps.data() + size_t{segment.first} / lanes_ * layout_.step_size;
             if (kernel(context_, step, segment.first, segment.end) == 0) return false;
-            if (in_last_step != 0) deliver_stores(segment.first, in_last_step, y);
+            if (in_last_step != 0) deliver_stores(segment.first, in_last_step);
         }
         return true;
     }
@@ -66,6 +73,9 @@ private:
     void put_address(uint32_t offset, const std::byte* at, ptrdiff_t bytes) {
         put(offset, reinterpret_cast<intptr_t>(at) + bytes);
     }
+
+    /// Ways that are left over draw the last row again.
+    uint32_t row_of(uint32_t way) const { return std::min(rows_.first + way, rows_.end - 1); }
 
     uint32_t uniform(const ir::Inst& leaf) const {
         if (leaf.imm < first_plane_uniform) return job_.value_of(leaf, 0);
@@ -83,11 +93,11 @@ private:
             put(offsetof(Header, is_pixel) + sizeof(uint32_t) * lane, lane < count ? ir::true_bits : 0);
     }
 
-    void point_loads(const Schedule::Segment& segment, uint32_t y) {
+    void point_loads(const Schedule::Segment& segment) {
         for (const Layout::PlannedLoad& load : layout_.loads) {
             const Layout::Walk& walk = layout_.walks[load.walk];
             const Plane& plane = job_.sources[walk.plane];
-            const uint32_t row = job_.value_of(load.row, y);
+            const uint32_t row = job_.value_of(load.row, row_of(load.way));
             if (const auto shift = segment.shifts[load.walk]) {
                 put_address(load.pointer, plane.at(0, row), ptrdiff_t{*shift} * plane.element);
                 continue;
@@ -96,7 +106,7 @@ private:
             for (uint32_t lane = 0; lane < lanes_; ++lane)
                 plane.copy_element(context_ + load.stand_in + plane.element * lane, plane.at(columns[lane], row));
             put_address(load.pointer, context_ + load.stand_in,
-                        walk.access == Access::Plain ? -ptrdiff_t{segment.first} * plane.element : 0);
+                        slides(walk.access) ? -ptrdiff_t{segment.first} * plane.element : 0);
         }
     }
 
@@ -106,10 +116,10 @@ private:
             put_address(target.pointer, context_ + target.stand_in, -ptrdiff_t{first} * target.pixel_bytes);
     }
 
-    void deliver_stores(uint32_t first, uint32_t count, uint32_t y) {
+    void deliver_stores(uint32_t first, uint32_t count) {
         mark_pixels(lanes_);
         for (const auto& target : layout_.targets)
-            std::memcpy(job_.targets[target.plane].at(0, y) + size_t{first} * target.pixel_bytes,
+            std::memcpy(job_.targets[target.plane].at(0, row_of(target.way)) + size_t{first} * target.pixel_bytes,
                         context_ + target.stand_in, size_t{count} * target.pixel_bytes);
     }
 
@@ -117,7 +127,18 @@ private:
     uint32_t lanes_;
     const Job& job_;
     std::byte* context_;
+    Rows rows_;
 };
+
+void turn_into_target(const Layout& layout, const Job& job, Rows rows) {
+    const Layout::TurnedLoad& load = layout.turned[0];
+    const Plane& source = job.sources[load.plane];
+    const Plane& target = job.targets[layout.targets[0].plane];
+    const uint32_t band = columns_per_turn(source);
+    for (uint32_t y = rows.first; y < rows.end; y += band)
+        turn(source, (*job.rows)[load.columns].subspan(y, std::min(band, rows.end - y)), (*job.columns)[load.rows],
+             {target.at(0, y), target.stride, target.width, band, target.element});
+}
 
 }  // namespace
 
@@ -125,10 +146,14 @@ Kernel::Kernel(Lowered lowered)
     : isa_(lowered.function.isa), layout_(std::move(lowered.layout)), code_(assemble(lowered.function)) {}
 
 bool Kernel::run(const Job& job, const Schedule& schedule, Rows rows, Workspace& workspace) const {
-    Caller caller(layout_, lanes_of(isa_), job, workspace);
-    for (uint32_t y = rows.first; y < rows.end; ++y) {
+    if (layout_.only_turns) {
+        turn_into_target(layout_, job, rows);
+        return true;
+    }
+    Caller caller(layout_, isa_, job, workspace);
+    for (uint32_t y = rows.first; y < rows.end; y += layout_.ways) {
         if (!layout_.turned.empty()) caller.point_turned_loads(rows, y, workspace);
-        if (!caller.run_row(code_.entry<KernelEntry>(), schedule, y)) return false;
+        if (!caller.run_rows(code_.entry<KernelEntry>(), schedule, {y, rows.end})) return false;
     }
     return true;
 }

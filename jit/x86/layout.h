@@ -5,7 +5,7 @@
 
 /// The contract between a kernel and its caller.
 ///
-/// One call runs consecutive steps of one row, a vector of pixels at each. The kernel finds what
+/// One call runs consecutive steps of a row, or of a few, a vector of pixels at each. The kernel finds what
 /// changes by the row in the thread's context, and what changes by the step in an array of steps. Their vectors
 /// are in records, which steps share, so that a pattern that repeats stays in the first cache.
 namespace shd::jit::x86 {
@@ -19,6 +19,8 @@ constexpr Gp record_register = Gp::Rbx;
 constexpr Gp position_register = Gp::R8;
 constexpr Gp end_register = Gp::R9;
 constexpr Gp iterations_register = Gp::R10;
+/// These hold the first few pointers to rows.
+constexpr std::array pointer_registers{Gp::Rbp, Gp::R12, Gp::R13, Gp::R14, Gp::R15};
 
 /// The start of the context.
 struct Header {
@@ -29,6 +31,7 @@ struct Header {
     Lanes result;
     Lanes is_pixel;  ///< all ones, but for lanes past the end of the row
     alignas(64) uint64_t max_iterations;
+    std::array<std::byte*, pointer_registers.size()> pointers;
 };
 
 /// For gathers, each plane has two leaves: its stride, and the offset of the last four bytes of a row.
@@ -39,6 +42,7 @@ struct Layout {
     struct Leaf {
         ir::Inst leaf;
         uint32_t offset;
+        uint32_t way = 0;
     };
     /// The columns that planned loads read, and how.
     struct Walk {
@@ -52,6 +56,7 @@ struct Layout {
     struct PlannedLoad {
         uint32_t walk;
         ir::Inst row;
+        uint32_t way;
         uint32_t pointer;   ///< to the row, to which the kernel adds the position or the window's start
         uint32_t stand_in;  ///< room for what a step reads, gathered by the caller
     };
@@ -67,15 +72,18 @@ struct Layout {
     };
     struct Target {
         uint32_t plane;
+        uint32_t way;
         uint32_t pixel_bytes;
         uint32_t pointer;
         uint32_t stand_in;  ///< takes the last step of a row that ends within it
     };
     struct Counters {
         uint32_t buffer;
-        uint32_t pointer;
+        uint32_t pointer;  ///< followed by the bytes in use in its queue, which start as 0
     };
 
+    uint32_t ways = 1;        ///< the rows that one call draws
+    bool only_turns = false;  ///< the target is a copy of one turned load, so there is no need to call
     std::vector<Leaf> uniforms;
     std::vector<Leaf> rows;
     std::vector<Leaf> columns;  ///< in the record

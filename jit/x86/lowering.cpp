@@ -1,5 +1,6 @@
 #include "x86/lowering.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <stdexcept>
 #include <string>
@@ -31,12 +32,24 @@ public:
           layout_(out.layout),
           simd_(out.function),
           memory_(simd_, out.layout, program_.array_sizes),
-          give_up_(simd_.new_label()) {}
+          give_up_(simd_.new_label()) {
+        const auto has_pointer = [&](const Inst& inst) {
+            return inst.op == Op::Load ? is_planned(site_of(inst).access) : inst.has(Effect) && inst.op != Op::Count;
+        };
+        held_pointers_ = std::min<size_t>(std::count_if(program_.insts.begin(), program_.insts.end(), has_pointer),
+                                          pointer_registers.size());
+    }
 
     void run() {
         simd_.emit(Opcode::Mov, r64(position_register), r64(Gp::Rdx));
         simd_.emit(Opcode::Mov, r64(end_register), r64(Gp::Rcx));
         simd_.emit(Opcode::Push, r64(record_register));
+        for (size_t n = 0; n < held_pointers_; ++n) {
+            simd_.emit(Opcode::Push, r64(pointer_registers[n]));
+            simd_.emit(Opcode::Mov, r64(pointer_registers[n]),
+                       in_context(offsetof(Header, pointers) + n * sizeof(void*)));
+        }
+        simd_.emit(Opcode::Mov, r64(record_register), memory(step_register));
         simd_.emit(Opcode::Entry);
         const Operand step = simd_.new_label();
         simd_.emit(Opcode::Label, step);
@@ -51,6 +64,7 @@ public:
         simd_.emit(Opcode::Add, r64(position_register), immediate(simd_.lanes()));
         simd_.emit(Opcode::Cmp, r64(position_register), r64(end_register));
         simd_.emit(Opcode::Jb, step);
+        memory_.flush_counts();
         leave(1);
         if (program_.count_of(Op::Loop) > 0) {
             simd_.emit(Opcode::Label, give_up_);
@@ -68,6 +82,7 @@ private:
     void leave(uint32_t status) {
         simd_.finish();
         simd_.emit(Opcode::Mov, r32(Gp::Rax), immediate(status));
+        for (size_t n = held_pointers_; n-- > 0;) simd_.emit(Opcode::Pop, r64(pointer_registers[n]));
         simd_.emit(Opcode::Pop, r64(record_register));
         simd_.emit(Opcode::Ret);
     }
@@ -97,6 +112,7 @@ private:
         return operand;
     }
 
+    const LoadSite& site_of(const Inst& load) const { return sites_[load.imm / layout_.ways]; }
     bool is_leaf(Value v) const { return program_[v].has(Leaf); }
     bool dies(Value v) const { return last_uses_[v] <= now_ && !is_leaf(v); }
     bool is_uniform(Value v) const { return same_across_lanes(rates_[v]); }
@@ -116,7 +132,8 @@ private:
         const auto round = [&](Rounding mode) { return simd_.unary(Opcode::FRound, in[a], immediate(mode)); };
         const auto shift = [&](Opcode by_constant, Opcode by_lane) {
             const auto count = program_.constant_bits(b);
-            return count ? simd_.binary(by_constant, in[a], immediate(*count & 31)) : binary(by_lane);
+            return count ? simd_.binary(by_constant, in[a], immediate(std::min(*count, 32U)))
+                         : simd_.shift_each(by_constant, by_lane, in[a], in[b]);
         };
         switch (inst.op) {
         case Op::Select: return simd_.select(in[a], in[b], in[inst.args[2]]);
@@ -141,6 +158,11 @@ private:
         case Op::IAdd: return binary(Opcode::IAdd);
         case Op::ISub: return binary(Opcode::ISub);
         case Op::IMul: return simd_.multiply_integers(in[a], in[b]);
+        case Op::Add16: return binary(Opcode::Add16);
+        case Op::Sub16: return binary(Opcode::Sub16);
+        case Op::Mul16: return binary(Opcode::Mul16);
+        case Op::OddBytes: return simd_.binary(Opcode::Shr16, in[a], immediate(8));
+        case Op::Pack16: return simd_.pack_pairs(in[a], in[b]);
         case Op::IDot16: return binary(Opcode::IDot16);
         case Op::IMin: return binary(Opcode::IMin);
         case Op::IMax: return binary(Opcode::IMax);
@@ -153,6 +175,7 @@ private:
         case Op::IEq: return simd_.compare(Opcode::IEq, in[a], in[b]);
         case Op::IGt: return simd_.compare(Opcode::IGt, in[a], in[b]);
         case Op::Byte: return simd_.extract_byte(in[a], program_[b].imm & 3);
+        case Op::Weave: return simd_.weave(in[a], in[b], program_[inst.args[2]].imm);
         case Op::PackBytes: return simd_.pack_bytes(in[a], in[b], in[inst.args[2]], in[inst.args[3]]);
         case Op::Lookup: return memory_.look_up(inst.imm, in[a]);
         case Op::BAnd: return simd_.combine_masks(Opcode::MaskAnd, in[a], in[b]);
@@ -164,9 +187,11 @@ private:
         case Op::ToFloat: return simd_.unary(Opcode::ToFloat, in[a]);
         case Op::AsInt:
         case Op::AsFloat: return in[a];
-        case Op::Load:
-            if (is_planned(sites_[inst.imm].access)) return memory_.load(sites_[inst.imm], {}, {});
-            return memory_.load(sites_[inst.imm], in[a], in[b]);
+        case Op::Load: {
+            const LoadSite& site = site_of(inst);
+            if (is_planned(site.access)) return memory_.planned_load(site, inst.imm % layout_.ways);
+            return memory_.computed_load(site, in[a], in[b]);
+        }
         case Op::ArrayLoad: return memory_.load_element(inst.imm, in[a], is_uniform(a));
         case Op::Carried:
             return simd_.define(inst.kind == Kind::Bool ? simd_.mask_bank() : Bank::Vector,
@@ -230,16 +255,30 @@ private:
     Simd simd_;
     MemoryLowering memory_;
     Operand give_up_;
+    size_t held_pointers_;
     std::vector<Labels> open_;
     bool awaits_head_ = false;
     Value now_;
 };
 
+bool only_copies(const Program& program) {
+    const Inst& store = program.insts.back();
+    const auto works = [](const Inst& inst) { return !inst.has(Leaf); };
+    return store.op == Op::Store && program[store.args[0]].op == Op::Load &&
+           program[store.args[0]].port().bytes() == store.port().bytes() &&
+           std::count_if(program.insts.begin(), program.insts.end(), works) == 2;
+}
+
 }  // namespace
 
 Lowered lower(const Program& program, std::span<const Access> accesses, Isa isa) {
     std::vector<LoadSite> sites;
-    Lowered out{legalise(predicate(address_loads(program, accesses, sites)), isa), {isa}, {}};
+    const Program masked = predicate(address_loads(program, accesses, sites));
+    const bool turns = std::find(accesses.begin(), accesses.end(), Access::Turned) != accesses.end();
+    const uint32_t ways = turns ? 1 : ways_to_jam(masked, isa);
+    Lowered out{legalise(jam(masked, ways), isa), {isa}, {}};
+    out.layout.ways = ways;
+    out.layout.only_turns = turns && only_copies(program);
     out.function.code.reserve(size_t{2} * out.program.size());
     Lowering(out, sites).run();
 

@@ -30,8 +30,26 @@ enum class Opcode : uint8_t {
     BackEdge,  ///< precedes the jump to Head; what follows it starts from the state at Leave
 };
 
-/// General registers have fixed jobs, so they are not allocated. Only rbx is callee-saved.
-enum class Gp : uint8_t { Rax = 0, Rcx = 1, Rdx = 2, Rbx = 3, Rsi = 6, Rdi = 7, R8 = 8, R9, R10, R11, Pool, None };
+/// General registers have fixed jobs, so they are not allocated.
+enum class Gp : uint8_t {
+    Rax = 0,
+    Rcx = 1,
+    Rdx = 2,
+    Rbx = 3,
+    Rbp = 5,
+    Rsi,
+    Rdi,
+    R8,
+    R9,
+    R10,
+    R11,
+    R12,
+    R13,
+    R14,
+    R15,
+    Pool,
+    None
+};
 
 /// Before AVX-512, masks live in vector registers too.
 enum class Bank : uint8_t { Vector, Mask };

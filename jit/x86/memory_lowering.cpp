@@ -10,10 +10,15 @@ namespace {
 using ir::Op;
 
 constexpr uint32_t pointer_bytes = 8;
+constexpr uint32_t queue_bytes = 4096;
 
 Operand first_argument(uint32_t lane = 0) { return in_context(offsetof(Header, first_argument)).plus(4 * lane); }
 Operand second_argument(uint32_t lane = 0) { return in_context(offsetof(Header, second_argument)).plus(4 * lane); }
 Operand result() { return in_context(offsetof(Header, result)); }
+
+uint32_t lookup_bytes(Isa isa) {
+    return has_byte_permutes(isa) ? 256 : isa == Isa::Sse2 ? 1024 : 16 * vector_bytes(isa);
+}
 
 /// A gather reads whole words, so the last elements of a row are the upper bytes of its last word.
 ir::Term gather(ir::Term x, ir::Term y, ir::Port port, ir::Kind kind, uint32_t site) {
@@ -53,6 +58,16 @@ ir::Program address_loads(const ir::Program& in, std::span<const Access> accesse
     return std::move(out).finish();
 }
 
+void lay_out_lookup(std::span<const std::byte, 256> table, Isa isa, std::byte* to) {
+    const auto byte_at = [&](uint32_t n) {
+        if (has_byte_permutes(isa)) return table[n];
+        if (isa == Isa::Sse2) return n % 4 == 1 ? table[n / 4] : std::byte{};
+        const uint32_t entry = n / vector_bytes(isa) * 16 + n % 16;
+        return entry % 128 < 16 ? table[entry] : table[entry] ^ table[entry - 16];
+    };
+    for (uint32_t n = 0; n < lookup_bytes(isa); ++n) to[n] = byte_at(n);
+}
+
 MemoryLowering::MemoryLowering(Simd& simd, Layout& layout, std::span<const uint32_t> array_sizes)
     : simd_(simd), layout_(layout) {
     for (const uint32_t size : array_sizes) arrays_.push_back(layout.add_to_context(size * simd.bytes(), simd.bytes()));
@@ -66,30 +81,41 @@ Operand MemoryLowering::leaf(const ir::Inst& inst) {
         layout_.columns.push_back({inst, layout_.add_to_record(simd_.bytes(), simd_.bytes())});
         return simd_.resident(bank, in_record(layout_.columns.back().offset), false);
     }
-    auto& leaves = inst.op == Op::Row ? layout_.rows : layout_.uniforms;
-    leaves.push_back({inst, layout_.add_to_context(simd_.bytes(), simd_.bytes())});
-    return simd_.resident(bank, in_context(leaves.back().offset), true);
+    const uint32_t offset = layout_.add_to_context(simd_.bytes(), simd_.bytes());
+    if (inst.op == Op::Row)
+        layout_.rows.push_back({{Op::Row, inst.kind, 1, inst.imm / layout_.ways}, offset, inst.imm % layout_.ways});
+    else layout_.uniforms.push_back({inst, offset});
+    return simd_.resident(bank, in_context(offset), true);
 }
 
-Operand MemoryLowering::load(const LoadSite& site, Operand x, Operand y) {
+Operand MemoryLowering::computed_load(const LoadSite& site, Operand x, Operand y) {
     switch (site.access) {
     case Access::Broadcast: return simd_.broadcast(first_lane_address(site.port, x, y));
-    case Access::Turned: {
-        const uint32_t pointer = layout_.add_to_context(pointer_bytes, pointer_bytes);
-        layout_.turned.push_back({site.port.plane, site.column.imm, site.row.imm, pointer});
-        simd_.emit(Opcode::Mov, r64(Gp::Rax), in_context(pointer));
-        return simd_.load_elements(indexed(Gp::Rax, position_register, site.port.bytes()), site.port.bytes());
-    }
     case Access::Tested: return tested_load(site.port, x, y);
     case Access::Gather:
         simd_.emit(Opcode::Mov, r64(Gp::Rax), source(site.port.plane));
         return simd_.gather(Gp::Rax, x);
-    case Access::Scalar:
+    default:
         pass_arguments(x, y);
         call_gather(site.port);
         return simd_.load_elements(result(), site.port.bytes());
-    default: return planned_load(site);
     }
+}
+
+std::pair<uint32_t, Gp> MemoryLowering::add_row_pointer() {
+    if (const uint32_t n = held_pointers_; n < pointer_registers.size()) {
+        ++held_pointers_;
+        return {offsetof(Header, pointers) + n * pointer_bytes, pointer_registers[n]};
+    }
+    const uint32_t pointer = layout_.add_to_context(pointer_bytes, pointer_bytes);
+    simd_.emit(Opcode::Mov, r64(Gp::Rax), in_context(pointer));
+    return {pointer, Gp::Rax};
+}
+
+Operand MemoryLowering::turned_load(const LoadSite& site) {
+    const auto [pointer, row] = add_row_pointer();
+    layout_.turned.push_back({site.port.plane, site.column.imm, site.row.imm, pointer});
+    return simd_.load_elements(indexed(row, position_register, site.port.bytes()), site.port.bytes());
 }
 
 uint32_t MemoryLowering::walk_of(const LoadSite& site) {
@@ -100,23 +126,25 @@ uint32_t MemoryLowering::walk_of(const LoadSite& site) {
     Operand& indices = window_indices_.emplace_back();
     if (site.access != Access::Plain) {
         walk.indices = layout_.add_to_record(simd_.bytes(), simd_.bytes());
-        walk.start = layout_.add_to_step(4, 4);
+        if (!slides(site.access)) walk.start = layout_.add_to_step(4, 4);
         walk.size *= window_vectors(site.access);
-        indices = simd_.resident(Bank::Vector, in_record(walk.indices), false);
+        indices = simd_.resident(Bank::Vector, in_record(walk.indices), slides(site.access));
     }
     return entry->second;
 }
 
-Operand MemoryLowering::planned_load(const LoadSite& site) {
+Operand MemoryLowering::planned_load(const LoadSite& site, uint32_t way) {
+    if (site.access == Access::Turned) return turned_load(site);
     const uint32_t number = walk_of(site);
     const Layout::Walk& walk = layout_.walks[number];
-    const uint32_t pointer = layout_.add_to_context(pointer_bytes, pointer_bytes);
-    layout_.loads.push_back({number, site.row, pointer, 0});
-    simd_.emit(Opcode::Mov, r64(Gp::Rax), in_context(pointer));
+    const auto [pointer, row] = add_row_pointer();
+    layout_.loads.push_back({number, site.row, way, pointer, 0});
     const uint32_t size = site.port.bytes();
-    if (site.access == Access::Plain) return simd_.load_elements(indexed(Gp::Rax, position_register, size), size);
-    simd_.emit(Opcode::Mov, r32(Gp::Rcx), memory(step_register).plus(walk.start));
-    return simd_.permute(memory(Gp::Rax, Gp::Rcx), size, window_vectors(site.access), window_indices_[number]);
+    if (!slides(site.access)) simd_.emit(Opcode::Mov, r32(Gp::Rcx), memory(step_register).plus(walk.start));
+    const Operand address = slides(site.access) ? indexed(row, position_register, size) : memory(row, Gp::Rcx);
+    if (site.access == Access::Plain) return simd_.load_elements(address, size);
+    if (simd_.isa() == Isa::Sse2) return simd_.pick_elements(address, size, in_record(walk.indices));
+    return simd_.permute(address, size, window_vectors(site.access), window_indices_[number]);
 }
 
 Operand MemoryLowering::source(uint32_t plane) {
@@ -158,11 +186,10 @@ Operand MemoryLowering::tested_load(ir::Port port, Operand x, Operand y) {
 }
 
 void MemoryLowering::store(ir::Port port, std::span<const Operand> parts) {
-    const uint32_t pointer = layout_.add_to_context(pointer_bytes, pointer_bytes);
+    const auto [pointer, row] = add_row_pointer();
     const uint32_t pixel_bytes = port.bytes() * static_cast<uint32_t>(parts.size());
-    layout_.targets.push_back({port.plane, pixel_bytes, pointer, 0});
-    simd_.emit(Opcode::Mov, r64(Gp::Rax), in_context(pointer));
-    Operand address = indexed(Gp::Rax, position_register, pixel_bytes);
+    layout_.targets.push_back({port.plane / layout_.ways, port.plane % layout_.ways, pixel_bytes, pointer, 0});
+    Operand address = indexed(row, position_register, pixel_bytes);
     for (const Operand vector : simd_.interleave(parts)) {
         simd_.store_elements(address, port.bytes(), vector);
         address = address.plus(port.bytes() * simd_.lanes());
@@ -170,15 +197,28 @@ void MemoryLowering::store(ir::Port port, std::span<const Operand> parts) {
 }
 
 Operand MemoryLowering::look_up(uint32_t table, Operand word) {
+    const uint32_t size = lookup_bytes(simd_.isa());
     while (lookups_.size() <= table) {
-        layout_.lookups.push_back(layout_.add_to_context(4 * simd_.bytes(), simd_.bytes()));
-        uint32_t offset = layout_.lookups.back();
-        for (Operand& quarter : lookups_.emplace_back()) {
-            quarter = simd_.resident(Bank::Vector, in_context(offset), true);
-            offset += simd_.bytes();
-        }
+        const uint32_t start = layout_.lookups.emplace_back(layout_.add_to_context(size, simd_.bytes()));
+        std::vector<Operand>& vectors = lookups_.emplace_back();
+        for (uint32_t at = 0; at < size; at += simd_.bytes())
+            vectors.push_back(simd_.resident(Bank::Vector, in_context(start + at), true));
     }
-    return simd_.look_up_bytes(word, lookups_[table]);
+    if (has_byte_permutes(simd_.isa())) return simd_.look_up_in_quarters(word, lookups_[table]);
+    if (simd_.isa() != Isa::Sse2) return simd_.look_up_in_rows(word, lookups_[table]);
+
+    // Each entry has a zero byte on either side, so a 16-bit read puts it in either byte of a pair.
+    simd_.store(first_argument(), word);
+    const auto entry_of = [&](uint32_t byte) {
+        simd_.emit(Opcode::Movzx, r32(Gp::Rax), first_argument().plus(byte).sized(1));
+        return memory(context_register, Gp::Rax, 2).plus(layout_.lookups[table]);
+    };
+    for (uint32_t byte = 0; byte < simd_.bytes(); byte += 2) {
+        simd_.emit(Opcode::Mov, r32(Gp::Rcx), entry_of(byte + 1));
+        simd_.emit(Opcode::Add, r32(Gp::Rcx).sized(2), entry_of(byte).plus(1));
+        word = simd_.insert_short(word, byte / 2, Gp::Rcx);
+    }
+    return word;
 }
 
 /// An array is a plane with a row for each element and a column for each lane.
@@ -205,12 +245,53 @@ void MemoryLowering::store_element(uint32_t array, Operand index, bool same_inde
 }
 
 void MemoryLowering::count(uint32_t buffer, Operand index, Operand amount) {
-    const uint32_t pointer = layout_.add_to_context(pointer_bytes, pointer_bytes);
-    layout_.counters.push_back({buffer, pointer});
+    const uint32_t entry_bytes = 2 * simd_.bytes();
+    if (!queues_.contains(buffer)) {
+        const uint32_t pointer = layout_.add_to_context(2 * pointer_bytes, pointer_bytes);
+        layout_.counters.push_back({buffer, pointer});
+        queues_[buffer] = {in_context(pointer), in_context(pointer + pointer_bytes),
+                           in_context(layout_.add_to_context(queue_bytes, simd_.bytes())), simd_.new_label()};
+    }
+    const Queue& queue = queues_[buffer];
     const Operand first_copy = simd_.binary(Opcode::Shl, index, immediate(std::countr_zero(counter_copies)));
-    pass_arguments(first_copy, simd_.binary(Opcode::And, amount, in_context(offsetof(Header, is_pixel))));
-    simd_.emit(Opcode::Mov, r64(Gp::Rcx), in_context(pointer));
-    call(count_);
+    const Operand of_pixels = simd_.binary(Opcode::And, amount, in_context(offsetof(Header, is_pixel)));
+    simd_.emit(Opcode::Mov, r64(Gp::Rdx), queue.used);
+    const Operand entry = memory(context_register, Gp::Rdx).plus(queue.entries.number);
+    simd_.store(entry, first_copy);
+    simd_.store(entry.plus(simd_.bytes()), of_pixels);
+    simd_.emit(Opcode::Add, r64(Gp::Rdx), immediate(entry_bytes));
+    simd_.emit(Opcode::Mov, queue.used, r64(Gp::Rdx));
+    simd_.emit(Opcode::Cmp, r64(Gp::Rdx), immediate(queue_bytes));
+    const Operand has_room = simd_.new_label();
+    simd_.emit(Opcode::Jb, has_room);
+    simd_.emit(Opcode::Call, queue.flush);
+    simd_.emit(Opcode::Label, has_room);
+}
+
+void MemoryLowering::flush_counts() {
+    for (const auto& [buffer, queue] : queues_) simd_.emit(Opcode::Call, queue.flush);
+}
+
+void MemoryLowering::emit_flush(const Queue& queue) {
+    const Operand next = simd_.new_label();
+    const Operand test = simd_.new_label();
+    simd_.emit(Opcode::Label, queue.flush);
+    simd_.emit(Opcode::Mov, r64(Gp::Rcx), queue.counters);
+    simd_.emit(Opcode::Mov, r32(Gp::Rdx), immediate(0));
+    simd_.emit(Opcode::Jmp, test);
+    simd_.emit(Opcode::Label, next);
+    for (uint32_t lane = 0; lane < simd_.lanes(); ++lane) {
+        const Operand counter = memory(context_register, Gp::Rdx).plus(queue.entries.number + 4 * lane);
+        simd_.emit(Opcode::Mov, r32(Gp::Rax), counter);
+        simd_.emit(Opcode::Mov, r32(Gp::R11), counter.plus(simd_.bytes()));
+        simd_.emit(Opcode::Add, memory(Gp::Rcx, Gp::Rax, 2).plus(4 * (lane % counter_copies)), r32(Gp::R11));
+    }
+    simd_.emit(Opcode::Add, r64(Gp::Rdx), immediate(2 * simd_.bytes()));
+    simd_.emit(Opcode::Label, test);
+    simd_.emit(Opcode::Cmp, r64(Gp::Rdx), queue.used);
+    simd_.emit(Opcode::Jb, next);
+    simd_.emit(Opcode::Sub, queue.used, r64(Gp::Rdx));
+    simd_.emit(Opcode::Ret);
 }
 
 void MemoryLowering::pass_arguments(Operand first, Operand second) {
@@ -261,9 +342,7 @@ void MemoryLowering::finish() {
         simd_.emit(Opcode::Imul, r32(Gp::Rax), r32(Gp::Rax), immediate(simd_.bytes()));
         simd_.emit(Opcode::Mov, memory(Gp::Rcx, Gp::Rax).plus(4 * lane), r32(Gp::R11));
     });
-    subroutine(count_, [&](uint32_t lane) {  // (counter, amount)
-        simd_.emit(Opcode::Add, memory(Gp::Rcx, Gp::Rax, 2).plus(4 * (lane % counter_copies)), r32(Gp::R11));
-    });
+    for (const auto& [buffer, queue] : queues_) emit_flush(queue);
 }
 
 }  // namespace shd::jit::x86

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "x86/simd.h"
+
 namespace shd::jit::x86 {
 namespace {
 
@@ -12,12 +14,12 @@ std::optional<int32_t> plan_step(const Layout::Walk& walk, const StepColumns& co
                                  std::byte* step, std::byte* record) {
     const std::optional<uint32_t> start = columns.start(walk.access, plane.width);
     if (walk.access != Access::Plain) {
-        put(step + walk.start, 0, plane.element * start.value_or(0));
+        if (!slides(walk.access)) put(step + walk.start, 0, plane.element * start.value_or(0));
         for (uint32_t lane = 0; lane < columns.lanes; ++lane)
-            put(record + walk.indices, lane, start ? columns[lane] - *start : lane);
+            put(record + walk.indices, lane, upper_bytes_zero | (start ? columns[lane] - *start : lane));
     }
     if (!start) return std::nullopt;
-    return walk.access == Access::Plain ? static_cast<int32_t>(*start - columns.first) : 0;
+    return slides(walk.access) ? static_cast<int32_t>(*start - columns.first) : 0;
 }
 
 }  // namespace
@@ -28,6 +30,7 @@ Schedule::Schedule(const Layout& layout, const Job& job, Isa isa) {
     std::byte* step = steps.reserve(size_t{layout.step_size} * (job.width / lanes + 1));
     std::unordered_set<std::string_view> distinct;
     std::vector<std::optional<int32_t>> shifts;
+    const char* before = nullptr;  // the last step's record
     for (uint32_t first = 0; first < job.width; first += lanes, step += layout.step_size) {
         const auto columns_of = [&](uint32_t table) { return StepColumns{(*job.columns)[table], first, lanes}; };
         for (const Layout::Leaf& column : layout.columns)
@@ -43,7 +46,14 @@ Schedule::Schedule(const Layout& layout, const Job& job, Isa isa) {
 
         const uint32_t end = std::min(first + lanes, job.width);
         const bool is_regular = end - first == lanes && std::count(shifts.begin(), shifts.end(), std::nullopt) == 0;
-        if (is_regular && !segments.empty() && segments.back().shifts == shifts) segments.back().end = end;
+        const auto keeps_indices = [&](const Layout::Walk& walk) {
+            return walk.access != Access::Shifted ||
+                   std::memcmp(address + walk.indices, before + walk.indices, vector_bytes(isa)) == 0;
+        };
+        const bool continues = is_regular && first > 0 && segments.back().shifts == shifts &&
+                               std::all_of(layout.walks.begin(), layout.walks.end(), keeps_indices);
+        before = address;
+        if (continues) segments.back().end = end;
         else segments.push_back({first, end, shifts});
     }
 }

@@ -73,10 +73,47 @@ Operand Simd::multiply_integers(Operand a, Operand b) {
     return binary(Opcode::ZipLowWords, even, odd);
 }
 
+/// SSE2 shifts all lanes by the count in the low 64 bits, so it shifts four times and takes a lane of each.
+Operand Simd::shift_each(Opcode by_one_count, Opcode by_lane, Operand a, Operand counts) {
+    if (!is_sse2()) return binary(by_lane, a, counts);
+    const auto two_lanes = [&](Opcode zip) {
+        const Operand wide = binary(zip, counts, constant(0));
+        const Operand first = binary(by_one_count, a, wide);
+        return binary(zip, first, binary(by_one_count, a, shuffle_words(wide, {2, 3, 2, 3})));
+    };
+    const Operand front = two_lanes(Opcode::ZipLowWords);
+    constexpr uint32_t first_and_last_of_each = 0b11001100;
+    return two_input(Bank::Vector, Opcode::PickWords, front, two_lanes(Opcode::ZipHighWords),
+                     immediate(first_and_last_of_each));
+}
+
+Operand Simd::shuffle_in_words(Operand word, const std::function<uint32_t(uint32_t)>& source) {
+    return binary(Opcode::ShuffleBytes, word, byte_order([&](uint32_t n) { return n / 4 * 4 + source(n % 4); }));
+}
+
 Operand Simd::extract_byte(Operand word, uint32_t position) {
-    constexpr uint32_t three_zeros = 0x80808000;
-    return binary(Opcode::ShuffleBytes, word,
-                  constants([&](uint32_t lane) { return three_zeros | (4 * (lane % 4) + position); }));
+    return shuffle_in_words(word, [&](uint32_t n) { return n == 0 ? position : zero_byte; });
+}
+
+Operand Simd::weave(Operand a, Operand b, uint32_t picks) {
+    const auto pick = [&](uint32_t n) { return picks >> 8 * n & 7; };
+    if (a == b) return shuffle_in_words(a, [&](uint32_t n) { return pick(n) % 4; });
+    if (has_byte_permutes(function_.isa)) {
+        const uint32_t in_first_lane = (picks & 0x03030303) | (picks & 0x04040404) << 4;
+        return overwriting(Opcode::PermuteTwoBytes, a,
+                           constants([&](uint32_t lane) { return in_first_lane + lane * 0x04040404; }), b);
+    }
+    const auto share_of = [&](Operand word, uint32_t which) {
+        return shuffle_in_words(word, [&](uint32_t n) { return pick(n) / 4 == which ? pick(n) % 4 : zero_byte; });
+    };
+    const Operand from_a = share_of(a, 0);
+    return binary(Opcode::Or, from_a, share_of(b, 1));
+}
+
+Operand Simd::pack_pairs(Operand a, Operand b) {
+    const Operand packed = binary(Opcode::PackToBytes, a, b);
+    if (is_sse2()) return binary(Opcode::ZipLowBytes, packed, shuffle_words(packed, {2, 3, 2, 3}));
+    return binary(Opcode::ShuffleBytes, packed, byte_order([](uint32_t n) { return n / 2 + n % 2 * 8; }));
 }
 
 /// The packs saturate, and leave four of a, of c, of b and of d in each 16 bytes.
@@ -91,11 +128,25 @@ Operand Simd::pack_bytes(Operand a, Operand b, Operand c, Operand d) {
 }
 
 /// The mask has 64 bits, which a spill would cut to 16, so it is made just before its use.
-Operand Simd::look_up_bytes(Operand word, const std::array<Operand, 4>& table) {
-    const Operand low = overwriting(Opcode::PermuteTwoBytes, word, table[0], table[1]);
-    const Operand high = overwriting(Opcode::PermuteTwoBytes, word, table[2], table[3]);
+Operand Simd::look_up_in_quarters(Operand word, std::span<const Operand> quarters) {
+    const Operand low = overwriting(Opcode::LookUpBytes, word, quarters[0], quarters[1]);
+    const Operand high = overwriting(Opcode::LookUpBytes, word, quarters[2], quarters[3]);
     const Operand is_high = define(Bank::Mask, {Opcode::TopBitsOfBytes, {{{}, word}}});
     return define(Bank::Vector, {Opcode::BlendBytes, {{{}, low, high}}, is_high});
+}
+
+/// A shuffle gives 0 for a negative byte, so counting down takes in the rows up to a byte's own, and no others.
+Operand Simd::look_up_in_rows(Operand word, std::span<const Operand> rows) {
+    const auto from_half = [&](Operand bytes, std::span<const Operand> half) {
+        Operand found = binary(Opcode::ShuffleBytes, half[0], bytes);
+        for (const Operand& row : half.subspan(1)) {
+            bytes = binary(Opcode::SubBytesSaturating, bytes, constant(0x10101010));
+            found = binary(Opcode::Xor, found, binary(Opcode::ShuffleBytes, row, bytes));
+        }
+        return found;
+    };
+    const Operand low = from_half(word, rows.first(8));
+    return binary(Opcode::Xor, low, from_half(binary(Opcode::Xor, word, constant(0x80808080)), rows.last(8)));
 }
 
 Operand Simd::combine_masks(Opcode opcode, Operand a, Operand b) {

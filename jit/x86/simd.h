@@ -7,11 +7,16 @@
 
 namespace shd::jit::x86 {
 
+/// In the order of a byte shuffle.
+constexpr uint32_t zero_byte = 0x80;
+constexpr uint32_t upper_bytes_zero = 0x80808000;
+
 /// Writes vector instructions on virtual registers, and hides how the instruction sets differ.
 class Simd {
 public:
     explicit Simd(Function& function) : function_(function) {}
 
+    Isa isa() const { return function_.isa; }
     uint32_t lanes() const { return lanes_of(function_.isa); }
     uint32_t bytes() const { return vector_bytes(function_.isa); }
     Bank mask_bank() const { return function_.isa == Isa::Avx512 ? Bank::Mask : Bank::Vector; }
@@ -34,10 +39,16 @@ public:
     /// An instruction of three inputs whose result takes the place of the first.
     Operand overwriting(Opcode opcode, Operand a, Operand b, Operand c);
     Operand multiply_integers(Operand a, Operand b);
+    Operand shift_each(Opcode by_one_count, Opcode by_lane, Operand a, Operand counts);
     Operand extract_byte(Operand word, uint32_t position);
     Operand pack_bytes(Operand a, Operand b, Operand c, Operand d);
+    Operand pack_pairs(Operand a, Operand b);
+    /// Needs AVX2, as do both ways to look bytes up.
+    Operand weave(Operand a, Operand b, uint32_t picks);
+    Operand look_up_in_quarters(Operand word, std::span<const Operand> quarters);
+    /// Each of the 16 vectors repeats a row of the table, xored with the row before in its half.
+    Operand look_up_in_rows(Operand word, std::span<const Operand> rows);
 
-    Operand look_up_bytes(Operand word, const std::array<Operand, 4>& table);
     Operand combine_masks(Opcode opcode, Operand a, Operand b);
     Operand invert_mask(Operand mask);
     Operand select(Operand mask, Operand yes, Operand no);
@@ -55,9 +66,13 @@ public:
     std::vector<Operand> interleave(std::span<const Operand> values);
     void read_first_lane(Gp to, Operand value) { emit(Opcode::MoveLowWord, r32(to), value.sized(16)); }
     Operand broadcast(Operand address);
-    /// Picks elements from a power of two of vectors at `address`. Needs AVX2, as does `gather`.
+    /// Picks elements from a power of two of vectors at `address`, by indices with `upper_bytes_zero`. Needs AVX2,
+    /// as does `gather`.
     Operand permute(Operand address, uint32_t size, uint32_t vectors, Operand indices);
     Operand gather(Gp base, Operand byte_offsets);
+    /// SSE2's way to permute: lane by lane, by indices in memory. Overwrites eax and rcx.
+    Operand pick_elements(Operand address, uint32_t size, Operand indices);
+    Operand insert_short(Operand vector, uint32_t position, Gp value);
 
     /// Leaves the registers as compiled code expects them.
     void finish();
@@ -66,7 +81,9 @@ private:
     bool is_sse2() const { return function_.isa == Isa::Sse2; }
     Operand two_input(Bank bank, Opcode opcode, Operand a, Operand b, Operand mode = {});
     Operand shuffle_words(Operand a, std::array<uint32_t, 4> order);
+    Operand shuffle_in_words(Operand word, const std::function<uint32_t(uint32_t byte)>& source);
     Operand byte_order(const std::function<uint32_t(uint32_t byte)>& source_in_quarter);
+    Operand join_words(const std::array<Operand, 4>& words);
     Operand load_triples(Operand address);
     void store_on_sse2(Operand address, uint32_t size, Operand value);
     Operand add_to_pool(Bank bank, const std::vector<uint32_t>& words);

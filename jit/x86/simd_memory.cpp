@@ -5,7 +5,6 @@ namespace shd::jit::x86 {
 
 namespace {
 
-constexpr uint32_t zero_byte = 0x80;  ///< in the order of a byte shuffle
 constexpr uint32_t quarter_bytes = 16;
 
 }  // namespace
@@ -34,9 +33,7 @@ Operand Simd::load_triples(Operand address) {
     if (is_sse2()) {
         const auto word_at = [&](uint32_t offset) { return unary(Opcode::MoveLowWord, address.plus(offset).sized(4)); };
         const std::array words{word_at(0), word_at(3), word_at(6), binary(Opcode::Shr, word_at(8), immediate(8))};
-        const Operand front = binary(Opcode::ZipLowWords, words[0], words[1]);
-        const Operand all = binary(Opcode::ZipLowPairs, front, binary(Opcode::ZipLowWords, words[2], words[3]));
-        return binary(Opcode::And, all, constant(0xFFFFFF));
+        return binary(Opcode::And, join_words(words), constant(0xFFFFFF));
     }
     const Operand half = address.sized(static_cast<uint8_t>(bytes() / 2));
     const Operand halves = two_input(Bank::Vector, Opcode::InsertHalf, unary(Opcode::BroadcastHalf, half),
@@ -51,6 +48,10 @@ Operand Simd::load_triples(Operand address) {
 void Simd::store_elements(Operand address, uint32_t size, Operand value) {
     if (size == 4) return store(address, value);
     if (is_sse2()) return store_on_sse2(address, size, value);
+    if (function_.isa == Isa::Avx512 && size < 3) {
+        const auto narrow = static_cast<uint8_t>(size * lanes());
+        return emit(size == 1 ? Opcode::NarrowToBytes : Opcode::NarrowToShorts, address.sized(narrow), value);
+    }
     const Operand in_quarters =
         binary(Opcode::ShuffleBytes, value, byte_order([&](uint32_t n) { return n / size * 4 + n % size; }));
     const Operand order = constants([&](uint32_t lane) {
@@ -112,6 +113,10 @@ Operand Simd::broadcast(Operand address) {
 
 Operand Simd::permute(Operand address, uint32_t size, uint32_t vectors, Operand indices) {
     const auto readable = [&](Operand at) { return size == 4 ? at : load_elements(at, size); };
+    if (vectors == 1 && size == 1) {
+        const Operand everywhere = unary(Opcode::BroadcastQuarter, address.sized(static_cast<uint8_t>(lanes())));
+        return binary(Opcode::ShuffleBytes, everywhere, indices);
+    }
     if (vectors == 1) return binary(Opcode::Permute, indices, readable(address));
     const uint32_t half = vectors / 2;
     const Operand middle = address.plus(half * size * lanes());
@@ -119,10 +124,40 @@ Operand Simd::permute(Operand address, uint32_t size, uint32_t vectors, Operand 
         const Operand first = load_elements(address, size);
         return overwriting(Opcode::PermuteTwo, first, indices, readable(middle));
     }
-    const Operand lower = permute(address, size, half, indices);
-    const Operand upper = permute(middle, size, half, indices);
+    const Operand within =
+        size == 1 && half == 1 ? binary(Opcode::And, indices, constant(upper_bytes_zero | (lanes() - 1))) : indices;
+    const Operand lower = permute(address, size, half, within);
+    const Operand upper = permute(middle, size, half, within);
     const Operand bit = constant(half * lanes());
     return select(compare(Opcode::IEq, binary(Opcode::And, indices, bit), bit), upper, lower);
+}
+
+Operand Simd::pick_elements(Operand address, uint32_t size, Operand indices) {
+    emit(Opcode::Lea, r64(Gp::Rcx), address);
+    const auto element = [&](uint32_t lane) {
+        emit(Opcode::Movzx, r32(Gp::Rax), indices.plus(4 * lane).sized(1));
+        return memory(Gp::Rcx, Gp::Rax, static_cast<uint8_t>(std::countr_zero(size))).sized(static_cast<uint8_t>(size));
+    };
+    if (size == 4) {
+        std::array<Operand, 4> words;
+        for (uint32_t lane = 0; lane < 4; ++lane) words[lane] = unary(Opcode::MoveLowWord, element(lane));
+        return join_words(words);
+    }
+    Operand picked;
+    for (uint32_t lane = 0; lane < 4; ++lane) {
+        emit(Opcode::Movzx, r32(Gp::Rax), element(lane));
+        picked = lane == 0 ? unary(Opcode::MoveLowWord, r32(Gp::Rax)) : insert_short(picked, 2 * lane, Gp::Rax);
+    }
+    return picked;
+}
+
+Operand Simd::insert_short(Operand vector, uint32_t position, Gp value) {
+    return two_input(Bank::Vector, Opcode::InsertShort, vector, r32(value), immediate(position));
+}
+
+Operand Simd::join_words(const std::array<Operand, 4>& words) {
+    const Operand front = binary(Opcode::ZipLowWords, words[0], words[1]);
+    return binary(Opcode::ZipLowPairs, front, binary(Opcode::ZipLowWords, words[2], words[3]));
 }
 
 /// The instruction destroys its mask and merges into its result, so each gather gets fresh ones.

@@ -32,42 +32,45 @@ template <uint32_t size> void turn_tile(const std::byte* const* rows, size_t off
     for (uint32_t n = 0; n < side; ++n) std::memcpy(to + n * stride, &lines[n], sizeof(Line));
 }
 
-/// Turns as many whole tiles as there are, and returns how many columns and rows those cover.
+/// Turns the first columns, as far as they are neighbours and fill a tile, and returns how many that is. The last
+/// tile of each way overlaps the one before.
 template <uint32_t size>
-std::pair<size_t, size_t> turn_tiles(const Plane& source, std::span<const uint32_t> columns,
-                                     std::span<const uint32_t> rows, const Plane& turned) {
+uint32_t turn_tiles(const Plane& source, std::span<const uint32_t> columns, std::span<const uint32_t> rows,
+                    const Plane turned) {
     constexpr uint32_t side = sizeof(Line) / size;
     constexpr size_t rows_ahead = 32;
     const bool descends = columns.back() < columns.front();
     uint32_t count = 0;
     while (count < columns.size() && columns[count] == (descends ? columns[0] - count : columns[0] + count)) ++count;
-    count -= count % side;
-    size_t x = 0;
-    for (; count > 0 && x + side <= rows.size(); x += side) {
+    if (count < side || rows.size() < side) return 0;
+    const Plane band{
+        source.at(columns[descends ? count - 1 : 0], source.top), source.stride, count, 0, size, source.top};
+    const ptrdiff_t stride = descends ? -turned.stride : turned.stride;
+    std::byte* const corner = turned.at(0, descends ? count - 1 : 0);
+    for (size_t next = 0; next < rows.size(); next += side) {
+        const size_t x = std::min(next, rows.size() - side);
         std::array<const std::byte*, side> starts;
-        for (uint32_t n = 0; n < side; ++n) {
-            starts[n] = source.at(0, rows[x + n]);
-            // The processor does not foresee a walk down a column.
-            __builtin_prefetch(source.at(columns[count - 1], rows[std::min(x + n + rows_ahead, rows.size() - 1)]));
-        }
-        for (uint32_t first = 0; first < count; first += side) {
-            const uint32_t leftmost = descends ? first + side - 1 : first;
-            turn_tile<size>(starts.data(), size_t{size} * columns[leftmost], turned.at(x, leftmost),
-                            descends ? -turned.stride : turned.stride);
+        for (uint32_t n = 0; n < side; ++n) starts[n] = band.at(0, rows[x + n]);
+        // The processor does not foresee a walk down a column.
+        for (uint32_t n = 0; n < side && x + rows_ahead + side <= rows.size(); ++n)
+            __builtin_prefetch(band.at(count - 1, rows[x + rows_ahead + n]));
+        for (uint32_t column = 0; column < count; column += side) {
+            const uint32_t first = std::min(column, count - side);
+            turn_tile<size>(starts.data(), size_t{size} * first, corner + first * stride + x * size, stride);
         }
     }
-    return {count, x};
+    return count;
 }
 
 }  // namespace
 
 void turn(const Plane& source, std::span<const uint32_t> columns, std::span<const uint32_t> rows, const Plane& turned) {
-    std::pair<size_t, size_t> done;
+    uint32_t done = 0;
     if (source.element == 1) done = turn_tiles<1>(source, columns, rows, turned);
     if (source.element == 2) done = turn_tiles<2>(source, columns, rows, turned);
     if (source.element == 4) done = turn_tiles<4>(source, columns, rows, turned);
-    for (size_t x = done.first == columns.size() ? done.second : 0; x < rows.size(); ++x)
-        for (auto n = static_cast<uint32_t>(x < done.second ? done.first : 0); n < columns.size(); ++n)
+    for (size_t x = 0; x < rows.size() && done < columns.size(); ++x)
+        for (uint32_t n = done; n < columns.size(); ++n)
             source.copy_element(turned.at(x, n), source.at(columns[n], rows[x]));
 }
 

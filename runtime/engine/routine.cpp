@@ -9,11 +9,12 @@ namespace shd {
 Routine::Routine(const ir::Program& program, uint32_t uniform_count, passes::Level level, Engine engine)
     : engine_(engine), underflow_(underflow_at(level)) {
     ir::Program kernel = optimise_kernel(program, level, engine.fuses);
-    if (engine.isa && has_lookup(*engine.isa)) {
-        const passes::Tabulated tabulated = passes::tabulate(kernel, ir::Rules::exact());
+    if (engine.isa) {
+        const passes::Tabulated tabulated = passes::tabulate(kernel, lookup_cost(*engine.isa));
         for (const ir::Program& table : tabulated.tables) lookups_.emplace_back(table);
         if (!lookups_.empty()) kernel = passes::remove_dead_code(tabulated.program);
     }
+    if (level != passes::Level::None) kernel = passes::remove_dead_code(passes::weave_bytes(kernel));
     passes::Stages stages = level == passes::Level::None ? passes::split_off_position(kernel)
                                                          : passes::split_by_rate(kernel, uniform_count);
     frame_ = TableProgram(stages.frame);

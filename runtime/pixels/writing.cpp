@@ -97,10 +97,10 @@ private:
         const Term next = upper + (layout_.is_interlaced ? 2 : 1);
         const Term first = chroma_in_row(component, pair, upper);
         const Term second = chroma_in_row(component, pair, select(next > last(1), upper, next));
-        Term weight = 0.5F;
-        if (layout_.filters_chroma)
-            weight = layout_.is_interlaced ? select(equal(field, 0), 0.25F, 0.75F)
-                                           : Term(static_cast<float>(site_along(layout_.siting, 1) + 1) / 2);
+        const int32_t site = site_along(layout_.siting, 1);
+        if (!layout_.filters_chroma || (site == 0 && !layout_.is_interlaced)) return (first + second) * 0.5F;
+        const Term weight =
+            layout_.is_interlaced ? select(equal(field, 0), 0.25F, 0.75F) : Term(static_cast<float>(site + 1) / 2);
         return (second - first) * weight + first;
     }
 

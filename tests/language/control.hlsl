@@ -14,6 +14,29 @@ for (int i = 0; ; ++i) {
     ++odd;
 }
 is(odd, n / 2);
+=== what stands before a break is done, and what follows it is not
+int n = position.x + z, before = 0, after = 0, i;
+for (i = 0; i < 12; ++i) {
+    int twice = 2 * i;
+    if (i == 1) continue;
+    before += 1;
+    if (i >= n) break;
+    after += twice;
+}
+int last = n == 1 ? 2 : min(n, 12);
+is(i, last);
+is(before, last < 2 ? 1 : min(last, 11));
+is(after, last < 2 ? 0 : last * (last - 1) - 2);
+=== a loop may always break before a declaration
+int seen = 0;
+for (int i = 0; i < 5 + z; ++i) {
+    ++seen;
+    if (true) break;
+    int late = i;
+    if (late > 2) break;
+    seen += late;
+}
+is(seen, 1);
 === continue in a do loop goes to the test
 int i = z, seen = 0;
 do { if (++i < 3) continue; seen += i; } while (i < 4);

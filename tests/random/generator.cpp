@@ -80,6 +80,9 @@ public:
         std::string text = fmt::format(globals, chosen[0], chosen[1], chosen[2], chosen[3]);
         for (unsigned n = below(3); n > 0; --n) text += function();
         if (one_in(12)) return text + tone_curve();
+        if (one_in(12)) return text + convolution();
+        if (one_in(12)) return text + iteration();
+        if (one_in(24)) return text + move();
         if (!one_in(6)) return text + entry("main", "");
         text += entry("after", "pixel.r += counts[position.x % 6];\n");
         counts_ = true;
@@ -277,6 +280,8 @@ private:
                           "smoothstep(0.1, gain, c)",
                           "c.gbra",
                           "sqrt(c)",
+                          "saturate(c)",
+                          "float4(c.ggg, 1)",
                           "float4(c.rgb, pixel.a)",
                           "float4(pixel.rgb, c.g)",
                           "mul(c, float4x4(1, 2, 0, 0, -1, 0.3, 0, 0, 0, 0.2, 1, 0, 0, 0, 0, 1))",
@@ -286,6 +291,48 @@ private:
         for (unsigned n = 1 + below(4); n > 0; --n) body += fmt::format("c = {};\n", one_of(steps));
         return "float4 main(float2 at : TEXCOORD0) : COLOR {\nfloat4 pixel = tex2D(smooth, at), c = pixel;\n" + body +
                "return c;\n}\n";
+    }
+
+    /// Whole texels with small weights, as in sharpening.
+    std::string convolution() {
+        const Forms weights{"1", "1", "-1", "2", "5", "-3", "0.25", "-0.5", "17", "60"};
+        const Forms results{"c", "c", "saturate(c)", "c / 9", "c.bgra", "c + 0.5", "float4(c.rgb, pixel.a)", "abs(c)"};
+        std::string body;
+        for (unsigned n = 2 + below(6); n > 0; --n) {
+            const std::string_view weight = one_of(weights);
+            const unsigned place = below(9);
+            body +=
+                fmt::format("c += {} * picture.Sample(blocky, at, int2({}, {}) - 1);\n", weight, place % 3, place / 3);
+        }
+        return fmt::format("float4 main(float2 at : TEXCOORD0) : COLOR {{\nfloat4 pixel = tex2D(blocky, at), c = "
+                           "pixel;\n{}return {};\n}}\n",
+                           body, one_of(results));
+    }
+
+    /// Each pixel is some other, as in a flip or a quarter turn.
+    std::string move() {
+        const Forms places{"at.yx", "1 - at.yx", "float2(at.y, 1 - at.x)", "1 - at", "at + shd_size.zw * count"};
+        return fmt::format("float4 main(float2 at : TEXCOORD0) : COLOR {{ return tex2D(blocky, {}); }}\n",
+                           one_of(places));
+    }
+
+    /// A short loop that each pixel leaves at its own time, as in a fractal.
+    std::string iteration() {
+        const Forms steps{"z = z * z.yx + at;",
+                          "z += tex2D(blocky, float2(z.x, at.y)).r;",
+                          "z.x += picture[xy.xy].g;",
+                          "if (z.x > gain * 3) break;",
+                          "if (z.y < at.x) continue;",
+                          "if (z.x < at.y) z.y = sqrt(z.x);",
+                          "if (at.y > 0.5) z += weights[n % 10];",
+                          "if (z.y > 2) return z.xyxy / n;",
+                          "for (int k = 0; k < z.y * 3 && k < 4; ++k) z.x += 0.1;"};
+        std::string body;
+        for (unsigned n = 1 + below(3); n > 0; --n) body += fmt::format("{}\n", one_of(steps));
+        return fmt::format(
+            "float4 main(float2 at : TEXCOORD0, float4 xy : SV_Position) : COLOR {{\nfloat2 z = at;\nint n = 0;\n"
+            "for (; n < 12 && z.x + z.y < 5; ++n) {{\n{}}}\nreturn float4(frac(z), n / 16.0, 1);\n}}\n",
+            body);
     }
 
     /// The result takes in every variable, which keeps many values alive and makes the allocator spill.

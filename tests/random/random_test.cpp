@@ -19,7 +19,7 @@ public:
     explicit Trial(uint32_t seed)
         : random_(seed),
           source_(random_shader(seed)),
-          target_(any_shape(1 + static_cast<int>(seed % 70))),
+          target_(any_shape(is_tidy_ ? 16 * (2 + below(8)) : 1 + static_cast<int>(seed % 70))),
           input_(any_input()) {
         for (const std::span<std::byte> plane : input_.planes()) fill(plane);
         if (std::ifstream file{settings().shader_file}) std::getline(file, source_, '\0');
@@ -45,8 +45,8 @@ private:
 
     Shape any_shape(int width) {
         const std::vector<Format> formats = all_formats();
-        const Format usual = below(2) == 0 ? Format::Rgba : Format::RgbaF32;
-        const int height = 1 + below(below(8) == 0 ? 40 : 7);
+        const Format usual = is_tidy_ || below(2) == 0 ? Format::Rgba : Format::RgbaF32;
+        const int height = 1 + below(is_tidy_ || below(8) == 0 ? 40 : 7);
         const Format format = below(2) == 0 ? formats[random_() % formats.size()] : usual;
         const Tags tags{static_cast<Matrix>(below(3)), static_cast<Range>(below(2)), static_cast<Siting>(below(6)),
                         static_cast<Scan>(below(2))};
@@ -54,9 +54,14 @@ private:
     }
 
     GuardedImage any_input() {
-        Shape shape = any_shape(1 + below(90));
+        Shape shape = any_shape(below(8) == 0 ? 16 * (2 + below(4)) : 1 + below(90));
         if (below(3) != 0) std::tie(shape.width, shape.height) = std::pair(target_.width, target_.height);
         const GuardedImage::Edge edge = any_edge();
+        if (is_tidy_) {
+            shape = target_;
+            if (below(2) == 0) std::swap(shape.width, shape.height);
+            return {shape, edge, 0};
+        }
         const auto padding = static_cast<size_t>(below(2) == 0 ? 0 : below(9));
         if (shape.format == Format::Sand128) return {shape, edge, 2 * padding};
         return {shape, edge, padding, below(4) == 0};
@@ -76,6 +81,7 @@ private:
 
     std::mt19937 random_;
     std::string source_;
+    bool is_tidy_ = below(6) == 0;  ///< one format and whole cache lines, which some fast paths need
     Shape target_;
     size_t padding_ = below(2) == 0 ? 0 : below(9);
     Filter chroma_ = static_cast<Filter>(below(2));  ///< the default would depend on which reads are optimised away

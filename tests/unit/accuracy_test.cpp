@@ -1,6 +1,7 @@
 // The error bounds that docs/language.md gives, against the C library in double precision.
 #include <catch2/catch.hpp>
 #include <cmath>
+#include <random>
 
 #include "support/render.h"
 
@@ -110,6 +111,36 @@ TEST_CASE("sums that are multiplied out stay within 0.03 of a code") {
         for (size_t n = 0; n < 4 * exact.pixels.size(); ++n)
             worst = std::max(worst, std::fabs(codes[n] - 65535.0 * std::clamp(exact.pixels[n / 4][n % 4], 0.0F, 1.0F)));
         CHECK(worst < 0.53);
+    }
+}
+
+TEST_CASE("filters of bytes give their formula's codes, up to the largest weights that 16 bits hold") {
+    constexpr int width = 67;
+    Image codes({width, 1});
+    std::mt19937 random(1);
+    for (std::byte& code : codes.bytes())
+        code = static_cast<std::byte>(random() % 3 == 0 ? random() : 255 * (random() % 2));
+    const std::vector<std::array<double, 3>> filters{{-1, 3, -1},     {0.25, 0.5, 0.25}, {42, 43, 43},  {43, 43, 43},
+                                                     {-42, -43, -43}, {-63, 64, 1},      {0.125, -2, 3}};
+    for (const auto& weights : filters) {
+        std::vector<std::byte> expected;
+        for (int at = 0; at < 4 * width; ++at) {
+            double sum = 0;
+            for (int n = 0; n < 3; ++n)
+                sum += weights[n] *
+                       std::to_integer<int>(codes.bytes()[4 * std::clamp(at / 4 + n - 1, 0, width - 1) + at % 4]);
+            expected.push_back(static_cast<std::byte>(std::clamp(std::rint(sum), 0.0, 255.0)));
+        }
+        const std::string source =
+            fmt::format("sampler s; float4 main(float2 uv : TEXCOORD) : COLOR {{ float2 d = float2(shd_size.z, 0);"
+                        " return {} * tex2D(s, uv - d) + {} * tex2D(s, uv) + {} * tex2D(s, uv + d); }}",
+                        weights[0], weights[1], weights[2]);
+        for (const Way way : every_engine(passes::Level::Fast)) {
+            Image result(codes.shape());
+            render(source, way, std::as_const(codes).view(), result.view());
+            INFO(source << ", " << way.name());
+            CHECK(std::equal(expected.begin(), expected.end(), result.bytes().begin()));
+        }
     }
 }
 

@@ -37,10 +37,13 @@ const std::map<std::string, Program (*)(const Program&)>& passes_by_name() {
              return specialise(p, std::array<std::optional<uint32_t>, 3>{2, ir::true_bits, std::nullopt});
          }},
         {"refold", [](const Program& p) { return refold_sums(p).value_or(p); }},
-        {"tabulate", [](const Program& p) { return tabulate(p, Rules::exact()).program; }},
+        {"tabulate", [](const Program& p) { return tabulate(p, 10).program; }},
+        {"pair-bytes", [](const Program& p) { return pair_bytes(p).value_or(p); }},
+        {"weave", weave_bytes},
         {"fuse", fuse_multiply_adds},
         {"reciprocals", use_reciprocals},
         {"predicate", jit::x86::predicate},
+        {"jam", [](const Program& p) { return jit::x86::jam(p, 2); }},
         {"legalise-sse2", [](const Program& p) { return legalise(p, jit::x86::Isa::Sse2); }},
     };
     return all;

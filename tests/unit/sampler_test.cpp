@@ -122,7 +122,10 @@ TEST_CASE("a read gets the cheapest class of access that serves it") {
             if (code.find(name) != std::string::npos) found += name;
         return found;
     };
-    CHECK(uses("tex2D(src, (xy + float2(2, -1)) / shd_size.xy)", frame).empty());
+    CHECK(uses("tex2D(src, (xy + float2(16, -1)) / shd_size.xy)", frame).empty());
+    const std::string aside = "tex2D(src, (xy + float2(2, -1)) / shd_size.xy)";
+    CHECK_THAT(assembly_of(aside, frame, frame), Catch::Contains("plain, shifted in registers"));
+    CHECK_THAT(assembly_of(aside, {1928, 8}, {1928, 8}), Catch::Contains(": plain\n"));
     CHECK(uses("tex2D(src, float2(0.3, uv.y))", frame) == "vbroadcast");
     CHECK(uses("tex2D(src, 1 - uv)", frame) == "vperm");
     CHECK(uses("pixel", {427, 6}) == "vperm");

@@ -1,8 +1,11 @@
 # Built only when asked for. Each peer is in it if its library is found.
 find_package(CLI11 REQUIRED)
-add_executable(shd_bench EXCLUDE_FROM_ALL main.cpp report.cpp work.cpp peers/cpp.cpp)
+add_executable(shd_bench EXCLUDE_FROM_ALL main.cpp report.cpp stock_stb.cpp timing.cpp variations.cpp work.cpp peers/cpp.cpp)
 target_include_directories(shd_bench PRIVATE .)
-target_compile_definitions(shd_bench PRIVATE SHD_SAMPLE_PICTURE="${PROJECT_SOURCE_DIR}/samples/balloons.png")
+target_compile_definitions(shd_bench PRIVATE SHD_SAMPLE_PICTURE="${PROJECT_SOURCE_DIR}/samples/balloons.png"
+                                             SHD_COMMAND="$<TARGET_FILE:shdc>")
+target_include_directories(shd_bench SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
+add_dependencies(shd_bench shdc)
 target_link_libraries(shd_bench PRIVATE shd_media CLI11::CLI11)
 set_source_files_properties(peers/cpp.cpp PROPERTIES COMPILE_OPTIONS
                             "-O3;-march=native;-mprefer-vector-width=512;-ffast-math;-ffp-contract=fast")

@@ -6,6 +6,12 @@
 
 namespace shd::bench {
 
+std::string as_table(const std::vector<Ratio>& ratios) {
+    std::string text = "| Times compared | Ratio |\n|---|---|\n";
+    for (const Ratio& ratio : ratios) text += fmt::format("| {} | {:.2f} |\n", ratio.name, ratio.value);
+    return text;
+}
+
 std::string as_table(const std::vector<Row>& rows) {
     const auto times = [](const Timing& timing) {
         return fmt::format("{:.2f} ({:.2f})", timing.best(), timing.median());

@@ -1,26 +1,23 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "timing.h"
 
 namespace shd::bench {
-
-struct Timing {
-    std::string name;
-    std::vector<double> milliseconds{};  ///< in rising order
-
-    double best() const { return milliseconds.front(); }
-    double median() const { return milliseconds[milliseconds.size() / 2]; }
-};
 
 struct Row {
     std::string work;
     Timing compile;
-    Timing ours;
     Timing copy;
+    Timing ours;
     std::vector<Timing> peers;  ///< the fastest first
 };
 
+struct Ratio {
+    std::string name;
+    double value;
+};
+
+std::string as_table(const std::vector<Ratio>& ratios);
 std::string as_table(const std::vector<Row>& rows);
 std::string as_chart(const std::vector<Row>& rows);
 

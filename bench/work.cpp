@@ -1,14 +1,55 @@
 #include "work.h"
 
+#include <cstring>
+
+#include "media/failure.h"
+#include "media/streams.h"
+
 namespace shd::bench {
 namespace {
+
+using media::take;
+
+std::string_view source_of(const std::string& shader) {
+    for (const LibraryShader& each : library())
+        if (each.name == shader) return each.source;
+    return shader;
+}
+
+}  // namespace
+
+Image input_for(const Shape& shape) {
+    media::Frame sample;
+    media::open_source(SHD_SAMPLE_PICTURE, {})->read(sample);
+    const Shader shader = take(compile(grain, {.is_snippet = true}));
+    Bindings bindings(shader);
+    take(bindings.set_input(sample.view));
+    Image input(shape);
+    take(shader.run(bindings, input.view()));
+    return input;
+}
+
+Filtering::Filtering(const Work& work, const ImageView& input, Backend backend, int threads)
+    : options_{.backend = backend, .threads = threads, .chroma = Filter::Point},
+      shader_(take(compile(source_of(work.shader)))),
+      bindings_(shader_) {
+    for (const auto& [name, value] : work.parameters) take(bindings_.set(name, value));
+    take(bindings_.set_input(input));
+    take(shader_.prepare(bindings_, work.output, options_));
+}
+
+void Filtering::run(const MutableImageView& output) { take(shader_.run(bindings_, output, options_)); }
+
+Runner copier(const Shape& shape) {
+    return [from = Image(shape), to = Image(shape)]() mutable {
+        std::memcpy(to.bytes().data(), from.bytes().data(), from.bytes().size());
+    };
+}
 
 std::string filter(const std::string& globals, const std::string& body) {
     return "sampler src; " + globals + " float4 main(float2 uv : TEXCOORD0) : COLOR { float4 c = tex2D(src, uv); " +
            body + " }";
 }
-
-}  // namespace
 
 std::vector<Work> all_work() {
     const std::string matrix =

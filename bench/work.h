@@ -1,10 +1,7 @@
 #pragma once
 
-#include <functional>
-#include <string>
-#include <vector>
-
 #include "shd/shd.hpp"
+#include "timing.h"
 
 namespace shd::bench {
 
@@ -43,8 +40,8 @@ enum class Kind : uint8_t {
 };
 
 struct Work {
-    std::string name;
-    Kind kind;
+    std::string name{};
+    Kind kind{};
     std::string shader;  ///< source, or a name in the library
     Shape input{width, height};
     Shape output{width, height};
@@ -52,6 +49,31 @@ struct Work {
 };
 
 std::vector<Work> all_work();
+
+/// A pixel shader from its globals and the body of `main`, which starts with the input's pixel in `c`.
+std::string filter(const std::string& globals, const std::string& body);
+
+/// Added to the sample picture, so that nobody gains from flat areas.
+constexpr const char* grain = "pixel.rgb + (frac(sin(dot(xy, float2(12.1, 78.7))) * 4375.5) - 0.5) * 0.03";
+
+Image input_for(const Shape& shape);
+
+/// shd at a piece of work, compiled and ready.
+class Filtering {
+public:
+    Filtering(const Work& work, const ImageView& input, Backend backend = Backend::Auto, int threads = 1);
+
+    void run(const MutableImageView& output);
+    Bindings& bindings() { return bindings_; }
+
+private:
+    RunOptions options_;
+    Shader shader_;
+    Bindings bindings_;
+};
+
+/// A `memcpy` of a frame.
+Runner copier(const Shape& shape);
 
 /// The frames that one implementation works on. They have no gaps.
 struct Frames {
@@ -66,9 +88,6 @@ struct Frames {
     int source_stride(int plane = 0) const { return static_cast<int>(in.planes[plane].stride); }
     int target_stride(int plane = 0) const { return static_cast<int>(out.planes[plane].stride); }
 };
-
-/// Makes one frame. Empty if the peer has no way to do this work.
-using Runner = std::function<void()>;
 
 /// Defining one of these enters a peer. `prepare` does all that need not be done for each frame.
 struct Peer {

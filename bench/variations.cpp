@@ -1,0 +1,146 @@
+#include "variations.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "media/failure.h"
+#include "stock_stb.h"
+#include "work.h"
+
+namespace shd::bench {
+namespace {
+
+Work work_named(std::string_view name) {
+    const std::vector<Work> all = all_work();
+    return *std::find_if(all.begin(), all.end(), [&](const Work& work) { return work.name == name; });
+}
+
+void run_shdc(std::vector<const char*> arguments) {
+    arguments.insert(arguments.begin(), SHD_COMMAND);
+    arguments.push_back(nullptr);
+    pid_t child = 0;
+    int status = -1;
+    if (posix_spawn(&child, SHD_COMMAND, nullptr, nullptr, const_cast<char**>(arguments.data()), environ) == 0)
+        waitpid(child, &status, 0);
+    if (status != 0) throw media::Failure("{} failed", SHD_COMMAND);
+}
+
+/// A piece of work with its frames.
+struct Trial {
+    explicit Trial(Work own) : work(std::move(own)), input(input_for(work.input)), output(work.output) {}
+
+    /// `before` is called for each frame.
+    Runner runner(Backend backend = Backend::Auto, int threads = 1, const std::function<void(Bindings&)>& before = {}) {
+        return [=, this, filtering = std::make_shared<Filtering>(work, input.view(), backend, threads)] {
+            if (before) before(filtering->bindings());
+            filtering->run(output.view());
+        };
+    }
+
+    Work work;
+    Image input;
+    Image output;
+};
+
+class Variations {
+public:
+    explicit Variations(double seconds) : seconds_(seconds) {}
+
+    std::vector<Ratio> run() && {
+        for (const char* name :
+             {"gray", "matrix", "key", "colorkey", "gamma", "sharpen", "yuv420p to rgba", "v210 to rgba"})
+            instruction_sets(name);
+        for (const char* name : {"mandelbrot", "rotate"}) threads(name);
+        changing_parameter("key", "near", 0.15);
+        changing_parameter("gamma", "gamma", 2.2);
+        changing_parameter("rotate", "angle", 10);
+        blur_radius();
+        for (const char* name : {"gray", "sharpen"})
+            for (const int scale : {2, 4}) growth(name, scale);
+        compilation();
+        png();
+        return std::move(ratios_);
+    }
+
+private:
+    double ratio(const Runner& first, const Runner& second) const {
+        const std::vector<Timing> timings = time_in_turns({{{}, first}, {{}, second}}, seconds_);
+        return timings[0].best() / timings[1].best();
+    }
+
+    void instruction_sets(const std::string& name) {
+        Trial trial(work_named(name));
+        for (const Backend backend : {Backend::Avx2, Backend::Sse2})
+            if (backend < best_backend())
+                ratios_.push_back({fmt::format("{}: {} / {}", name, name_of(backend), name_of(best_backend())),
+                                   ratio(trial.runner(backend), trial.runner())});
+    }
+
+    void threads(const std::string& name) {
+        Trial trial(work_named(name));
+        ratios_.push_back({name + ": one thread / two", ratio(trial.runner(), trial.runner(Backend::Auto, 2))});
+    }
+
+    void changing_parameter(const std::string& name, const char* parameter, double value) {
+        Trial trial(work_named(name));
+        const auto change = [&](Bindings& bindings) { media::take(bindings.set(parameter, value += 1e-5)); };
+        ratios_.push_back({name + ": parameter changed for each frame / kept",
+                           ratio(trial.runner(Backend::Auto, 1, change), trial.runner())});
+    }
+
+    void blur_radius() {
+        const auto blur = [](const std::string& radius) {
+            return Trial({.shader = filter(radius, "c = 0; for (int n = -radius; n <= radius; ++n)"
+                                                   " c += tex2D(src, uv + float2(n * shd_size.z, 0));"
+                                                   "return c / (2 * radius + 1);")});
+        };
+        ratios_.push_back({"blur: radius a parameter / a constant",
+                           ratio(blur("int radius = 4;").runner(), blur("static const int radius = 4;").runner())});
+    }
+
+    void growth(const std::string& name, int scale) {
+        Work large = work_named(name);
+        large.input = large.output = {scale * width, scale * height};
+        const auto against_copy = [&](const Work& work) { return ratio(Trial(work).runner(), copier(work.output)); };
+        ratios_.push_back({fmt::format("{}: growth to {}x{} / memcpy's", name, scale * width, scale * height),
+                           against_copy(large) / against_copy(work_named(name))});
+    }
+
+    void compilation() {
+        const Image input({64, 64});
+        const auto compiler = [&](int instructions) {
+            std::string body;
+            for (int n = 0; n < instructions; n += 4) body += "c.r = abs(c.r * c.g - c.b) * c.a;\n";
+            return [&, work = Work{.shader = filter("", body + "return c;"), .output = input.shape()}] {
+                Filtering(work, input.view());
+            };
+        };
+        ratios_.push_back(
+            {"compiling 100,000 instructions / ten times 10,000", ratio(compiler(100'000), compiler(10'000)) / 10});
+    }
+
+    void png() {
+        const std::string stem = std::filesystem::temp_directory_path() / fmt::format("shd-bench-{}", getpid());
+        const std::string in = stem + "-in.png";
+        const std::string out = stem + "-out.png";
+        run_shdc({"run", "-e", grain, "--size", "1920x1080", "-i", SHD_SAMPLE_PICTURE, "-o", in.c_str()});
+        const auto ours = [&] { run_shdc({"run", "grayscale", "-i", in.c_str(), "-o", out.c_str()}); };
+        const auto stock = [&] {
+            if (!copy_with_stock_stb(in.c_str(), out.c_str())) throw media::Failure("stb cannot copy {}", in);
+        };
+        ratios_.push_back({"a PNG through `shdc run grayscale` / loaded and saved by stock stb", ratio(ours, stock)});
+        for (const std::string& file : {in, out}) std::filesystem::remove(file);
+    }
+
+    double seconds_;
+    std::vector<Ratio> ratios_;
+};
+
+}  // namespace
+
+std::vector<Ratio> time_variations(double seconds) { return Variations(seconds).run(); }
+
+}  // namespace shd::bench

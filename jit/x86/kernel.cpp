@@ -56,9 +56,9 @@ public:
             put(target.pointer, job_.targets[target.plane].at(0, row_of(target.way)));
         for (const Schedule::Segment& segment : schedule.segments) {
             point_loads(segment);
-            const uint32_t in_last_step = segment.end % lanes_;
+            const uint32_t in_last_step = segment.end % layout_.step;
             if (in_last_step != 0) divert_stores(segment.first, in_last_step);
-            const std::byte* step = schedule.steps.data() + size_t{segment.first} / lanes_ * layout_.step_size;
+            const std::byte* step = schedule.steps.data() + size_t{segment.first} / layout_.step * layout_.step_size;
             if (kernel(context_, step, segment.first, segment.end) == 0) return false;
             if (in_last_step != 0) deliver_stores(segment.first, in_last_step);
         }
@@ -102,8 +102,8 @@ private:
                 put_address(load.pointer, plane.at(0, row), ptrdiff_t{*shift} * plane.element);
                 continue;
             }
-            const StepColumns columns{(*job_.columns)[walk.table], segment.first, lanes_};
-            for (uint32_t lane = 0; lane < lanes_; ++lane)
+            const StepColumns columns{(*job_.columns)[walk.table], segment.first, layout_.step};
+            for (uint32_t lane = 0; lane < columns.lanes; ++lane)
                 plane.copy_element(context_ + load.stand_in + plane.element * lane, plane.at(columns[lane], row));
             put_address(load.pointer, context_ + load.stand_in,
                         slides(walk.access) ? -ptrdiff_t{segment.first} * plane.element : 0);

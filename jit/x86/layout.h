@@ -83,6 +83,7 @@ struct Layout {
     };
 
     uint32_t ways = 1;        ///< the rows that one call draws
+    uint32_t step = 0;        ///< the pixels of one step: one in each lane, or four if they are only bytes
     bool only_turns = false;  ///< the target is a copy of one turned load, so there is no need to call
     std::vector<Leaf> uniforms;
     std::vector<Leaf> rows;

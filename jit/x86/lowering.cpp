@@ -61,7 +61,7 @@ public:
         layout_.add_to_record(0, simd_.bytes());
         layout_.add_to_step(0, sizeof(std::byte*));
         simd_.emit(Opcode::Add, r64(step_register), immediate(layout_.step_size));
-        simd_.emit(Opcode::Add, r64(position_register), immediate(simd_.lanes()));
+        simd_.emit(Opcode::Add, r64(position_register), immediate(layout_.step));
         simd_.emit(Opcode::Cmp, r64(position_register), r64(end_register));
         simd_.emit(Opcode::Jb, step);
         memory_.flush_counts();
@@ -166,7 +166,8 @@ private:
         case Op::IDot16: return binary(Opcode::IDot16);
         case Op::IMin: return binary(Opcode::IMin);
         case Op::IMax: return binary(Opcode::IMax);
-        case Op::And: return binary(Opcode::And);
+        case Op::And:  // where each byte is a pixel, the only `and` is that which would drop three of them
+            return layout_.step > simd_.lanes() ? in[is_leaf(a) ? b : a] : binary(Opcode::And);
         case Op::Or: return binary(Opcode::Or);
         case Op::Xor: return binary(Opcode::Xor);
         case Op::Shl: return shift(Opcode::Shl, Opcode::ShlEach);
@@ -269,6 +270,19 @@ bool only_copies(const Program& program) {
            std::count_if(program.insts.begin(), program.insts.end(), works) == 2;
 }
 
+/// Whether bytes are only moved and looked up, so that each of a lane's four can be a pixel of its own.
+bool works_on_bytes(const Program& program, std::span<const Access> accesses) {
+    const auto keeps_bytes_apart = [&](const Inst& inst) {
+        if (inst.has(Leaf)) return true;
+        if (inst.op == Op::Load) return inst.port().bytes() == 1;
+        return inst.arity() > 0 && !program[inst.args[0]].has(Leaf) &&
+               (inst.op == Op::Lookup || (inst.op == Op::Byte && program.constant_bits(inst.args[1]) == 0U) ||
+                (inst.op == Op::Store && inst.port().bytes() == 1));
+    };
+    return std::count(accesses.begin(), accesses.end(), Access::Plain) == std::ssize(accesses) &&
+           std::all_of(program.insts.begin(), program.insts.end(), keeps_bytes_apart);
+}
+
 }  // namespace
 
 Lowered lower(const Program& program, std::span<const Access> accesses, Isa isa) {
@@ -278,6 +292,7 @@ Lowered lower(const Program& program, std::span<const Access> accesses, Isa isa)
     const uint32_t ways = turns ? 1 : ways_to_jam(masked, isa);
     Lowered out{legalise(jam(masked, ways), isa), {isa}, {}};
     out.layout.ways = ways;
+    out.layout.step = works_on_bytes(program, accesses) ? vector_bytes(isa) : lanes_of(isa);
     out.layout.only_turns = turns && only_copies(program);
     out.function.code.reserve(size_t{2} * out.program.size());
     Lowering(out, sites).run();
@@ -289,7 +304,7 @@ Lowered lower(const Program& program, std::span<const Access> accesses, Isa isa)
     // These are seldom used, so they go last.
     for (auto& load : layout.loads) load.stand_in = layout.add_to_context(layout.walks[load.walk].size, bytes);
     for (auto& target : layout.targets)
-        target.stand_in = layout.add_to_context(target.pixel_bytes * lanes_of(isa), bytes);
+        target.stand_in = layout.add_to_context(target.pixel_bytes * layout.step, bytes);
     return out;
 }
 

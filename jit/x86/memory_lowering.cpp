@@ -142,7 +142,7 @@ Operand MemoryLowering::planned_load(const LoadSite& site, uint32_t way) {
     const uint32_t size = site.port.bytes();
     if (!slides(site.access)) simd_.emit(Opcode::Mov, r32(Gp::Rcx), memory(step_register).plus(walk.start));
     const Operand address = slides(site.access) ? indexed(row, position_register, size) : memory(row, Gp::Rcx);
-    if (site.access == Access::Plain) return simd_.load_elements(address, size);
+    if (site.access == Access::Plain) return simd_.load_elements(address, size * layout_.step / simd_.lanes());
     if (simd_.isa() == Isa::Sse2) return simd_.pick_elements(address, size, in_record(walk.indices));
     return simd_.permute(address, size, window_vectors(site.access), window_indices_[number]);
 }
@@ -191,7 +191,7 @@ void MemoryLowering::store(ir::Port port, std::span<const Operand> parts) {
     layout_.targets.push_back({port.plane / layout_.ways, port.plane % layout_.ways, pixel_bytes, pointer, 0});
     Operand address = indexed(row, position_register, pixel_bytes);
     for (const Operand vector : simd_.interleave(parts)) {
-        simd_.store_elements(address, port.bytes(), vector);
+        simd_.store_elements(address, port.bytes() * layout_.step / simd_.lanes(), vector);
         address = address.plus(port.bytes() * simd_.lanes());
     }
 }
@@ -272,25 +272,33 @@ void MemoryLowering::flush_counts() {
     for (const auto& [buffer, queue] : queues_) simd_.emit(Opcode::Call, queue.flush);
 }
 
+/// Several indices are read before any counter is written: where loads may not pass a store of unknown address,
+/// each would otherwise wait for the one before.
 void MemoryLowering::emit_flush(const Queue& queue) {
+    constexpr std::array borrowed{Gp::Rax, Gp::Rbx, Gp::Rsi, Gp::Rbp, Gp::R8, Gp::R9, Gp::R10, Gp::R12};
+    const auto indices = std::span(borrowed).first(std::min<size_t>(borrowed.size(), simd_.lanes()));
     const Operand next = simd_.new_label();
     const Operand test = simd_.new_label();
     simd_.emit(Opcode::Label, queue.flush);
+    for (const Gp index : indices) simd_.emit(Opcode::Push, r64(index));
     simd_.emit(Opcode::Mov, r64(Gp::Rcx), queue.counters);
     simd_.emit(Opcode::Mov, r32(Gp::Rdx), immediate(0));
     simd_.emit(Opcode::Jmp, test);
     simd_.emit(Opcode::Label, next);
     for (uint32_t lane = 0; lane < simd_.lanes(); ++lane) {
-        const Operand counter = memory(context_register, Gp::Rdx).plus(queue.entries.number + 4 * lane);
-        simd_.emit(Opcode::Mov, r32(Gp::Rax), counter);
-        simd_.emit(Opcode::Mov, r32(Gp::R11), counter.plus(simd_.bytes()));
-        simd_.emit(Opcode::Add, memory(Gp::Rcx, Gp::Rax, 2).plus(4 * (lane % counter_copies)), r32(Gp::R11));
+        const Operand entry = memory(context_register, Gp::Rdx).plus(queue.entries.number + 4 * lane);
+        for (uint32_t n = 0; n < indices.size() && lane % indices.size() == 0; ++n)
+            simd_.emit(Opcode::Mov, r32(indices[n]), entry.plus(4 * n));
+        simd_.emit(Opcode::Mov, r32(Gp::R11), entry.plus(simd_.bytes()));
+        simd_.emit(Opcode::Add, memory(Gp::Rcx, indices[lane % indices.size()], 2).plus(4 * (lane % counter_copies)),
+                   r32(Gp::R11));
     }
     simd_.emit(Opcode::Add, r64(Gp::Rdx), immediate(2 * simd_.bytes()));
     simd_.emit(Opcode::Label, test);
     simd_.emit(Opcode::Cmp, r64(Gp::Rdx), queue.used);
     simd_.emit(Opcode::Jb, next);
     simd_.emit(Opcode::Sub, queue.used, r64(Gp::Rdx));
+    for (size_t n = indices.size(); n-- > 0;) simd_.emit(Opcode::Pop, r64(indices[n]));
     simd_.emit(Opcode::Ret);
 }
 

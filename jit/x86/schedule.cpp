@@ -25,7 +25,7 @@ std::optional<int32_t> plan_step(const Layout::Walk& walk, const StepColumns& co
 }  // namespace
 
 Schedule::Schedule(const Layout& layout, const Job& job, Isa isa) {
-    const uint32_t lanes = lanes_of(isa);
+    const uint32_t lanes = layout.step;
     std::byte* record = records.reserve(size_t{layout.record_size} * (job.width / lanes + 1));
     std::byte* step = steps.reserve(size_t{layout.step_size} * (job.width / lanes + 1));
     std::unordered_set<std::string_view> distinct;

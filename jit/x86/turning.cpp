@@ -54,6 +54,9 @@ uint32_t turn_tiles(const Plane& source, std::span<const uint32_t> columns, std:
         // The processor does not foresee a walk down a column.
         for (uint32_t n = 0; n < side && x + rows_ahead + side <= rows.size(); ++n)
             __builtin_prefetch(band.at(count - 1, rows[x + rows_ahead + n]));
+        // Nor does it fetch the lines of so many rows in time for their stores. A line lasts four tiles.
+        for (uint32_t n = x / side % 4; n < count && x + 12 * side < rows.size(); n += 4)
+            __builtin_prefetch(corner + n * stride + (x + 12 * side) * size, 1);
         for (uint32_t column = 0; column < count; column += side) {
             const uint32_t first = std::min(column, count - side);
             turn_tile<size>(starts.data(), size_t{size} * first, corner + first * stride + x * size, stride);

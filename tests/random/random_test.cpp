@@ -45,7 +45,7 @@ private:
 
     Shape any_shape(int width) {
         const std::vector<Format> formats = all_formats();
-        const Format usual = is_tidy_ || below(2) == 0 ? Format::Rgba : Format::RgbaF32;
+        const Format usual = below(4) == 0 ? Format::Gray : is_tidy_ || below(2) == 0 ? Format::Rgba : Format::RgbaF32;
         const int height = 1 + below(is_tidy_ || below(8) == 0 ? 40 : 7);
         const Format format = below(2) == 0 ? formats[random_() % formats.size()] : usual;
         const Tags tags{static_cast<Matrix>(below(3)), static_cast<Range>(below(2)), static_cast<Siting>(below(6)),

@@ -132,4 +132,20 @@ TEST_CASE("a read gets the cheapest class of access that serves it") {
     CHECK(uses("tex2D(src, pixel.xy)", frame) == "vpgather");
 }
 
+TEST_CASE("a curve on bytes takes a whole vector of them at each step") {
+    const Shape gray{1003, 2, Format::Gray};
+    CHECK_THAT(assembly_of("pow(pixel, 0.4)", gray, gray), Catch::Contains("add r8, 64"));
+    const GuardedImage input(gray, GuardedImage::AtEnd);
+    const std::span<std::byte> codes = input.planes()[0];
+    for (size_t n = 0; n < codes.size(); ++n) codes[n] = static_cast<std::byte>(n * 7);
+    for (const Way way : every_way()) {
+        const GuardedImage output(gray, GuardedImage::AtEnd);
+        render("sampler s; float4 main(float2 uv : TEXCOORD) : COLOR { return pow(tex2D(s, uv), 0.4); }", way,
+               input.view(), output.view());
+        for (size_t n = 0; n < codes.size(); ++n)
+            REQUIRE(std::to_integer<int>(output.planes()[0][n]) ==
+                    Approx(255 * std::pow(std::to_integer<int>(codes[n]) / 255.0, 0.4)).margin(0.501));
+    }
+}
+
 }  // namespace shd::test

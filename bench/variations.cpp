@@ -62,6 +62,7 @@ public:
             for (const int scale : {2, 4}) growth(name, scale);
         compilation();
         png();
+        mapping();
         return std::move(ratios_);
     }
 
@@ -133,6 +134,27 @@ private:
         };
         ratios_.push_back({"a PNG through `shdc run grayscale` / loaded and saved by stock stb", ratio(ours, stock)});
         for (const std::string& file : {in, out}) std::filesystem::remove(file);
+    }
+
+    void mapping() {
+        const std::string source =
+            fmt::format("static const float factors[] = {{{}}}; float curve(float x) {{ float sum = 0;"
+                        " for (int n = 0; n < {}; ++n) sum = sum * x + factors[n]; return sum; }}",
+                        fmt::join(polynomial, ", "), polynomial.size());
+        const Function curve = media::take(media::take(compile_script(source)).find("curve"));
+        Bindings bindings(curve);
+        std::vector<float> in(1'000'000);
+        for (size_t n = 0; n < in.size(); ++n) in[n] = static_cast<float>(n) * 1e-6F;
+        std::vector<float> out = in;
+        std::vector<float> reference = in;
+        const auto ours = [&] { media::take(curve.map(bindings, {in}, {out}, {.threads = 1})); };
+        ours();
+        cpp_polynomial(in, reference);
+        if (!std::equal(out.begin(), out.end(), reference.begin(),
+                        [](float a, float b) { return std::abs(a - b) < 1e-6; }))
+            throw media::Failure("the mapped polynomial is wrong");
+        ratios_.push_back({"a polynomial mapped over a million floats / the C++ loop",
+                           ratio(ours, [&] { cpp_polynomial(in, out); })});
     }
 
     double seconds_;

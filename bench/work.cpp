@@ -10,10 +10,9 @@ namespace {
 
 using media::take;
 
-std::string_view source_of(const std::string& shader) {
-    for (const LibraryShader& each : library())
-        if (each.name == shader) return each.source;
-    return shader;
+Shader shader_of(const std::string& name_or_source) {
+    return take(name_or_source.find('{') == std::string::npos ? compile_library(name_or_source)
+                                                              : compile(name_or_source));
 }
 
 }  // namespace
@@ -31,7 +30,7 @@ Image input_for(const Shape& shape) {
 
 Filtering::Filtering(const Work& work, const ImageView& input, Backend backend, int threads)
     : options_{.backend = backend, .threads = threads, .chroma = Filter::Point},
-      shader_(take(compile(source_of(work.shader)))),
+      shader_(shader_of(work.shader)),
       bindings_(shader_) {
     for (const auto& [name, value] : work.parameters) take(bindings_.set(name, value));
     take(bindings_.set_input(input));

@@ -107,4 +107,8 @@ struct Peer {
 /// Plain formulas, which are also the reference for the others' pictures.
 extern const Peer cpp_peer;
 
+/// From the highest power down.
+constexpr std::array<float, 6> polynomial{0.02F, -0.11F, 0.35F, -0.6F, 1.3F, 0.04F};
+void cpp_polynomial(std::span<const float> in, std::span<float> out);
+
 }  // namespace shd::bench

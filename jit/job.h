@@ -1,9 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <stop_token>
 #include <vector>
 
 #include "ir/program.h"
@@ -44,6 +46,20 @@ struct Tables {
     std::span<const uint32_t> operator[](uint32_t n) const { return {words.data() + size_t{n} * length, length}; }
 };
 
+/// What ends a job early. Back ends ask at each row, and after loops that have run long.
+struct Limits {
+    using Clock = std::chrono::steady_clock;
+    static constexpr uint32_t long_loop = 1024;
+
+    uint32_t max_iterations = 1'000'000;
+    const std::stop_token* stop = nullptr;
+    std::optional<Clock::time_point> deadline{};
+
+    bool is_cancelled() const { return stop != nullptr && stop->stop_requested(); }
+    bool is_late() const { return deadline && Clock::now() >= *deadline; }
+    bool is_interrupted() const { return is_cancelled() || is_late(); }
+};
+
 /// What the leaves, loads and stores of a program refer to. Every back end takes its work in this form.
 struct Job {
     uint32_t width = 0;
@@ -51,7 +67,7 @@ struct Job {
     std::span<const Plane> targets;
     const Tables* columns = nullptr;
     const Tables* rows = nullptr;
-    uint32_t max_iterations = 0;
+    Limits limits{};
     std::span<const std::array<std::byte, 256>> lookups{};
 
     /// The value of a leaf that is the same all along row `y`.
@@ -87,6 +103,7 @@ struct Workspace {
     AlignedBytes scratch;
     AlignedBytes strip;
     AlignedBytes turned;
+    std::vector<Plane> planes;
     std::vector<std::vector<uint32_t>> counters;  ///< by buffer
 };
 

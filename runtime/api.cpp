@@ -1,100 +1,114 @@
-// The public functions. They set the floating-point mode, and turn exceptions into results.
-#include <system_error>
-
+// The public functions of shaders and bindings.
 #include "backends.h"
-#include "fault.h"
+#include "guard.h"
 #include "instance.h"
 #include "parameters.h"
 
 namespace shd {
-namespace {
-
-template <class T = std::monostate, class Action> Result<T> guarded(Action action) {
-    const ir::FloatMode mode;
-    try {
-        if constexpr (std::is_same_v<T, std::monostate>) return action(), T{};
-        else return action();
-    } catch (Error& error) {
-        return std::move(error);
-    } catch (const std::bad_alloc&) {
-        return Error{Error::Cause::System, "out of memory"};
-    } catch (const std::system_error& error) {
-        return Error{Error::Cause::System, error.what()};
-    } catch (const std::exception& error) {
-        return Error{Error::Cause::System, fmt::format("internal error: {}", error.what())};
-    }
-}
-
-Engine runnable_engine(Backend backend) {
-    if (!is_available(backend)) reject("this processor cannot run the {} back end", name_of(backend));
-    return engine_of(backend);
-}
-
-}  // namespace
 
 std::string_view version() { return SHD_VERSION; }
 
 Result<Shader> compile(std::string_view source, const CompileOptions& options) {
-    return guarded<Shader>([&] {
-        return Shader(
-            std::make_shared<Effect>(source, options, options.precise ? passes::Level::Precise : passes::Level::Fast));
+    return guarded<Shader>([&] { return Shader(std::make_shared<Effect>(source, options, level_for(options))); });
+}
+
+Result<Shader> compile_library(std::string_view name, const CompileOptions& options) {
+    const Result<const LibraryShader*> found = guarded<const LibraryShader*>([&] {
+        std::vector<std::string_view> known;
+        for (const LibraryShader& shader : library()) {
+            if (shader.name == name) return &shader;
+            known.push_back(shader.name);
+        }
+        reject_name("the library has no shader", name, known);
     });
+    if (!found) return found.error();
+    return compile((*found)->source, {.name = std::string(name),
+                                      .defines = options.defines,
+                                      .host = Host::Native,
+                                      .space = options.space,
+                                      .precise = options.precise});
+}
+
+const Parameter* Reflection::parameter(std::string_view name) const {
+    for (const Parameter& candidate : parameters)
+        if (candidate.name == name) return &candidate;
+    return nullptr;
 }
 
 const Reflection& Shader::reflection() const { return effect_->reflection; }
 
-Instance& Shader::instance_of(Bindings& bindings) const {
-    if (!bindings.instance_ || &bindings.instance_->effect() != effect_.get())
-        reject("these bindings were made for another shader");
-    return *bindings.instance_;
-}
-
 Result<Shape> Shader::output_shape(Bindings& bindings) const {
-    return guarded<Shape>([&] { return instance_of(bindings).output_shape(); });
+    return guarded<Shape>([&] { return bindings.instance_of(effect_).output_shape(); });
 }
 
 Result<bool> Shader::is_pointwise(Bindings& bindings, const Shape& target) const {
-    return guarded<bool>([&] { return instance_of(bindings).is_pointwise(target); });
+    return guarded<bool>([&] { return bindings.instance_of(effect_).is_pointwise(target); });
 }
 
 Result<> Shader::run(Bindings& bindings, const MutableImageView& target, const RunOptions& options) const {
-    return guarded([&] { instance_of(bindings).run(target, options, runnable_engine(options.backend)); });
+    return guarded([&] { bindings.instance_of(effect_).run(target, options, engine_for(options)); });
 }
 
 Result<> Shader::prepare(Bindings& bindings, const Shape& target, const RunOptions& options) const {
-    return guarded([&] { instance_of(bindings).prepare(target, options, runnable_engine(options.backend)); });
+    return guarded([&] { bindings.instance_of(effect_).prepare(target, options, engine_for(options)); });
 }
 
 Result<std::string> Shader::dump(Stage stage, Bindings& bindings, const Shape& target,
                                  const RunOptions& options) const {
     return guarded<std::string>([&] {
+        check_choice(stage, Stage::Assembly, "stage");
+        check_options(options);
         if (stage != Stage::Assembly) return effect_->dump(stage);
         if (options.backend == Backend::Interpreter) reject("the interpreter has no assembly");
-        return instance_of(bindings).list_assembly(target, options, engine_of(options.backend));
+        return bindings.instance_of(effect_).list_assembly(target, options, engine_of(options.backend));
     });
 }
 
 Bindings::Bindings(const Shader& shader) : instance_(std::make_unique<Instance>(shader.effect_)) {}
+Bindings::Bindings(const Function& function) : instance_(std::make_unique<Instance>(function.effect_)) {}
 Bindings::Bindings(Bindings&& other) noexcept = default;
 Bindings& Bindings::operator=(Bindings&& other) noexcept = default;
 Bindings::~Bindings() = default;
 
+Instance& Bindings::instance() const {
+    if (!instance_) reject("these bindings have been moved from");
+    return *instance_;
+}
+
+Instance& Bindings::instance_of(const std::shared_ptr<const Effect>& effect) const {
+    if (&instance().effect() != effect.get()) reject("these bindings were made for another shader or function");
+    return *instance_;
+}
+
 Result<> Bindings::set(std::string_view parameter, std::span<const double> values) {
-    return guarded([&] { instance_->set_parameter(parameter, values); });
+    return guarded([&] { instance().set_uniform(instance().uniform_named(parameter), values); });
+}
+
+Result<> Bindings::set(const Parameter& parameter, std::span<const double> values) {
+    return guarded([&] { instance().set_uniform(instance().uniform_of(parameter), values); });
 }
 
 Result<> Bindings::set(std::string_view parameter, std::string_view text) {
-    return guarded([&] { instance_->set_parameter(parameter, parse_value(instance_->parameter(parameter), text)); });
+    return guarded([&] {
+        const size_t uniform = instance().uniform_named(parameter);
+        instance().set_uniform(uniform, parse_value(instance().effect().contract.uniforms[uniform].description, text));
+    });
+}
+
+Result<std::vector<double>> Bindings::get(std::string_view parameter) const {
+    return guarded<std::vector<double>>([&] { return instance().value_of(instance().uniform_named(parameter)); });
 }
 
 Result<> Bindings::set_input(const ImageView& picture) {
-    return guarded([&] { instance_->set_input(picture); });
+    return guarded([&] { instance().set_input(picture); });
 }
 
 Result<> Bindings::set_texture(std::string_view name, const ImageView& picture) {
-    return guarded([&] { instance_->set_texture(name, picture); });
+    return guarded([&] { instance().set_texture(name, picture); });
 }
 
-void Bindings::set_time(int64_t frame, double seconds) { instance_->set_time(frame, seconds); }
+void Bindings::set_time(int64_t frame, double seconds) {
+    if (instance_) instance_->set_time(frame, seconds);
+}
 
 }  // namespace shd

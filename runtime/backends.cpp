@@ -1,12 +1,14 @@
 #include "backends.h"
 
+#include "fault.h"
+
 namespace shd {
 
 using jit::x86::Isa;
 
 std::string_view name_of(Backend backend) {
     constexpr std::array names{"auto", "interp", "sse2", "avx2", "avx512"};
-    return names[static_cast<size_t>(backend)];
+    return backend <= Backend::Avx512 ? names[static_cast<size_t>(backend)] : "";
 }
 
 Engine engine_of(Backend backend) {
@@ -18,11 +20,26 @@ Engine engine_of(Backend backend) {
 
 bool is_available(Backend backend) {
     const auto isa = engine_of(backend).isa;
-    return !isa || is_available(*isa);
+    return backend <= Backend::Avx512 && (!isa || is_available(*isa));
 }
 
 Backend best_backend() {
     return is_available(Isa::Avx512) ? Backend::Avx512 : is_available(Isa::Avx2) ? Backend::Avx2 : Backend::Sse2;
+}
+
+void check_options(const RunOptions& options) {
+    check_choice(options.backend, Backend::Avx512, "back end");
+    check_choice(options.filter.value_or(Filter{}), Filter::Linear, "filter");
+    check_choice(options.chroma.value_or(Filter{}), Filter::Linear, "filter");
+    check_choice(options.address.value_or(Address{}), Address::Border, "address mode");
+    check_choice(options.alpha, Alpha::Opaque, "source of alpha");
+    if (options.threads < 0) reject("the number of threads is {}", options.threads);
+}
+
+Engine engine_for(const RunOptions& options) {
+    check_options(options);
+    if (!is_available(options.backend)) reject("this processor cannot run the {} back end", name_of(options.backend));
+    return engine_of(options.backend);
 }
 
 }  // namespace shd

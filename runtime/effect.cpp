@@ -2,11 +2,14 @@
 
 #include <set>
 
+#include "fault.h"
 #include "front_end.h"
 #include "hosts/host.h"
 #include "ir/printer.h"
 #include "library.h"
+#include "mapper.h"
 #include "passes/passes.h"
+#include "signatures.h"
 
 namespace shd {
 namespace {
@@ -16,7 +19,8 @@ using Role = Texture::Role;
 
 syntax::IncludeHandler include_handler(const CompileOptions& options) {
     return [&options](std::string_view name, std::string_view includer) -> std::optional<syntax::IncludedFile> {
-        std::optional<Source> found = options.include ? options.include(name, includer) : std::nullopt;
+        std::optional<Source> found;
+        if (options.include) found = call_host("#include", [&] { return options.include(name, includer); });
         if (!found) found = library_header(name);
         if (!found) return std::nullopt;
         return syntax::IncludedFile{std::move(found->name), std::move(found->text)};
@@ -52,7 +56,11 @@ ir::Program scalar_of(const ir::Program& vector, passes::Level level) {
 
 }  // namespace
 
-Effect::Effect(std::string_view source, const CompileOptions& options, passes::Level requested) : level(requested) {
+Effect::Effect(std::string_view source, const CompileOptions& options, passes::Level requested,
+               const semantics::Signature* function)
+    : level(requested) {
+    check_choice(options.host, Host::Obs, "host");
+    check_choice(options.space.value_or(Space{}), Space::Planes, "space");
     FrontEnd front_end(include_handler(options));
     syntax::Diagnostics& diagnostics = front_end.diagnostics();
     try {
@@ -68,12 +76,19 @@ Effect::Effect(std::string_view source, const CompileOptions& options, passes::L
         semantics::Dialect dialect{
             .entry = options.entry, .technique = options.technique, .is_snippet = options.is_snippet};
         const std::string_view prelude = host->prepare(clues, dialect);
+        if (function != nullptr) {
+            dialect.is_function = true;
+            dialect.entry = function->name;
+            dialect.parameter_types = function->parameter_types;
+        }
         module = front_end.translate(dialect, prelude);
         if (module.uses_precise) level = std::min(level, passes::Level::Precise);
         contract = negotiate(*host, {module, front_end.sources(), diagnostics});
         reflection.space = contract.space = options.space.value_or(contract.space);
         find_input();
-        plan_passes(diagnostics);
+        plan_textures(diagnostics);
+        if (function == nullptr) plan_passes(diagnostics);
+        else if (!function->name.empty()) plan_function(*function, diagnostics);
     } catch (const syntax::Failure&) {
         fail_with(diagnostics);
     } catch (const syntax::FatalFailure&) {
@@ -93,7 +108,7 @@ void Effect::find_input() {
     module.words.resize(module.words.size() + 4);
 }
 
-void Effect::plan_passes(syntax::Diagnostics& diagnostics) {
+void Effect::plan_textures(syntax::Diagnostics& diagnostics) {
     for (size_t n = 0; n < module.textures.size(); ++n) {
         const Contract::Texture& use = contract.textures[n];
         const bool is_ours = use.role == Role::Target || use.role == Role::Counters;
@@ -103,7 +118,31 @@ void Effect::plan_passes(syntax::Diagnostics& diagnostics) {
             diagnostics.stop(module.textures[n].location, "'{}' needs a length, such as < int size = 256; >",
                              module.textures[n].name);
     }
-    for (uint32_t number = 0; number < module.passes.size(); ++number) passes.push_back(plan_pass(number, diagnostics));
+}
+
+void Effect::plan_function(const semantics::Signature& function, syntax::Diagnostics& diagnostics) {
+    const semantics::Pass& source = module.passes[0];
+    const ir::Program scalar = scalar_of(source.program, level);
+    if (scalar.count_of(Op::Neighbour) + scalar.count_of(Op::Count) > 0)
+        diagnostics.stop(source.location, "'{}' takes derivatives or counts, so it runs only as part of a shader",
+                         function.name);
+    const uint32_t first_plane = ir::first_plane_of(static_cast<uint32_t>(module.textures.size()));
+    passes.push_back(plan_pass(0, Mapper::read_arrays(scalar, first_plane), diagnostics));
+    passes[0].kind = Pass::MapsArrays;
+    declared = function;
+    signature = publish(function, module.functions);
+}
+
+void Effect::plan_passes(syntax::Diagnostics& diagnostics) {
+    for (uint32_t number = 0; number < module.passes.size(); ++number) {
+        std::optional<ir::Program> scalar = scalar_of(module.passes[number].program, level);
+        if (scalar->count_of(Op::Neighbour) > 0) scalar = passes::expand_neighbours(*scalar, rules_for(level));
+        if (!scalar)
+            diagnostics.stop(module.passes[number].location,
+                             "derivatives of values from an array indexed at run time, or from a loop "
+                             "that differs between pixels, are not supported");
+        passes.push_back(plan_pass(number, std::move(*scalar), diagnostics));
+    }
 
     const auto draws_output = [](const Pass& pass) { return pass.kind == Pass::DrawsOutput; };
     const auto last = std::find_if(passes.rbegin(), passes.rend(), draws_output);
@@ -122,44 +161,43 @@ void Effect::plan_passes(syntax::Diagnostics& diagnostics) {
     });
 }
 
-Effect::Pass Effect::plan_pass(uint32_t number, syntax::Diagnostics& diagnostics) const {
+Effect::Pass Effect::plan_pass(uint32_t number, ir::Program scalar, syntax::Diagnostics& diagnostics) const {
     const semantics::Pass& source = module.passes[number];
     const Contract::Pass& plan = contract.passes[number];
-    std::optional<ir::Program> scalar = scalar_of(source.program, level);
-    if (scalar->count_of(Op::Neighbour) > 0) scalar = passes::expand_neighbours(*scalar, rules_for(level));
-    if (!scalar)
-        diagnostics.stop(source.location, "derivatives of values from an array indexed at run time, or from a loop "
-                                          "that differs between pixels, are not supported");
-    scalar = optimise_scalar(*scalar, level);
+    scalar = optimise_scalar(scalar, level);
 
     std::set<uint32_t> reads;
     std::set<uint32_t> counts;
-    for (const ir::Inst& inst : scalar->insts) {
+    for (const ir::Inst& inst : scalar.insts) {
         if (inst.kind == ir::Kind::Texel) reads.insert(inst.read().texture);
         if (inst.op == Op::Load && inst.imm != ir::uniform_plane)
             reads.insert((inst.port().plane - ir::first_plane_of(0)) / ir::planes_per_texture);
         if (inst.op == Op::Count) counts.insert(inst.imm);
     }
+    reads.erase(reads.lower_bound(static_cast<uint32_t>(module.textures.size())), reads.end());  // a function's arrays
     for (const uint32_t buffer : counts)
         if (reads.contains(buffer))
             diagnostics.stop(source.location, "'{}' can be read only in a later pass than the one that counts into it",
                              module.textures[buffer].name);
 
-    const Pass::Kind kind = scalar->count_of(Op::Store) == 0 ? Pass::OnlyCounts
-                            : plan.target                    ? Pass::DrawsTexture
-                                                             : Pass::DrawsOutput;
+    const Pass::Kind kind = scalar.count_of(Op::Store) == 0 ? Pass::OnlyCounts
+                            : plan.target                   ? Pass::DrawsTexture
+                                                            : Pass::DrawsOutput;
     return {number,
             kind,
             plan.target.value_or(0),
             compile_extent(plan.extent, source.location, diagnostics),
             {reads.begin(), reads.end()},
             {counts.begin(), counts.end()},
-            std::make_unique<PassCode>(module, std::move(*scalar), level)};
+            std::make_unique<PassCode>(module, std::move(scalar), level)};
 }
 
 void Effect::reflect() {
-    for (const Contract::Uniform& uniform : contract.uniforms)
-        if (!uniform.supplier) reflection.parameters.push_back(uniform.description);
+    for (size_t n = 0; n < contract.uniforms.size(); ++n) {
+        if (contract.uniforms[n].supplier) continue;
+        reflection.parameters.push_back(contract.uniforms[n].description);
+        uniform_of_parameter.push_back(n);
+    }
     std::set<uint32_t> used;
     for (const Pass& pass : passes) {
         used.insert(pass.reads.begin(), pass.reads.end());

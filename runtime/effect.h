@@ -14,12 +14,12 @@ struct Extent {
     bool is_scale = false;
 };
 
-/// A compiled source: what `Shader` refers to. Only its caches ever change.
+/// A compiled source: what a `Shader` or a `Function` refers to. Only its caches ever change.
 class Effect {
 public:
     struct Pass {
         uint32_t number = 0;  ///< in the module
-        enum Kind : uint8_t { DrawsOutput, DrawsTexture, OnlyCounts } kind = DrawsOutput;
+        enum Kind : uint8_t { DrawsOutput, DrawsTexture, OnlyCounts, MapsArrays } kind = DrawsOutput;
         uint32_t target = 0;
         std::optional<Extent> extent{};
         std::vector<uint32_t> reads{};   ///< textures
@@ -27,8 +27,10 @@ public:
         std::unique_ptr<PassCode> code{};
     };
 
-    /// Throws an `Error` with the diagnostics.
-    Effect(std::string_view source, const CompileOptions& options, passes::Level requested);
+    /// Throws an `Error` with the diagnostics. With a `function`, that is the one pass; if it has no name there is
+    /// none, and the module only lists the functions.
+    Effect(std::string_view source, const CompileOptions& options, passes::Level requested,
+           const semantics::Signature* function = nullptr);
     Effect(const Effect&) = delete;
     Effect& operator=(const Effect&) = delete;
 
@@ -44,12 +46,21 @@ public:
     std::optional<Formula> keeps_siting;
     uint32_t input = 0;  ///< a texture, which is added if the source has none
     Reflection reflection;
+    std::vector<size_t> uniform_of_parameter;
+    semantics::Signature declared;  ///< of a function
+    Signature signature;
 
 private:
     void find_input();
+    void plan_textures(syntax::Diagnostics& diagnostics);
+    void plan_function(const semantics::Signature& function, syntax::Diagnostics& diagnostics);
     void plan_passes(syntax::Diagnostics& diagnostics);
-    Pass plan_pass(uint32_t number, syntax::Diagnostics& diagnostics) const;
+    Pass plan_pass(uint32_t number, ir::Program scalar, syntax::Diagnostics& diagnostics) const;
     void reflect();
 };
+
+inline passes::Level level_for(const CompileOptions& options) {
+    return options.precise ? passes::Level::Precise : passes::Level::Fast;
+}
 
 }  // namespace shd

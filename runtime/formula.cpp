@@ -1,7 +1,8 @@
 #include "formula.h"
 
+#include <algorithm>
+
 #include "passes/passes.h"
-#include "shd/shd.hpp"
 
 namespace shd {
 
@@ -22,7 +23,7 @@ Formula::Formula(const semantics::Annotation& note, size_t count, syntax::Locati
 }
 
 Formula::Numbers Formula::evaluate(std::span<const uint32_t> uniforms, TableCache& cache) const {
-    cache.update(program_, uniforms, 1, RunOptions{}.max_iterations);
+    cache.update(program_, uniforms, 1);
     const std::vector<uint32_t>& words = cache.tables().words;
     Numbers numbers;
     for (size_t n = 0; n < numbers.size(); ++n)

@@ -4,6 +4,7 @@
 
 #include "fault.h"
 #include "parameters.h"
+#include "views.h"
 
 namespace shd {
 
@@ -37,8 +38,8 @@ Instance::Instance(std::shared_ptr<const Effect> effect)
 }
 
 void Instance::run(const MutableImageView& output, const RunOptions& options, Engine engine) {
-    check_output(output);
-    if (options.threads < 0) reject("the number of threads is {}", options.threads);
+    check_view(output, "the output", true);
+    protect_pictures(output);
     perform(output, {options, engine, true});
 }
 
@@ -52,8 +53,21 @@ std::string Instance::list_assembly(const Shape& output, const RunOptions& optio
     return text;
 }
 
+void Instance::map(std::span<const ArrayView> inputs, std::span<const MutableArrayView> outputs,
+                   const RunOptions& options, Engine engine) {
+    mapper_.take_arrays(effect_->signature, inputs, outputs);
+    const Shape no_picture{1, 1};
+    begin_frame(no_picture);
+    choose_spaces(no_picture, options);
+    choose_variant(effect_->passes[0], no_picture, options);
+    mapper_.bind(*effect_->passes[0].code, variant_, engine,
+                 {words_, sources_, {}, 0, 0, limits_of(options), &follows_clock_});
+    workers_.start_run(options, underflow_at(effect_->level));
+    if (!mapper_.map(workers_)) fail_at(limits_of(options));
+}
+
 void Instance::perform(const MutableImageView& output, const Task& task) {
-    check_shape(output.shape, "the output");
+    if (!is_one_plane_) check_shape(output.shape, "the output");
     if (works_by_plane(output.shape)) return perform_by_plane(output, task);
     begin_frame(output.shape);
     choose_spaces(output.shape, task.options);
@@ -65,7 +79,7 @@ void Instance::perform(const MutableImageView& output, const Task& task) {
         supply_uniforms(output.shape, target.shape);
         choose_variant(pass, target.shape, task.options);
         painter.bind(*pass.code, variant_, task.engine,
-                     {words_, sources_, {}, 0, 0, task.options.max_iterations, &follows_clock_}, target);
+                     {words_, sources_, {}, 0, 0, limits_of(task.options), &follows_clock_}, target);
         if (task.listing == nullptr) {
             painter.generate_code();
         } else {
@@ -90,14 +104,14 @@ MutableImageView Instance::target_of(size_t n, const MutableImageView& output) {
 }
 
 void Instance::draw(const Effect::Pass& pass, const Painter& painter, const RunOptions& options) {
-    workers_.set_count(options.threads);
+    workers_.start_run(options, underflow_at(effect_->level));
     for (jit::Workspace& workspace : workers_.workspaces()) {
         workspace.counters.resize(textures_.size());
         for (const uint32_t n : pass.counts)
             workspace.counters[n].assign(size_t{jit::counter_copies} * textures_[n].own.shape().width, 0);
     }
 
-    if (!painter.paint(workers_, underflow_at(effect_->level))) fail_on_endless_loop(options.max_iterations);
+    if (!painter.paint(workers_)) fail_at(limits_of(options));
 
     for (const uint32_t n : pass.counts) {
         auto* const totals = reinterpret_cast<uint32_t*>(textures_[n].own.bytes().data());

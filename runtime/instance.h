@@ -1,6 +1,7 @@
 #pragma once
 
 #include "effect.h"
+#include "mapper.h"
 #include "painter.h"
 
 namespace shd {
@@ -13,8 +14,10 @@ public:
     const Effect& effect() const { return *effect_; }
 
     // instance_arguments.cpp
-    const Parameter& parameter(std::string_view name) const;
-    void set_parameter(std::string_view name, std::span<const double> values);
+    size_t uniform_named(std::string_view name) const;
+    size_t uniform_of(const Parameter& parameter) const;
+    void set_uniform(size_t n, std::span<const double> values);
+    std::vector<double> value_of(size_t n) const;
     void set_input(const ImageView& picture);
     void set_texture(std::string_view name, const ImageView& picture);
     void set_time(int64_t frame, double seconds);
@@ -27,12 +30,15 @@ public:
     void run(const MutableImageView& output, const RunOptions& options, Engine engine);
     void prepare(const Shape& output, const RunOptions& options, Engine engine);
     std::string list_assembly(const Shape& output, const RunOptions& options, Engine engine);
+    void map(std::span<const ArrayView> inputs, std::span<const MutableArrayView> outputs, const RunOptions& options,
+             Engine engine);
 
 private:
     struct TextureState {
         std::optional<ImageView> picture;  ///< what reads see
-        Image own;
-        Image spare;  ///< takes the result of a pass that reads its own target
+        std::optional<ImageView> given;    ///< by the caller
+        Image own;                         ///< a target's pixels, or a copy of those that the output overlaps
+        Image spare;                       ///< takes the result of a pass that reads its own target
         TableCache extent;
     };
     struct PassState {
@@ -51,10 +57,8 @@ private:
     const std::optional<ImageView>& input() const { return textures_[effect_->input].picture; }
 
     // instance_arguments.cpp
-    static void check_shape(const Shape& shape, std::string_view what, Error::Cause cause = Error::Cause::Argument);
-    static void check_view(const ImageView& picture, std::string_view what, bool is_written = false);
-    void check_output(const MutableImageView& output) const;
-    size_t uniform_named(std::string_view name) const;
+    void give_picture(uint32_t texture, const ImageView& picture);
+    void protect_pictures(const ImageView& output);
     void set_picture(uint32_t texture, const std::optional<ImageView>& picture);
     void supply_uniforms(const Shape& output, const Shape& target);
 
@@ -64,7 +68,7 @@ private:
     bool only_moves_samples(const Shape& output);
     void begin_frame(const Shape& output);
     Shape shape_of_pass(size_t n, const Shape& output);
-    bool reads_own_pixels(const Shape& output);
+    bool reads_own_pixels(const Shape& output, const jit::Limits& limits = {});
 
     // instance_variants.cpp
     void choose_spaces(const Shape& output, const RunOptions& options);
@@ -81,6 +85,9 @@ private:
     void perform(const MutableImageView& output, const Task& task);
     MutableImageView target_of(size_t n, const MutableImageView& output);
     void draw(const Effect::Pass& pass, const Painter& painter, const RunOptions& options);
+    static jit::Limits limits_of(const RunOptions& options) {
+        return {options.max_iterations, &options.stop, options.deadline};
+    }
     void remember(const ImageView& output);
 
     std::shared_ptr<const Effect> effect_;
@@ -101,6 +108,7 @@ private:
     Variant variant_;
     std::vector<jit::Plane> sources_;
     Workers workers_;
+    Mapper mapper_;
 
     bool is_one_plane_ = false;
     std::vector<std::unique_ptr<Instance>> by_plane_;

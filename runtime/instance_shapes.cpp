@@ -3,6 +3,7 @@
 
 #include "fault.h"
 #include "instance.h"
+#include "views.h"
 
 namespace shd {
 namespace {
@@ -121,7 +122,7 @@ bool Instance::is_pointwise(const Shape& output) {
 }
 
 /// Tables, and pictures that the caller adds, may be read anywhere.
-bool Instance::reads_own_pixels(const Shape& output) {
+bool Instance::reads_own_pixels(const Shape& output, const jit::Limits& limits) {
     if (!input() || !same_size(input()->shape, output)) return false;
     const auto comes_from_input = [&](uint32_t texture) {
         const Role role = effect_->contract.textures[texture].role;
@@ -134,8 +135,7 @@ bool Instance::reads_own_pixels(const Shape& output) {
         supply_uniforms(output, target);
         const PassCode::OwnPixel& question = pass.code->own_pixel();
         question.probe.ask(passes_[n].own_pixel, words_,
-                           {static_cast<uint32_t>(target.width), static_cast<uint32_t>(target.height)},
-                           RunOptions{}.max_iterations);
+                           {static_cast<uint32_t>(target.width), static_cast<uint32_t>(target.height)}, limits);
         for (size_t read = 0; read < question.textures.size(); ++read)
             if (comes_from_input(question.textures[read]) &&
                 !(same_size(target, output) && passes_[n].own_pixel.answers[read]))

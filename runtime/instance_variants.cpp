@@ -20,8 +20,9 @@ void Instance::choose_spaces(const Shape& output, const RunOptions& options) {
 
     const bool has_choice =
         !options.chroma && !contract.repeats_chroma && input() && traits_of(output.format).subsampling != Traits::None;
-    repeats_chroma_ = contract.repeats_chroma ||
-                      (has_choice && only_moves_samples(output) && (effect_->orientation || reads_own_pixels(output)));
+    repeats_chroma_ =
+        contract.repeats_chroma || (has_choice && only_moves_samples(output) &&
+                                    (effect_->orientation || reads_own_pixels(output, limits_of(options))));
 }
 
 /// The effect's own targets hold whatever numbers the shader gives them.
@@ -62,6 +63,7 @@ void Instance::choose_variant(const Effect::Pass& pass, const Shape& target, con
     const Contract& contract = effect_->contract;
     const bool draws_output = pass.kind == Effect::Pass::DrawsOutput;
     variant_.input = effect_->input;
+    variant_.stores_colour = pass.kind != Effect::Pass::MapsArrays;
     variant_.target = {layout_of(target, draws_output, options)};
     if (draws_output) {
         const Alpha alpha = options.alpha != Alpha::Auto         ? options.alpha

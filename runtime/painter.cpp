@@ -27,7 +27,7 @@ void Painter::bind(const PassCode& code, const Variant& variant, Engine engine, 
     if (!needs_packing()) return;
     const std::array last{width - 1, height - 1};
     const auto [columns, rows] = packing_grid(target.shape);
-    packer_.bind(code.packer(variant.target.layout, engine), {last, planes_, planes_, columns, rows, 0});
+    packer_.bind(code.packer(variant.target.layout, engine), {last, planes_, planes_, columns, rows});
 }
 
 void Painter::generate_code() {
@@ -39,21 +39,31 @@ std::string Painter::listing() const {
     return runner_.invocation().listing() + (needs_packing() ? "; packing\n" + packer_.listing() : "");
 }
 
-bool Painter::paint(Workers& workers, ir::FloatMode::Underflow underflow) const {
-    const Invocation& pass = runner_.invocation();
-    return workers.share(target_.shape.width, target_.shape.height, strip_rows, underflow,
-                         [&](jit::Rows rows, jit::Workspace& workspace) {
-                             return needs_packing() ? paint_strips(rows, workspace)
-                                                    : pass.run(pass.job(), rows, workspace);
-                         });
+bool Painter::paint(Workers& workers) const {
+    // Which thread will take part is chance, and must not decide whether a later frame allocates.
+    for (jit::Workspace& workspace : workers.workspaces()) {
+        runner_.invocation().make_room(workspace);
+        if (!needs_packing()) continue;
+        packer_.make_room(workspace);
+        make_strip(workspace);
+    }
+    const auto work = [this](jit::Rows rows, jit::Workspace& workspace) {
+        const Invocation& pass = runner_.invocation();
+        return needs_packing() ? paint_strips(rows, workspace) : pass.run(pass.job(), rows, workspace);
+    };
+    return workers.share(
+        {static_cast<uint32_t>(target_.shape.width), static_cast<uint32_t>(target_.shape.height), strip_rows, work});
+}
+
+std::byte* Painter::make_strip(jit::Workspace& workspace) const {
+    return workspace.strip.reserve((planes_.size() - first_in_strip_) * strip_plane_bytes());
 }
 
 bool Painter::paint_strips(jit::Rows rows, jit::Workspace& workspace) const {
     Planes planes = planes_;
     const auto in_strip = std::span(planes).subspan(first_in_strip_);
-    const size_t plane_bytes = strip_rows * planes.back().stride;
-    std::byte* const memory = workspace.strip.reserve(in_strip.size() * plane_bytes);
-    for (size_t n = 0; n < in_strip.size(); ++n) in_strip[n].data = memory + n * plane_bytes;
+    std::byte* const memory = make_strip(workspace);
+    for (size_t n = 0; n < in_strip.size(); ++n) in_strip[n].data = memory + n * strip_plane_bytes();
 
     jit::Job drawing = runner_.invocation().job();
     jit::Job packing = packer_.job();

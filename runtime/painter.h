@@ -15,13 +15,15 @@ public:
     void generate_code();
     std::string listing() const;
 
-    /// Returns false if a loop passed the limit.
-    bool paint(Workers& workers, ir::FloatMode::Underflow underflow) const;
+    /// Returns false if it met a limit.
+    bool paint(Workers& workers) const;
 
 private:
     using Planes = std::array<jit::Plane, first_strip_plane + 3>;
 
     bool needs_packing() const { return traits_of(target_.shape.format).subsampling != Traits::None; }
+    size_t strip_plane_bytes() const { return strip_rows * planes_.back().stride; }
+    std::byte* make_strip(jit::Workspace& workspace) const;
     bool paint_strips(jit::Rows rows, jit::Workspace& workspace) const;
     void deal_into_columns(const Planes& strip, jit::Rows rows) const;
 

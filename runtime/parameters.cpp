@@ -30,6 +30,10 @@ uint32_t to_word(double number, Base base) {
     return std::fabs(number) < 0x1p63 ? static_cast<uint32_t>(static_cast<int64_t>(number)) : 0;
 }
 
+bool can_hold(Base base, double number) {
+    return (base != Base::Int && base != Base::Uint) || to_number(to_word(number, base), base) == number;
+}
+
 std::string_view trimmed(std::string_view text) {
     constexpr std::string_view spaces = " \t\r\n";
     text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
@@ -106,9 +110,8 @@ void check_value(const Parameter& parameter, Base base, std::span<const double> 
     if (values.size() != size && values.size() != 1)
         reject("'{}' is a {} and takes {} number{}, not {}", parameter.name, parameter.type, size, size == 1 ? "" : "s",
                values.size());
-    if (base != Base::Int && base != Base::Uint) return;
     for (const double value : values)
-        if (to_number(to_word(value, base), base) != value)
+        if (!can_hold(base, value))
             reject("'{}' is of type {}, which cannot hold {}", parameter.name, parameter.type, value);
 }
 

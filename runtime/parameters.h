@@ -9,6 +9,8 @@ namespace shd {
 double to_number(uint32_t word, syntax::Base base);
 /// Integers wrap.
 uint32_t to_word(double number, syntax::Base base);
+/// Floats may round, but integers must be exact.
+bool can_hold(syntax::Base base, double number);
 
 std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> split_at_commas(std::string_view text);

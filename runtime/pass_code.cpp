@@ -12,12 +12,24 @@ namespace shd {
 PassCode::PassCode(const semantics::Module& module, ir::Program scalar, passes::Level level)
     : module_(module), scalar_(std::move(scalar)), level_(level) {
     using namespace ir;
-    const ValueMap<Rate> rates = find_rates(scalar_, Regions(scalar_));
+    if (level == passes::Level::None) return;
+    const Regions regions(scalar_);
+    const ValueMap<Rate> rates = find_rates(scalar_, regions);
+    std::vector<Value> conditions;
     for (const Value v : scalar_.values()) {
         const Op op = scalar_[v].op;
         const bool chooses = op == Op::If || op == Op::While || (op == Op::Select && rates[v] != PerFrame);
-        has_choices_ |= chooses && rates[scalar_[v].args[0]] == PerFrame && level != passes::Level::None;
+        if (chooses && rates[scalar_[v].args[0]] == PerFrame) conditions.push_back(scalar_[v].args[0]);
     }
+    if (conditions.empty()) return;
+    const ValueMap<bool> needed = find_needed(scalar_, regions, conditions);
+    bool indexes_uniforms = false;
+    decides_.resize(module.words.size());
+    for (const Value v : scalar_.values()) {
+        if (needed[v] && scalar_[v].op == Op::Uniform) decides_[scalar_[v].imm] = true;
+        indexes_uniforms |= needed[v] && scalar_[v].op == Op::Load && scalar_[v].imm == uniform_plane;
+    }
+    if (indexes_uniforms) decides_.assign(decides_.size(), true);
 }
 
 std::shared_ptr<const PassCode> PassCode::decided_by(std::span<const std::optional<uint32_t>> uniforms) const {
@@ -78,7 +90,8 @@ const PassCode& PassRunner::decide(const PassCode& code, const Arguments& argume
     bool is_new = !decided_;
     settled_.resize(arguments.uniforms.size());
     for (size_t n = 0; n < settled_.size(); ++n) {
-        const auto word = (*arguments.follows_clock)[n] ? std::nullopt : std::optional(arguments.uniforms[n]);
+        const bool counts = code.decides_[n] && !(*arguments.follows_clock)[n];
+        const auto word = counts ? std::optional(arguments.uniforms[n]) : std::nullopt;
         is_new |= std::exchange(settled_[n], word) != word;
     }
     if (is_new) {
@@ -89,12 +102,12 @@ const PassCode& PassRunner::decide(const PassCode& code, const Arguments& argume
 }
 
 void PassRunner::bind(const PassCode& general, const Variant& variant, Engine engine, const Arguments& arguments) {
-    const PassCode& code = general.has_choices_ ? decide(general, arguments) : general;
+    const PassCode& code = general.decides_.empty() ? general : decide(general, arguments);
     auto specialised = code.variants_.find_or_make(variant, [&] { return code.specialise(variant); });
     if (specialised != specialised_) probe_ = {};
     specialised_ = std::move(specialised);
 
-    specialised_->probe.ask(probe_, arguments.uniforms, {arguments.width, arguments.height}, arguments.max_iterations);
+    specialised_->probe.ask(probe_, arguments.uniforms, {arguments.width, arguments.height}, arguments.limits);
     key_.first = probe_.answers;
     key_.second = engine;
     invocation_.bind(

@@ -46,7 +46,7 @@ private:
     const semantics::Module& module_;
     ir::Program scalar_;
     passes::Level level_;
-    bool has_choices_ = false;  ///< that uniforms decide
+    std::vector<bool> decides_;  ///< by word: whether it chooses a path; empty if the frame chooses none
     Cache<std::vector<ir::Inst>, PassCode> decided_;
     Cache<Variant, Specialised> variants_;
     Cache<std::monostate, OwnPixel> own_pixel_;

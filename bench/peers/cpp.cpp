@@ -222,4 +222,12 @@ Runner prepare(const Frames& frames) {
 
 const Peer cpp_peer("C++", prepare);
 
+void cpp_polynomial(std::span<const float> in, std::span<float> out) {
+    std::transform(in.begin(), in.end(), out.begin(), [](float x) {
+        float sum = 0;
+        for (const float factor : polynomial) sum = sum * x + factor;
+        return sum;
+    });
+}
+
 }  // namespace shd::bench

@@ -10,6 +10,18 @@ bool same_parameters(const Function& a, const Function& b) {
                       [](const Parameter& x, const Parameter& y) { return x.type == y.type; });
 }
 
+std::string parameter_types(const Function& function) {
+    std::string text;
+    for (const Parameter& parameter : function.parameters) text += (text.empty() ? "" : ", ") + parameter.type->name;
+    return text;
+}
+
+Signature::Value describe(std::string_view name, const Type& type) {
+    Signature::Value value{std::string(name), type.name, {}};
+    for (const Component& component : type.components) value.bases.push_back(component.type->base);
+    return value;
+}
+
 }  // namespace
 
 void Checker::check_function(const ast::Function& source) {
@@ -117,7 +129,26 @@ const ast::Technique* Checker::choose_technique(const ast::Unit& unit, Location 
     return nullptr;
 }
 
+void Checker::list_functions() {
+    for (const Function& function : tree_.functions) {
+        if (function.result_variable == nullptr || function.is_predeclared) continue;
+        Signature& signature =
+            module_.functions.emplace_back(Signature{std::string(function.name), parameter_types(function)});
+        if (function.result->kind != Type::Void) signature.outputs.push_back(describe("", *function.result));
+        for (const Parameter& parameter : function.parameters) {
+            if (parameter.is_uniform) continue;
+            if (parameter.is_in) signature.inputs.push_back(describe(parameter.name, *parameter.type));
+            if (parameter.is_out) signature.outputs.push_back(describe(parameter.name, *parameter.type));
+        }
+    }
+}
+
 void Checker::check_passes(const ast::Unit& unit, Location end) {
+    if (dialect_.is_function) list_functions();
+    if (dialect_.is_function && dialect_.entry.empty()) {
+        module_.passes.emplace_back().location = end;
+        return;
+    }
     const ast::Technique* technique = dialect_.entry.empty() ? choose_technique(unit, end) : nullptr;
     if (technique == nullptr) {
         const Token name{dialect_.entry.empty() ? dialect_.default_entry : dialect_.entry, end, Token::Name};
@@ -159,8 +190,10 @@ Entry Checker::check_entry(const Token& name, std::span<const ast::Expr* const> 
                           hint.empty() ? "; name the entry with --entry or a technique" : hint);
     }
     if (found->second.empty()) throw syntax::Failure{};
-    const auto defined = std::find_if(found->second.rbegin(), found->second.rend(),
-                                      [](const Function* f) { return f->result_variable != nullptr; });
+    const auto defined = std::find_if(found->second.rbegin(), found->second.rend(), [&](const Function* f) {
+        return f->result_variable != nullptr &&
+               (!dialect_.parameter_types || dialect_.parameter_types == parameter_types(*f));
+    });
     if (defined == found->second.rend()) diagnostics_.fail(found->second[0]->location, "'{}' has no body", name.text);
 
     // The pass's arguments go to the uniform parameters. One that gets none is a parameter of the shader.

@@ -16,10 +16,11 @@ struct Dialect {
     bool checks_only_called_functions = false;
     bool knows_glsl_functions = false;
     std::string projection{};  ///< if vertices come in pixels: the uniform matrix that takes them to clip space
-    /// The entry is no shader: its program reads its arguments as columns and stores its result, a component to a
-    /// plane.
+    /// The entry is no shader: its program reads its inputs as columns and stores its outputs, a component to a
+    /// plane. Without an entry there is one pass, with no program.
     bool is_function = false;
-    bool is_snippet = false;  ///< `return` may give three components, or nothing
+    std::optional<std::string> parameter_types{};  ///< of the entry, if not the last of its name
+    bool is_snippet = false;                       ///< `return` may give three components, or nothing
 };
 
 /// Resolves names and types, builds the checked tree, and describes the globals in the module.
@@ -125,6 +126,7 @@ private:
     void check_passes(const ast::Unit& unit, Location end);
     const ast::Technique* choose_technique(const ast::Unit& unit, Location end);
     Entry check_entry(const Token& name, std::span<const ast::Expr* const> arguments);
+    void list_functions();
     void note_call(const Function& function);
 
     // check_statement.cpp

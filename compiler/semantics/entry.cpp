@@ -46,7 +46,7 @@ public:
     const Emitter& emitter() const { return emitter_; }
 
     void emit(const Tree& tree, const PassEntries& entries, Pass& pass) {
-        if (dialect_.is_function) return emit_function(*entries.pixel.function, pass);
+        if (dialect_.is_function) return emit_function(tree, entries.pixel, pass);
         const std::optional<Term> is_covered = entries.vertex ? rasterise(tree, *entries.vertex) : std::nullopt;
         const Function& pixel = *entries.pixel.function;
         const Outputs outputs = run(tree, entries.pixel, std::nullopt);
@@ -68,18 +68,41 @@ public:
 private:
     using Outputs = std::map<Semantic, std::pair<Register, uint32_t>>;
 
-    void emit_function(const Function& function, Pass& pass) {
+    void emit_function(const Tree& tree, const Entry& entry, Pass& pass) {
+        initialise_globals(tree);
+        const Function& function = *entry.function;
         Builder& out = emitter_.out();
         std::vector<Lanes> arguments;
         uint32_t count = 0;
         for (const Parameter& parameter : function.parameters) {
-            Lanes& lanes = arguments.emplace_back();
-            for (const Component component : parameter.type->components)
-                lanes.push_back({out.leaf(Op::Column, kind_of(component.type->base), count++)});
+            Lanes& lanes = arguments.emplace_back(argument(entry, arguments.size()));
+            for (uint32_t n = 0; n < lanes.size() && parameter.is_in && !parameter.is_uniform; ++n)
+                lanes[n] = {out.leaf(Op::Column, kind_of(parameter.type->components[n].type->base), count++)};
         }
-        const Lanes result = emitter_.call(function, arguments, function.location);
-        for (uint32_t n = 0; n < result.size(); ++n) apply(Op::Store, {emitter_.term(result[n])}, n);
+        Lanes outputs = emitter_.call(function, arguments, function.location);
+        for (size_t n = 0; n < arguments.size(); ++n)
+            if (function.parameters[n].is_out && !function.parameters[n].is_uniform)
+                for (const Lane lane : arguments[n]) outputs.push_back(lane);
+        if (emitter_.discarded().constant() != 0U)
+            diagnostics_.stop(function.location, "'{}' can discard, so it runs only as part of a shader",
+                              function.name);
+        for (uint32_t n = 0; n < outputs.size(); ++n) apply(Op::Store, {emitter_.term(outputs[n])}, n);
         pass.program = std::move(out).finish();
+    }
+
+    void initialise_globals(const Tree& tree) {
+        for (const Variable* global : tree.globals) {
+            if (!global->is_used) continue;
+            if (global->name == dialect_.projection && global->type == matrix_type(Base::Float, 4, 4))
+                emitter_.bind(*global, projection());
+            else emitter_.initialise(*global);
+        }
+    }
+
+    /// What the pass gives for a uniform parameter, and zeros for any other.
+    Lanes argument(const Entry& entry, size_t n) {
+        const Node* given = entry.arguments[n];
+        return given != nullptr ? emitter_.evaluate(*given) : emitter_.zeros(*entry.function->parameters[n].type);
     }
 
     void find_slots(std::vector<Slot>& slots, const Type& type, std::optional<Semantic> semantic, uint32_t offset,
@@ -195,20 +218,13 @@ private:
 
     /// With a corner, the entry is a vertex shader.
     Outputs run(const Tree& tree, const Entry& entry, std::optional<unsigned> corner) {
-        for (const Variable* global : tree.globals) {
-            if (!global->is_used) continue;
-            if (global->name == dialect_.projection && global->type == matrix_type(Base::Float, 4, 4))
-                emitter_.bind(*global, projection());
-            else emitter_.initialise(*global);
-        }
+        initialise_globals(tree);
         const Function& function = *entry.function;
         Builder& out = emitter_.out();
         std::vector<Lanes> arguments;
         for (const Parameter& parameter : function.parameters) {
-            const Node* given = entry.arguments[arguments.size()];
-            Lanes& lanes =
-                arguments.emplace_back(given != nullptr ? emitter_.evaluate(*given) : emitter_.zeros(*parameter.type));
-            if (given != nullptr || !parameter.is_in) continue;
+            Lanes& lanes = arguments.emplace_back(argument(entry, arguments.size()));
+            if (parameter.is_uniform || !parameter.is_in) continue;
             for (const Slot& slot : slots_of(*parameter.type, parameter.semantic, parameter.name, parameter.location)) {
                 const Register values = corner ? vertex_input(slot, *corner) : pixel_input(slot);
                 for (uint32_t n = 0; n < slot.type->size(); ++n)

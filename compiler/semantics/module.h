@@ -80,6 +80,20 @@ struct Pass {
     bool computes_alpha = true;
 };
 
+/// A function as its caller sees it. Uniform parameters are not part of that.
+struct Signature {
+    struct Value {
+        std::string name;
+        std::string type;
+        std::vector<syntax::Base> bases;
+    };
+
+    std::string name;
+    std::string parameter_types;  ///< which tell overloads apart
+    std::vector<Value> inputs{};
+    std::vector<Value> outputs{};  ///< the result comes first
+};
+
 /// `shd_size` is the first uniform.
 constexpr uint32_t target_size_offset = 0;
 
@@ -90,6 +104,7 @@ struct Module {
     std::vector<Texture> textures;
     std::vector<Sampler> samplers;
     std::vector<Pass> passes;
+    std::vector<Signature> functions;  ///< the user's, if the entry is a function
     bool uses_precise = false;
 };
 

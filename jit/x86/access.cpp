@@ -112,28 +112,37 @@ std::string describe_accesses(const Program& program, std::span<const Access> ac
     return text;
 }
 
-std::vector<Access> inspect_loads(const Program& program, const Job& job, Isa isa) {
+LoadInspector::LoadInspector(const Program& program) {
     const ValueMap<Rate> rates = find_rates(program, Regions(program));
-    std::map<std::pair<uint32_t, uint32_t>, Access> by_table_and_plane;
+    std::map<std::pair<uint32_t, uint32_t>, size_t> by_table_and_plane;
     size_t turned = 0;
-    const auto access_of = [&](const Inst& load) {
-        const Plane& plane = job.sources[load.port().plane];
-        const Inst& x = program[load.args[0]];
-        if (x.op == Op::Row && program[load.args[1]].op == Op::Column && turned++ < most_turned_loads)
+    const auto best_for = [&](Value x, Value y) {
+        if (program[x].op == Op::Row && program[y].op == Op::Column && turned++ < most_turned_loads)
             return Access::Turned;
-        if (!same_across_lanes(rates[load.args[1]])) return gather_for(plane, isa);
-        if (same_across_lanes(rates[load.args[0]]))
-            return plane.element == 4 ? Access::Broadcast : gather_for(plane, isa);
-        if (x.op != Op::Column || !program[load.args[1]].has(Leaf))
-            return plane.height > 1 ? Access::Tested : gather_for(plane, isa);
-        const auto [entry, is_new] = by_table_and_plane.try_emplace({x.imm, load.imm});
-        if (is_new) entry->second = cheapest_access((*job.columns)[x.imm], plane, isa);
-        return entry->second;
+        if (!same_across_lanes(rates[y])) return Access::Gather;
+        if (same_across_lanes(rates[x])) return Access::Broadcast;
+        return program[x].op == Op::Column && program[y].has(Leaf) ? Access::Plain : Access::Tested;
     };
-    std::vector<Access> accesses;
-    for (const Inst& inst : program.insts)
-        if (inst.op == Op::Load) accesses.push_back(access_of(inst));
-    return accesses;
+    for (const Inst& inst : program.insts) {
+        if (inst.op != Op::Load) continue;
+        Load load{best_for(inst.args[0], inst.args[1]), inst.port().plane, program[inst.args[0]].imm, loads_.size()};
+        if (load.best == Access::Plain)
+            load.first_alike = by_table_and_plane.try_emplace({load.table, inst.imm}, loads_.size()).first->second;
+        loads_.push_back(load);
+    }
+}
+
+void LoadInspector::inspect(const Job& job, Isa isa, std::vector<Access>& accesses) const {
+    const auto access_of = [&](const Load& load) {
+        const Plane& plane = job.sources[load.plane];
+        if (load.first_alike < accesses.size()) return accesses[load.first_alike];
+        if (load.best == Access::Plain) return cheapest_access((*job.columns)[load.table], plane, isa);
+        const bool gathers = load.best == Access::Gather || (load.best == Access::Broadcast && plane.element != 4) ||
+                             (load.best == Access::Tested && plane.height == 1);
+        return gathers ? gather_for(plane, isa) : load.best;
+    };
+    accesses.clear();
+    for (const Load& load : loads_) accesses.push_back(access_of(load));
 }
 
 }  // namespace shd::jit::x86

@@ -31,8 +31,25 @@ constexpr uint32_t window_vectors(Access access) {
                                      : 1U << (static_cast<unsigned>(access) - static_cast<unsigned>(Access::Window1));
 }
 
-/// Looks at the columns that each load reads in this job. Gives their accesses, in program order.
-std::vector<Access> inspect_loads(const ir::Program& program, const Job& job, Isa isa);
+/// Chooses the access of each load of a program.
+class LoadInspector {
+public:
+    LoadInspector() = default;
+    explicit LoadInspector(const ir::Program& program);
+
+    /// Looks at the columns that the loads read in this job. Their accesses come in program order.
+    void inspect(const Job& job, Isa isa, std::vector<Access>& accesses) const;
+
+private:
+    struct Load {
+        Access best;  ///< that its coordinates allow; `Plain` stands for all that are planned from a table
+        uint32_t plane;
+        uint32_t table;
+        size_t first_alike;
+    };
+
+    std::vector<Load> loads_;
+};
 
 /// A comment line for each class of access that each texture has, with the reason for the slow ones.
 std::string describe_accesses(const ir::Program& program, std::span<const Access> accesses);

@@ -136,3 +136,13 @@ std::string list(const Function& function, const ir::Program& origins) {
 }
 
 }  // namespace shd::jit::x86
+
+// Debian builds AsmJit without -fPIC, and its own versions of these refer to `stderr`, which no shared object can then
+// link. With ours the linker never takes those.
+namespace asmjit {
+
+const char* DebugUtils::errorAsString(Error /*err*/) noexcept { return "AsmJit refused"; }
+void DebugUtils::debugOutput(const char* /*str*/) noexcept {}
+void DebugUtils::assertionFailed(const char* /*file*/, int /*line*/, const char* /*msg*/) noexcept { std::abort(); }
+
+}  // namespace asmjit

@@ -11,12 +11,16 @@
 namespace shd::jit::x86 {
 namespace {
 
+size_t room_to_turn(const Job& job) { return size_t{64} * (job.width + 64); }
+
 /// Fills in one thread's context and calls the kernel.
 class Caller {
 public:
     Caller(const Layout& layout, Isa isa, const Job& job, Workspace& workspace)
         : layout_(layout), lanes_(lanes_of(isa)), job_(job), context_(workspace.scratch.reserve(layout.context_size)) {
-        put(offsetof(Header, max_iterations), uint64_t{job.max_iterations});
+        const uint64_t iterations = job.limits.max_iterations;
+        put(offsetof(Header, max_iterations), iterations);
+        put(offsetof(Header, pause_below), iterations - std::min<uint64_t>(iterations, Limits::long_loop));
         mark_pixels(lanes_);
         for (const Layout::Leaf& each : layout.uniforms) repeat(each.offset, uniform(each.leaf));
         for (const auto& [plane, pointer] : layout.sources) {
@@ -35,7 +39,7 @@ public:
     /// Turns a band of each source at a time.
     void point_turned_loads(Rows rows, uint32_t y, Workspace& workspace) {
         const auto stride = [&](const Plane& source) { return (job_.width * source.element / 64 + 1) * 64; };
-        const size_t room = size_t{64} * (job_.width + 64);
+        const size_t room = room_to_turn(job_);
         std::byte* buffer = workspace.turned.reserve(room * layout_.turned.size());
         for (const Layout::TurnedLoad& load : layout_.turned) {
             const Plane& source = job_.sources[load.plane];
@@ -54,12 +58,16 @@ public:
         for (const auto& [leaf, offset, way] : layout_.rows) repeat(offset, job_.value_of(leaf, row_of(way)));
         for (const auto& target : layout_.targets)
             put(target.pointer, job_.targets[target.plane].at(0, row_of(target.way)));
-        for (const Schedule::Segment& segment : schedule.segments) {
+        if (job_.limits.is_interrupted()) return false;
+        for (const Schedule::Segment& segment : schedule.segments()) {
             point_loads(segment);
-            const uint32_t in_last_step = segment.end % layout_.step;
+            const uint32_t end = std::min(segment.end, job_.width);
+            const uint32_t in_last_step = end % layout_.step;
             if (in_last_step != 0) divert_stores(segment.first, in_last_step);
-            const std::byte* step = schedule.steps.data() + size_t{segment.first} / layout_.step * layout_.step_size;
-            if (kernel(context_, step, segment.first, segment.end) == 0) return false;
+            for (uint32_t at = segment.first; at < end;) {
+                at = kernel(context_, schedule.steps() + size_t{at / layout_.step} * layout_.step_size, at, end);
+                if (at == 0 || (at < end && job_.limits.is_interrupted())) return false;
+            }
             if (in_last_step != 0) deliver_stores(segment.first, in_last_step);
         }
         return true;
@@ -145,10 +153,15 @@ void turn_into_target(const Layout& layout, const Job& job, Rows rows) {
 Kernel::Kernel(Lowered lowered)
     : isa_(lowered.function.isa), layout_(std::move(lowered.layout)), code_(assemble(lowered.function)) {}
 
+void Kernel::make_room(const Job& job, Workspace& workspace) const {
+    workspace.scratch.reserve(layout_.context_size);
+    workspace.turned.reserve(room_to_turn(job) * layout_.turned.size());
+}
+
 bool Kernel::run(const Job& job, const Schedule& schedule, Rows rows, Workspace& workspace) const {
     if (layout_.only_turns) {
         turn_into_target(layout_, job, rows);
-        return true;
+        return !job.limits.is_interrupted();
     }
     Caller caller(layout_, isa_, job, workspace);
     for (uint32_t y = rows.first; y < rows.end; y += layout_.ways) {

@@ -15,9 +15,10 @@ public:
     Kernel(const ir::Program& program, std::span<const Access> accesses, Isa isa)
         : Kernel(lower(program, accesses, isa)) {}
 
-    Schedule schedule(const Job& job) const { return {layout_, job, isa_}; }
+    void plan(const Job& job, Schedule& schedule) const { schedule.plan(layout_, job, isa_); }
+    void make_room(const Job& job, Workspace& workspace) const;
 
-    /// Returns false if a loop passed the limit of iterations.
+    /// Returns false if it met one of the job's limits. The job may be narrower than planned, by whole steps.
     bool run(const Job& job, const Schedule& schedule, Rows rows, Workspace& workspace) const;
 
 private:

@@ -10,8 +10,9 @@
 /// are in records, which steps share, so that a pattern that repeats stays in the first cache.
 namespace shd::jit::x86 {
 
-/// Positions are columns. Returns 0 if it ran out of loop iterations.
-using KernelEntry = int(std::byte* context, const std::byte* step, size_t position, size_t end);
+/// Positions are columns. Returns the one that it reached, which is short of the end after a step whose loops ran
+/// long, or 0 if they ran out of iterations.
+using KernelEntry = uint32_t(std::byte* context, const std::byte* step, size_t position, size_t end);
 
 constexpr Gp context_register = Gp::Rdi;
 constexpr Gp step_register = Gp::Rsi;
@@ -31,6 +32,7 @@ struct Header {
     Lanes result;
     Lanes is_pixel;  ///< all ones, but for lanes past the end of the row
     alignas(64) uint64_t max_iterations;
+    uint64_t pause_below;  ///< of those that a step has left
     std::array<std::byte*, pointer_registers.size()> pointers;
 };
 

@@ -54,21 +54,27 @@ public:
         const Operand step = simd_.new_label();
         simd_.emit(Opcode::Label, step);
         simd_.emit(Opcode::Mov, r64(record_register), memory(step_register));
-        if (program_.count_of(Op::Loop) > 0)
-            simd_.emit(Opcode::Mov, r64(iterations_register), in_context(offsetof(Header, max_iterations)));
+        const bool has_loops = program_.count_of(Op::Loop) > 0;
+        if (has_loops) simd_.emit(Opcode::Mov, r64(iterations_register), in_context(offsetof(Header, max_iterations)));
         lower_body();
 
         layout_.add_to_record(0, simd_.bytes());
         layout_.add_to_step(0, sizeof(std::byte*));
         simd_.emit(Opcode::Add, r64(step_register), immediate(layout_.step_size));
         simd_.emit(Opcode::Add, r64(position_register), immediate(layout_.step));
+        const Operand pause = simd_.new_label();
+        if (has_loops) {
+            simd_.emit(Opcode::Cmp, r64(iterations_register), in_context(offsetof(Header, pause_below)));
+            simd_.emit(Opcode::Jb, pause);
+        }
         simd_.emit(Opcode::Cmp, r64(position_register), r64(end_register));
         simd_.emit(Opcode::Jb, step);
+        if (has_loops) simd_.emit(Opcode::Label, pause);
         memory_.flush_counts();
-        leave(1);
-        if (program_.count_of(Op::Loop) > 0) {
+        leave(r32(position_register));
+        if (has_loops) {
             simd_.emit(Opcode::Label, give_up_);
-            leave(0);
+            leave(immediate(0));
         }
         memory_.finish();
     }
@@ -79,9 +85,9 @@ private:
         Operand head{};
     };
 
-    void leave(uint32_t status) {
+    void leave(Operand result) {
         simd_.finish();
-        simd_.emit(Opcode::Mov, r32(Gp::Rax), immediate(status));
+        simd_.emit(Opcode::Mov, r32(Gp::Rax), result);
         for (size_t n = held_pointers_; n-- > 0;) simd_.emit(Opcode::Pop, r64(pointer_registers[n]));
         simd_.emit(Opcode::Pop, r64(record_register));
         simd_.emit(Opcode::Ret);

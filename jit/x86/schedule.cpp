@@ -1,7 +1,7 @@
 #include "x86/schedule.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <string_view>
 
 #include "x86/simd.h"
 
@@ -24,25 +24,37 @@ std::optional<int32_t> plan_step(const Layout::Walk& walk, const StepColumns& co
 
 }  // namespace
 
-Schedule::Schedule(const Layout& layout, const Job& job, Isa isa) {
+const std::byte* Schedule::first_like(const std::byte* record, size_t size) {
+    size_t slot = std::hash<std::string_view>{}({reinterpret_cast<const char*>(record), size});
+    for (;; ++slot) {
+        const std::byte*& known = distinct_[slot & (distinct_.size() - 1)];
+        if (known == nullptr) known = record;
+        if (std::memcmp(known, record, size) == 0) return known;
+    }
+}
+
+void Schedule::plan(const Layout& layout, const Job& job, Isa isa) {
     const uint32_t lanes = layout.step;
-    std::byte* record = records.reserve(size_t{layout.record_size} * (job.width / lanes + 1));
-    std::byte* step = steps.reserve(size_t{layout.step_size} * (job.width / lanes + 1));
-    std::unordered_set<std::string_view> distinct;
-    std::vector<std::optional<int32_t>> shifts;
-    const char* before = nullptr;  // the last step's record
+    const size_t most_steps = job.width / lanes + 1;
+    std::byte* record = records_.reserve(layout.record_size * most_steps);
+    std::byte* step = steps_.reserve(layout.step_size * most_steps);
+    distinct_.assign(std::bit_ceil(2 * most_steps), nullptr);
+    shifts_.resize(layout.walks.size() * most_steps);
+    segments_.clear();
+    segments_.reserve(most_steps);
+    const std::byte* before = nullptr;  // the last step's record
     for (uint32_t first = 0; first < job.width; first += lanes, step += layout.step_size) {
         const auto columns_of = [&](uint32_t table) { return StepColumns{(*job.columns)[table], first, lanes}; };
         for (const Layout::Leaf& column : layout.columns)
             for (uint32_t lane = 0; lane < lanes; ++lane)
                 put(record + column.offset, lane, columns_of(column.leaf.imm)[lane]);
-        shifts.clear();
-        for (const Layout::Walk& walk : layout.walks)
-            shifts.push_back(plan_step(walk, columns_of(walk.table), job.sources[walk.plane], step, record));
-        const auto [same, is_new] = distinct.emplace(reinterpret_cast<const char*>(record), layout.record_size);
-        const char* const address = same->data();
+        const auto shifts = std::span(shifts_).subspan(segments_.size() * layout.walks.size(), layout.walks.size());
+        std::transform(layout.walks.begin(), layout.walks.end(), shifts.begin(), [&](const Layout::Walk& walk) {
+            return plan_step(walk, columns_of(walk.table), job.sources[walk.plane], step, record);
+        });
+        const std::byte* const address = first_like(record, layout.record_size);
         std::memcpy(step, &address, sizeof address);
-        if (is_new) record += layout.record_size;
+        if (address == record) record += layout.record_size;
 
         const uint32_t end = std::min(first + lanes, job.width);
         const bool is_regular = end - first == lanes && std::count(shifts.begin(), shifts.end(), std::nullopt) == 0;
@@ -50,11 +62,12 @@ Schedule::Schedule(const Layout& layout, const Job& job, Isa isa) {
             return walk.access != Access::Shifted ||
                    std::memcmp(address + walk.indices, before + walk.indices, vector_bytes(isa)) == 0;
         };
-        const bool continues = is_regular && first > 0 && segments.back().shifts == shifts &&
+        const bool continues = is_regular && first > 0 &&
+                               std::equal(shifts.begin(), shifts.end(), segments_.back().shifts.begin()) &&
                                std::all_of(layout.walks.begin(), layout.walks.end(), keeps_indices);
         before = address;
-        if (continues) segments.back().end = end;
-        else segments.push_back({first, end, shifts});
+        if (continues) segments_.back().end = end;
+        else segments_.push_back({first, end, shifts});
     }
 }
 

@@ -8,22 +8,33 @@ namespace shd::jit::x86 {
 ///
 /// A kernel tests nothing and has no code for edges. Where a planned load cannot serve a step, that
 /// step is a call of its own, and the caller points the load at words that it has gathered itself.
-struct Schedule {
+class Schedule {
+public:
     struct Segment {
         uint32_t first = 0;  ///< columns
         uint32_t end = 0;
         /// By walk: what to add to the row's address, in elements, or nothing if the caller must gather.
-        std::vector<std::optional<int32_t>> shifts;
+        std::span<const std::optional<int32_t>> shifts;
     };
 
-    Schedule(const Layout& layout, const Job& job, Isa isa);
-
-    Schedule(Schedule&&) = default;  // a copy's steps would point at these records
+    Schedule() = default;
+    Schedule(Schedule&&) = default;  // a copy would point into this one
     Schedule& operator=(Schedule&&) = default;
 
-    AlignedBytes steps;
-    AlignedBytes records;
-    std::vector<Segment> segments;
+    /// Allocates nothing if the layout and the width are as before.
+    void plan(const Layout& layout, const Job& job, Isa isa);
+
+    const std::byte* steps() const { return steps_.data(); }
+    std::span<const Segment> segments() const { return segments_; }
+
+private:
+    const std::byte* first_like(const std::byte* record, size_t size);
+
+    AlignedBytes steps_;
+    AlignedBytes records_;
+    std::vector<const std::byte*> distinct_;  ///< a hash table of records
+    std::vector<std::optional<int32_t>> shifts_;
+    std::vector<Segment> segments_;
 };
 
 }  // namespace shd::jit::x86

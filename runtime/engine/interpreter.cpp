@@ -146,15 +146,13 @@ private:
 class Interpreter::Machine {
 public:
     Machine(const Interpreter& code, const jit::Job& job, jit::Workspace& workspace)
-        : code_(code),
-          job_(job),
-          workspace_(workspace),
-          words_(reinterpret_cast<uint32_t*>(workspace.scratch.reserve(sizeof(uint32_t) * block * code.slot_count_))) {
+        : code_(code), job_(job), workspace_(workspace), words_(code.make_room(workspace)) {
         std::fill_n(slot(outermost_mask), block, true_bits);
     }
 
     bool run_row(uint32_t y) {
         y_ = y;
+        if (job_.limits.is_interrupted()) return false;
         for (x_ = 0; x_ < job_.width; x_ += block) {
             count_ = std::min(block, job_.width - x_);
             for (const Step& leaf : code_.leaves_) set_leaf(leaf);
@@ -185,7 +183,8 @@ private:
             } else if (step.op == Op::If) {
                 if (std::accumulate(in[0], in[0] + count_, 0U, std::bit_or{}) == 0) next = step.imm;
             } else if (step.op == Op::EndLoop) {
-                if (iterations++ == job_.max_iterations) return false;
+                if (iterations++ == job_.limits.max_iterations) return false;
+                if (iterations % jit::Limits::long_loop == 0 && job_.limits.is_interrupted()) return false;
                 next = step.imm;
             } else {
                 move_words(step, slot(step.result), in);
@@ -241,6 +240,10 @@ private:
 };
 
 Interpreter::Interpreter(const Program& program) { Planner(program, *this).run(); }
+
+uint32_t* Interpreter::make_room(jit::Workspace& workspace) const {
+    return reinterpret_cast<uint32_t*>(workspace.scratch.reserve(sizeof(uint32_t) * block * slot_count_));
+}
 
 bool Interpreter::run(const jit::Job& job, jit::Rows rows, jit::Workspace& workspace) const {
     Machine machine(*this, job, workspace);

@@ -11,7 +11,9 @@ public:
     Interpreter() = default;
     explicit Interpreter(const ir::Program& program);
 
-    /// Returns false if a loop passed the limit of iterations.
+    uint32_t* make_room(jit::Workspace& workspace) const;
+
+    /// Returns false if it met one of the job's limits.
     bool run(const jit::Job& job, jit::Rows rows, jit::Workspace& workspace) const;
 
 private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "ir/analysis.h"
 #include "ir/builder.h"
@@ -60,11 +61,11 @@ Probe::Probe(const Program& program, std::span<const Value> questions) {
 }
 
 void Probe::ask(State& state, std::span<const uint32_t> uniforms, std::array<uint32_t, 2> size,
-                uint32_t max_iterations) const {
-    bool is_new = false;
+                const jit::Limits& limits) const {
+    // This outlasts a call that is interrupted between the axes.
     for (size_t axis = 0; axis < axes_.size(); ++axis)
-        is_new |= state.axes[axis].update(axes_[axis], uniforms, size[axis], max_iterations);
-    if (!is_new) return;
+        state.is_stale |= state.axes[axis].update(axes_[axis], uniforms, size[axis], limits);
+    if (!std::exchange(state.is_stale, false)) return;
     state.answers.clear();
     for (const std::optional<Place>& place : places_) {
         const auto table = place ? state.axes[place->axis].tables()[place->table] : std::span<const uint32_t>{};

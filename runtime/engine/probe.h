@@ -13,13 +13,14 @@ public:
     struct State {
         std::array<TableCache, 2> axes;
         std::vector<bool> answers;
+        bool is_stale = false;
     };
 
     Probe(const ir::Program& program, std::span<const ir::Value> questions);
 
     /// `size` is that of the target.
     void ask(State& state, std::span<const uint32_t> uniforms, std::array<uint32_t, 2> size,
-             uint32_t max_iterations) const;
+             const jit::Limits& limits) const;
 
 private:
     struct Place {

@@ -21,7 +21,8 @@ Routine::Routine(const ir::Program& program, uint32_t uniform_count, passes::Lev
     columns_ = TableProgram(stages.columns);
     rows_ = TableProgram(stages.rows);
     pixels_ = std::move(stages.pixels);
-    if (!engine.isa) interpreter_ = Interpreter(pixels_);
+    if (engine.isa) inspector_ = jit::x86::LoadInspector(pixels_);
+    else interpreter_ = Interpreter(pixels_);
 }
 
 void Invocation::bind(std::shared_ptr<const Routine> routine, const Arguments& arguments) {
@@ -29,12 +30,11 @@ void Invocation::bind(std::shared_ptr<const Routine> routine, const Arguments& a
         for (TableCache* cache : {&frame_, &columns_, &rows_}) cache->forget();
     routine_ = std::move(routine);
 
-    frame_.update(routine_->frame_, arguments.uniforms, 1, arguments.max_iterations);
+    frame_.update(routine_->frame_, arguments.uniforms, 1, arguments.limits);
     uniforms_.assign(arguments.uniforms.begin(), arguments.uniforms.end());
     uniforms_.insert(uniforms_.end(), frame_.tables().words.begin(), frame_.tables().words.end());
-    if (columns_.update(routine_->columns_, uniforms_, arguments.width, arguments.max_iterations))
-        is_inspected_ = false;
-    rows_.update(routine_->rows_, uniforms_, arguments.height, arguments.max_iterations);
+    if (columns_.update(routine_->columns_, uniforms_, arguments.width, arguments.limits)) is_inspected_ = false;
+    rows_.update(routine_->rows_, uniforms_, arguments.height, arguments.limits);
 
     const auto same_geometry = [](const jit::Plane& a, const jit::Plane& b) {
         return a.width == b.width && a.height == b.height && a.stride == b.stride;
@@ -44,13 +44,12 @@ void Invocation::bind(std::shared_ptr<const Routine> routine, const Arguments& a
         is_inspected_ = false;
     sources_.assign(arguments.sources.begin(), arguments.sources.end());
     sources_[ir::uniform_plane] = plane_of(uniforms_);
-    job_ = {arguments.width,    sources_,        arguments.targets,
-            &columns_.tables(), &rows_.tables(), arguments.max_iterations};
+    job_ = {arguments.width, sources_, arguments.targets, &columns_.tables(), &rows_.tables(), arguments.limits};
 
     fill_lookups();
     if (is_inspected_) return;
-    schedule_.reset();
-    if (const auto isa = routine_->engine_.isa) accesses_ = inspect_loads(routine_->pixels_, job_, *isa);
+    kernel_.reset();
+    if (const auto isa = routine_->engine_.isa) routine_->inspector_.inspect(job_, *isa, accesses_);
     is_inspected_ = true;
 }
 
@@ -66,20 +65,25 @@ void Invocation::fill_lookups() {
 
 void Invocation::generate_code() {
     const auto isa = routine_->engine_.isa;
-    if (!isa || schedule_) return;
+    if (!isa || kernel_) return;
     const ir::FloatMode mode(routine_->underflow_);  // lowering may fold what the interpreter would compute
-    kernel_ = routine_->kernels_.find_or_make(
+    auto kernel = routine_->kernels_.find_or_make(
         accesses_, [&] { return std::make_shared<jit::x86::Kernel>(routine_->pixels_, accesses_, *isa); });
-    schedule_ = kernel_->schedule(job_);
+    kernel->plan(job_, schedule_);
+    kernel_ = std::move(kernel);
 }
 
 std::string Invocation::listing() const {
     return jit::x86::listing(routine_->pixels_, accesses_, routine_->engine_.isa.value());
 }
 
+void Invocation::make_room(jit::Workspace& workspace) const {
+    if (kernel_) kernel_->make_room(job_, workspace);
+    else routine_->interpreter_.make_room(workspace);
+}
+
 bool Invocation::run(const jit::Job& job, jit::Rows rows, jit::Workspace& workspace) const {
-    return schedule_ ? kernel_->run(job, *schedule_, rows, workspace)
-                     : routine_->interpreter_.run(job, rows, workspace);
+    return kernel_ ? kernel_->run(job, schedule_, rows, workspace) : routine_->interpreter_.run(job, rows, workspace);
 }
 
 }  // namespace shd

@@ -38,6 +38,7 @@ private:
     std::vector<Interpreter> lookups_;
     ir::Program pixels_;
     Interpreter interpreter_;
+    jit::x86::LoadInspector inspector_;
     Cache<Accesses, jit::x86::Kernel> kernels_;
 };
 
@@ -48,7 +49,7 @@ struct Arguments {
     std::span<const jit::Plane> targets;
     uint32_t width = 0;
     uint32_t height = 0;
-    uint32_t max_iterations = 0;
+    jit::Limits limits{};
     const std::vector<bool>* follows_clock = nullptr;  ///< by uniform word
 };
 
@@ -61,9 +62,10 @@ public:
     std::string listing() const;
 
     const jit::Job& job() const { return job_; }
+    void make_room(jit::Workspace& workspace) const;
 
     /// `job` is ours, or a copy whose planes lie elsewhere. Any number of threads may call this at once.
-    /// Returns false if a loop passed the limit.
+    /// Returns false if it met one of the job's limits.
     bool run(const jit::Job& job, jit::Rows rows, jit::Workspace& workspace) const;
 
 private:
@@ -80,8 +82,8 @@ private:
     jit::Job job_;
     bool is_inspected_ = false;
     Routine::Accesses accesses_;
-    std::shared_ptr<const jit::x86::Kernel> kernel_;
-    std::optional<jit::x86::Schedule> schedule_;
+    std::shared_ptr<const jit::x86::Kernel> kernel_;  ///< none until the schedule suits the job
+    jit::x86::Schedule schedule_;
 };
 
 }  // namespace shd

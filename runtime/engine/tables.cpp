@@ -13,32 +13,33 @@ TableProgram::TableProgram(const ir::Program& program)
 }
 
 bool TableCache::update(const TableProgram& program, std::span<const uint32_t> uniforms, uint32_t length,
-                        uint32_t max_iterations) {
+                        const jit::Limits& limits) {
     new_inputs_.clear();
     if (program.indexes_uniforms_) new_inputs_.assign(uniforms.begin(), uniforms.end());
     else
         for (const uint32_t n : program.uniforms_read_) new_inputs_.push_back(uniforms[n]);
     if (length == tables_.length && new_inputs_ == inputs_) return false;
 
-    inputs_.swap(new_inputs_);
+    inputs_ = new_inputs_;
     tables_.length = length;
     tables_.words.resize(size_t{length} * program.table_count_);
     targets_.clear();
     for (uint32_t n = 0; n < program.table_count_; ++n) targets_.push_back(plane_of(tables_[n]));
     const jit::Plane source = plane_of(uniforms);
-    if (program.interpreter_.run({length, {&source, 1}, targets_, nullptr, nullptr, max_iterations}, {0, 1},
-                                 workspace_))
+    if (program.interpreter_.run({length, {&source, 1}, targets_, nullptr, nullptr, limits}, {0, 1}, workspace_))
         return true;
     forget();
-    fail_on_endless_loop(max_iterations);
+    fail_at(limits);
 }
 
 jit::Plane plane_of(std::span<const uint32_t> words) {
     return {const_cast<std::byte*>(std::as_bytes(words).data()), 0, static_cast<uint32_t>(words.size()), 1};
 }
 
-void fail_on_endless_loop(uint32_t max_iterations) {
-    fail(Error::Cause::Shader, "a pixel's loops passed the limit of {} iterations", max_iterations);
+void fail_at(const jit::Limits& limits) {
+    if (limits.is_cancelled()) fail(Error::Cause::Cancelled, "the run was cancelled");
+    if (limits.is_late()) fail(Error::Cause::Deadline, "the run passed its deadline");
+    fail(Error::Cause::Shader, "a pixel's loops passed the limit of {} iterations", limits.max_iterations);
 }
 
 }  // namespace shd

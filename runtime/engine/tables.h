@@ -22,9 +22,9 @@ private:
 /// The tables of one program, computed again only when something that it reads has changed.
 class TableCache {
 public:
-    /// Returns whether the tables are new. Throws if a loop passes the limit.
+    /// Returns whether the tables are new. Throws if it meets a limit.
     bool update(const TableProgram& program, std::span<const uint32_t> uniforms, uint32_t length,
-                uint32_t max_iterations);
+                const jit::Limits& limits = {});
     /// Call this before using another program.
     void forget() { tables_.length = 0; }
 
@@ -40,6 +40,7 @@ private:
 
 jit::Plane plane_of(std::span<const uint32_t> words);
 
-[[noreturn]] void fail_on_endless_loop(uint32_t max_iterations);
+/// Throws the error of the limit that a job met.
+[[noreturn]] void fail_at(const jit::Limits& limits);
 
 }  // namespace shd

@@ -24,7 +24,9 @@ const HostRules& rules_of(Host host) {
     return **std::find_if(hosts.begin(), hosts.end(), [&](const HostRules* rules) { return rules->host == host; });
 }
 
-std::string_view name_of(Host host) { return host == Host::Auto ? "auto" : rules_of(host).name; }
+std::string_view name_of(Host host) {
+    return host == Host::Auto ? "auto" : host > Host::Obs ? "" : rules_of(host).name;
+}
 
 std::pair<const HostRules*, Evidence> recognise_host(const Clues& clues) {
     std::pair<const HostRules*, Evidence> best{&native_host, {}};

@@ -85,7 +85,8 @@ size_t FormatInfo::widest_in(int plane) const {
     return n;
 }
 
-const FormatInfo& info(Format format) { return formats[static_cast<size_t>(format)]; }
+/// Callers can cast any number to a format, and what they then pass on is refused.
+const FormatInfo& info(Format format) { return formats[static_cast<size_t>(std::min(format, words))]; }
 std::string_view name_of(Format format) { return info(format).name; }
 Traits traits_of(Format format) { return info(format).traits; }
 

@@ -23,7 +23,10 @@ public:
             case Op::Sample:
             case Op::Fetch: texels_[v] = read(inst); break;
             case Op::Channel: out_.replace(v, texels_[inst.args[0]][inst.imm].value()); break;
-            case Op::Store: results_[inst.imm] = term(inst.args[0]); break;
+            case Op::Store:
+                if (variant_.stores_colour) results_[inst.imm] = term(inst.args[0]);
+                else out_.copy(v);
+                break;
             default: out_.copy(v);
             }
         }

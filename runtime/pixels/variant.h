@@ -54,6 +54,7 @@ struct Variant {
     std::vector<SamplerState> samplers;
     uint32_t input = 0;  ///< which texture that is
     Writing target;
+    bool stores_colour = true;  ///< otherwise words, as they are
 
     bool operator==(const Variant&) const = default;
 };

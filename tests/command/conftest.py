@@ -10,6 +10,7 @@ from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("SHDC", str(ROOT / "build/bin/shdc"))
+BUILD = Path(PROGRAM).parents[1]
 
 
 def shdc(*arguments, status=0, stdin=None):
@@ -112,6 +113,13 @@ def codes(data, depth=8):
     return np.frombuffer(data, "<u2" if depth > 8 else np.uint8).astype(int)
 
 
-needs_module = pytest.mark.skipif(
-    not (Path(PROGRAM).parent / "../lib/shd/ffmpeg.so").exists(), reason="shdc was built without FFmpeg"
+def output_of(*command, **options):
+    done = subprocess.run([*map(str, command)], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+needs_module = pytest.mark.skipif(not (BUILD / "lib/shd/ffmpeg.so").exists(), reason="shdc was built without FFmpeg")
+loads_into_other_programs = pytest.mark.skipif(
+    "SHDC_IS_SANITIZED" in os.environ, reason="a sanitized library loads only into sanitized programs"
 )

@@ -1,7 +1,9 @@
 #define CATCH_CONFIG_RUNNER
+#include <fmt/core.h>
+
 #include <catch2/catch.hpp>
 
-#include "support/render.h"
+#include "shd/shd.hpp"
 #include "support/settings.h"
 
 shd::test::Settings& shd::test::settings() {

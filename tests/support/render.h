@@ -10,6 +10,7 @@
 #include "engine/routine.h"
 #include "passes/pipeline.h"
 #include "shd/shd.hpp"
+#include "support/take.h"
 
 namespace shd::test {
 
@@ -50,11 +51,6 @@ void render(const std::string& source, Way way, const std::optional<ImageView>& 
 
 /// Runs an expression or statements, as `shdc run -e` does, giving a picture of the input's size.
 Picture filter(const std::string& snippet, Way way, const Picture& input);
-
-template <class T> T take(Result<T> result) {
-    if (!result) throw Error(result.error());
-    return std::move(*result);
-}
 
 /// A frame that touches an unreadable page at one end, so that a stray access is a crash.
 class GuardedImage {

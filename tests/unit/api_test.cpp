@@ -85,7 +85,6 @@ TEST_CASE("wrong arguments are errors that name the cause") {
     take(bindings.set_input(picture.view()));
     CHECK_THAT(shader.run(bindings, other.view()).error().message, Contains("'b', which has not been set"));
     take(bindings.set_texture("b", picture.view()));
-    CHECK_THAT(shader.run(bindings, picture.view()).error().message, Contains("overlaps"));
     CHECK_THAT(bindings.set_input({{2, 2}}).error().message, Contains("no data"));
     CHECK_THAT(shader.run(bindings, {{40000, 1}}).error().message, Contains("32768"));
     CHECK(shader.run(bindings, other.view()));

@@ -38,6 +38,10 @@ std::string extension_of(const std::string& path) {
     return extension;
 }
 
+fs::path module_path(const std::string& name) {
+    return fs::read_symlink("/proc/self/exe").parent_path() / SHD_MODULES / (name + ".so");
+}
+
 InputFile::InputFile(const std::string& path)
     : name_(path == "-" ? "standard input" : path),
       file_(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb"), &std::fclose) {

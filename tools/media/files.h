@@ -12,6 +12,9 @@ namespace shd::media {
 /// In lower case, with its dot.
 std::string extension_of(const std::string& path);
 
+/// Of a shared object that is installed with the command.
+std::filesystem::path module_path(const std::string& name);
+
 using FileHandle = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 /// A file, or standard input for "-".

@@ -54,14 +54,18 @@ void Chain::complete_textures(const Script& script, const Reflection& shader) {
     }
 }
 
-/// A plain name goes to every shader that has it.
-void Chain::assign(Assignment& assignment, size_t link, Bindings& bindings) {
-    std::string_view name = assignment.name;
+std::optional<std::string_view> Chain::name_within(size_t link, const Assignment& assignment) const {
+    const std::string_view name = assignment.name;
     const auto is_for = [&](const Script& script) { return name.starts_with(script.name + "."); };
-    if (is_for(scripts_[link])) name.remove_prefix(scripts_[link].name.size() + 1);
-    else if (std::any_of(scripts_.begin(), scripts_.end(), is_for)) return;
+    if (is_for(scripts_[link])) return name.substr(scripts_[link].name.size() + 1);
+    return std::any_of(scripts_.begin(), scripts_.end(), is_for) ? std::nullopt : std::optional(name);
+}
+
+void Chain::assign(Assignment& assignment, size_t link, Bindings& bindings) {
+    const std::optional<std::string_view> name = name_within(link, assignment);
+    if (!name) return;
     const Result<> result =
-        assignment.source ? bindings.set_texture(name, assignment.frame.view) : bindings.set(name, assignment.text);
+        assignment.source ? bindings.set_texture(*name, assignment.frame.view) : bindings.set(*name, assignment.text);
     if (result) {
         assignment.is_taken = true;
         return;
@@ -171,6 +175,15 @@ std::vector<Shader> compile_and_report(std::span<const Script> scripts) {
     return shaders;
 }
 
+Image converted(const ImageView& picture, Format format) {
+    const Shader copy = take(compile("pixel", {.is_snippet = true}));
+    Bindings bindings(copy);
+    take(bindings.set_input(picture));
+    Image result({picture.shape.width, picture.shape.height, format});
+    take(copy.run(bindings, result.view(), {.threads = 1}));
+    return result;
+}
+
 media::Frame sample_input(const Request& request) {
     media::Frame frame;
     if (request.input) {
@@ -181,11 +194,7 @@ media::Frame sample_input(const Request& request) {
     Image noise({width, height});
     std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same frame each time
     for (std::byte& byte : noise.bytes()) byte = static_cast<std::byte>(random() >> 8);
-    const Shader copy = take(compile("pixel", {.is_snippet = true}));
-    Bindings bindings(copy);
-    take(bindings.set_input(noise.view()));
-    frame.pixels = Image({width, height, request.in.format.value_or(Format::Rgba)});
-    take(copy.run(bindings, frame.pixels.view(), {.threads = 1}));
+    frame.pixels = converted(noise.view(), request.in.format.value_or(Format::Rgba));
     frame.view = frame.pixels.view();
     return frame;
 }

@@ -13,11 +13,26 @@ public:
         Image result{};  ///< the last link's is the caller's to keep
     };
 
+    /// A `-p` or a `-t`.
+    struct Assignment {
+        std::string name;
+        std::string text{};
+        std::unique_ptr<media::Source> source{};
+        media::Frame frame{};
+        media::Frame next{};
+        bool has_next = false;
+        bool is_taken = false;
+        std::vector<std::string> refusals{};
+    };
+
     /// Videos among the textures run at `rate` unless they have their own.
     Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> shaders,
           media::Ratio rate = {});
 
     std::span<Link> links() { return links_; }
+    std::span<const Assignment> assignments() const { return assignments_; }
+    /// What a link's shader calls it, unless it is for another. A plain name goes to every shader that has it.
+    std::optional<std::string_view> name_within(size_t link, const Assignment& assignment) const;
 
     /// Fresh bindings for a compilation of a link's script.
     Bindings bind(size_t link, const Shader& shader);
@@ -31,18 +46,6 @@ public:
     bool makes_transparency(const std::optional<ImageView>& input);
 
 private:
-    /// A `-p` or a `-t`.
-    struct Assignment {
-        std::string name;
-        std::string text{};
-        std::unique_ptr<media::Source> source{};
-        media::Frame frame{};
-        media::Frame next{};
-        bool has_next = false;
-        bool is_taken = false;
-        std::vector<std::string> refusals{};
-    };
-
     void add_texture(const std::string& name, const std::string& path);
     void complete_textures(const Script& script, const Reflection& shader);
     void assign(Assignment& assignment, size_t link, Bindings& bindings);
@@ -59,6 +62,8 @@ private:
 };
 
 std::vector<Shader> compile_and_report(std::span<const Script> scripts);
+
+Image converted(const ImageView& picture, Format format);
 
 /// The first frame of the request's input, or else a made-up one for commands that only look at code.
 media::Frame sample_input(const Request& request);

@@ -148,10 +148,14 @@ void add_compile_options(CLI::App& app, Request& request, bool takes_several) {
                  "Round every operation as written: the same bits on every back end");
 }
 
-void add_run_options(CLI::App& app, Request& request) {
+void add_argument_options(CLI::App& app, Request& request) {
     add_assignments(app, "-p,--param", request.parameters, "NAME=VALUE",
                     "A parameter: numbers, true, false, #RRGGBB or a choice");
     add_assignments(app, "-t,--texture", request.textures, "NAME=FILE", "Another texture");
+}
+
+void add_run_options(CLI::App& app, Request& request) {
+    add_argument_options(app, request);
     app.add_option("-i,--input", request.input, "The main input; - is standard input")->type_name("FILE");
     add_size(app, "--in-size", request.in.size, "The size of headerless input");
     add_choice(app, "--in-format", request.in.format, named(all_formats()), "The pixel format of headerless input");
@@ -201,6 +205,7 @@ int parse_and_run(int argc, char** argv) {
     CLI::App& timing = command("bench", bench, "Time compilation, and frames in memory");
     command("list", list, "List the library's shaders");
     CLI::App& describing = command("info", info, "Show a shader's parameters, textures and passes");
+    CLI::App& plugging = command("frei0r", make_frei0r_plugin, "Make a shader a plug-in for video editors");
 
     add_choice<Stage>(dumping, "--stage", request.stage,
                       {{"vector", Stage::Vector},
@@ -210,9 +215,11 @@ int parse_and_run(int argc, char** argv) {
                        {"asm", Stage::Assembly}},
                       "The default is scalar-opt");
     for (CLI::App* sub : {&running, &checking, &timing}) add_compile_options(*sub, request, true);
-    for (CLI::App* sub : {&dumping, &describing}) add_compile_options(*sub, request, false);
+    for (CLI::App* sub : {&dumping, &describing, &plugging}) add_compile_options(*sub, request, false);
     for (CLI::App* sub : {&running, &dumping, &timing}) add_run_options(*sub, request);
     add_stream_options(running, request);
+    add_argument_options(plugging, request);
+    plugging.add_option("-o,--output", request.out.path, "The folder for shd_NAME.so")->type_name("DIR")->required();
     for (CLI::App* sub : {&timing, &describing}) sub->add_flag("--json", request.as_json, "Print one JSON object");
 
     try {

@@ -36,5 +36,6 @@ void dump(const Request& request);
 void bench(const Request& request);
 void list(const Request& request);
 void info(const Request& request);
+void make_frei0r_plugin(const Request& request);
 
 }  // namespace shd::command

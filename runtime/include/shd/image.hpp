@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "shd/export.h"
+
 namespace shd {
 
 /// Layouts of pixels in memory. The names are FFmpeg's, and list components in the order of their bytes.
@@ -39,12 +41,12 @@ struct Traits {
     bool operator==(const Traits&) const = default;
 };
 
-std::string_view name_of(Format format);
-Traits traits_of(Format format);
-std::optional<Format> format_named(std::string_view name);
+SHD_API std::string_view name_of(Format format);
+SHD_API Traits traits_of(Format format);
+SHD_API std::optional<Format> format_named(std::string_view name);
 /// The first format with these traits, which for YUV is planar.
-std::optional<Format> format_with(const Traits& traits);
-std::vector<Format> all_formats();
+SHD_API std::optional<Format> format_with(const Traits& traits);
+SHD_API std::vector<Format> all_formats();
 
 enum class Matrix : uint8_t { Bt601, Bt709, Bt2020 };
 enum class Range : uint8_t { Limited, Full };
@@ -76,15 +78,15 @@ struct Shape {
 
     bool operator==(const Shape&) const = default;
 
-    bool is_within_limits() const;
-    Range range() const;
-    int plane_count() const;
-    size_t row_bytes(int plane) const;
-    int rows(int plane) const;
+    SHD_API bool is_within_limits() const;
+    SHD_API Range range() const;
+    SHD_API int plane_count() const;
+    SHD_API size_t row_bytes(int plane) const;
+    SHD_API int rows(int plane) const;
     /// Of the first plane of a source. It is less than a row only for v210, whose padding is never read.
-    size_t least_stride() const;
+    SHD_API size_t least_stride() const;
     /// The size of a frame whose rows and planes follow one another without gaps.
-    size_t bytes() const;
+    SHD_API size_t bytes() const;
 };
 
 /// Pixels that the caller owns. A stride is in bytes, and may be negative; nothing need be aligned.
@@ -131,7 +133,7 @@ public:
     ImageView view() const { return ImageView::packed(shape_, bytes().data()); }
 
     /// Takes the shape and the pixels of `source`.
-    void assign(const ImageView& source);
+    SHD_API void assign(const ImageView& source);
 
 private:
     struct alignas(64) Line {

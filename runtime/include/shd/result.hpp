@@ -23,8 +23,10 @@ struct Error {
     enum class Cause : uint8_t {
         Shader,       ///< its text, or what it did when it ran
         Argument,     ///< what the caller passed
-        UnknownName,  ///< the shader has no such parameter or texture
-        System,       ///< lack of memory, or a refusal by the operating system
+        UnknownName,  ///< the shader has no such parameter, texture or function, or the library no such shader
+        System,       ///< lack of memory, a refusal by the operating system, or an exception from a callback
+        Cancelled,
+        Deadline,
     };
 
     Cause cause = Cause::Shader;

@@ -1,20 +1,23 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
+#include <stop_token>
 
+#include "shd/array.hpp"
 #include "shd/image.hpp"
 #include "shd/result.hpp"
 
-/// Compiles HLSL pixel shaders and runs them on pictures in memory. Nothing here prints or opens a file.
+/// Compiles HLSL pixel shaders and runs them on pictures and arrays in memory. Nothing here prints or opens a file.
 namespace shd {
 
-std::string_view version();
+SHD_API std::string_view version();
 
 /// Whose conventions a source follows.
 enum class Host : uint8_t { Auto, Native, Mpc, Wpf, VirtualDub, Obs };
 
-std::string_view name_of(Host host);
+SHD_API std::string_view name_of(Host host);
 
 /// What a shader sees: red, green and blue; Y, Cb and Cr as stored; or each plane in a run of its own.
 enum class Space : uint8_t { Rgb, Yuv, Planes };
@@ -41,6 +44,7 @@ struct CompileOptions {
     bool precise = false;
 };
 
+/// One in a `Reflection` is also a handle, with which `Bindings::set` need not search.
 struct Parameter {
     struct Choice {
         std::string name;
@@ -87,6 +91,9 @@ struct Reflection {
     /// Otherwise the input's alpha is kept.
     bool computes_alpha = false;
     std::vector<Diagnostic> warnings;
+
+    /// Null if there is none of that name.
+    SHD_API const Parameter* parameter(std::string_view name) const;
 };
 
 enum class Backend : uint8_t { Auto, Interpreter, Sse2, Avx2, Avx512 };
@@ -94,14 +101,18 @@ enum class Filter : uint8_t { Point, Linear };
 enum class Address : uint8_t { Clamp, Wrap, Mirror, Border };
 enum class Alpha : uint8_t { Auto, Shader, Source, Opaque };
 
-std::string_view name_of(Backend backend);
-bool is_available(Backend backend);
+SHD_API std::string_view name_of(Backend backend);
+SHD_API bool is_available(Backend backend);
 /// What `Backend::Auto` stands for on this machine.
-Backend best_backend();
+SHD_API Backend best_backend();
+
+/// Called once for each pass. It must call `draw(first, end)` for ranges that hold each row once, in any order and
+/// on any threads, and return when they all have.
+using Scheduler = std::function<void(int rows, const std::function<void(int first, int end)>& draw)>;
 
 struct RunOptions {
     Backend backend = Backend::Auto;
-    int threads = 0;  ///< 0 for one on each core
+    int threads = 0;  ///< how many work at once; 0 for one on each core
     /// These override every sampler.
     std::optional<Filter> filter{};
     std::optional<Address> address{};
@@ -110,6 +121,11 @@ struct RunOptions {
     std::optional<Filter> chroma{};
     Alpha alpha = Alpha::Auto;
     uint32_t max_iterations = 1'000'000;
+    /// With one, the work runs on the host's threads and not on ours.
+    Scheduler scheduler{};
+    /// Either ends the run with an error, and leaves the target partly written.
+    std::stop_token stop{};
+    std::optional<std::chrono::steady_clock::time_point> deadline{};
 };
 
 enum class Stage : uint8_t { Vector, VectorOptimised, Scalar, ScalarOptimised, Assembly };
@@ -121,58 +137,144 @@ class Instance;
 /// A compiled shader. It never changes, copies are cheap, and any number of threads may use it at once.
 class Shader {
 public:
-    const Reflection& reflection() const;
+    Shader(const Shader&) = default;  // and no move, so none is ever empty
+    Shader& operator=(const Shader&) = default;
+
+    SHD_API const Reflection& reflection() const;
 
     /// The shape that the shader gives its output: the input's, unless it says otherwise.
-    Result<Shape> output_shape(Bindings& bindings) const;
+    SHD_API Result<Shape> output_shape(Bindings& bindings) const;
 
     /// Whether each pixel of a target of this size depends on no other pixel of the input.
-    Result<bool> is_pointwise(Bindings& bindings, const Shape& target) const;
+    SHD_API Result<bool> is_pointwise(Bindings& bindings, const Shape& target) const;
 
-    /// Makes one frame. The target may have any size and format, and must not overlap a texture.
-    Result<> run(Bindings& bindings, const MutableImageView& target, const RunOptions& options = {}) const;
+    /// Makes one frame. The target may have any size and format. A picture that it overlaps is copied first.
+    SHD_API Result<> run(Bindings& bindings, const MutableImageView& target, const RunOptions& options = {}) const;
 
     /// Generates the machine code that `run` would otherwise generate when first called.
-    Result<> prepare(Bindings& bindings, const Shape& target, const RunOptions& options = {}) const;
+    SHD_API Result<> prepare(Bindings& bindings, const Shape& target, const RunOptions& options = {}) const;
 
     /// The code at a stage of compilation. Only the assembly depends on the later arguments.
-    Result<std::string> dump(Stage stage, Bindings& bindings, const Shape& target,
-                             const RunOptions& options = {}) const;
+    SHD_API Result<std::string> dump(Stage stage, Bindings& bindings, const Shape& target,
+                                     const RunOptions& options = {}) const;
 
 private:
     friend class Bindings;
     friend Result<Shader> compile(std::string_view source, const CompileOptions& options);
     explicit Shader(std::shared_ptr<const Effect> effect) : effect_(std::move(effect)) {}
-    Instance& instance_of(Bindings& bindings) const;
 
     std::shared_ptr<const Effect> effect_;
 };
 
-Result<Shader> compile(std::string_view source, const CompileOptions& options = {});
+SHD_API Result<Shader> compile(std::string_view source, const CompileOptions& options = {});
 
-/// The arguments of one stream of frames, and what the shader remembers from frame to frame.
+/// Compiles the shader of this name in `library()`.
+SHD_API Result<Shader> compile_library(std::string_view name, const CompileOptions& options = {});
+
+struct Signature {
+    struct Value {
+        std::string name;  ///< empty for the result
+        std::string type;
+        size_t size = 1;  ///< in numbers: matrices row by row, arrays and structs part by part
+        ArrayType array_type = ArrayType::Float;
+    };
+
+    /// What `Script::find` takes: `tone`, or `tone(float3, int)` if there are several.
+    std::string name;
+    std::vector<Value> inputs;   ///< the `in` and `inout` parameters
+    std::vector<Value> outputs;  ///< the result, and then the `out` and `inout` parameters
+};
+
+/// A compiled function of a script. It is shared as a `Shader` is.
+class Function {
+public:
+    Function(const Function&) = default;
+    Function& operator=(const Function&) = default;
+
+    SHD_API const Signature& signature() const;
+    /// Its parameters are the script's uniforms.
+    SHD_API const Reflection& reflection() const;
+
+    /// Takes the numbers of all inputs, one after another, and gives those of the outputs.
+    SHD_API Result<std::vector<double>> call(Bindings& bindings, std::span<const double> arguments,
+                                             const RunOptions& options = {}) const;
+    Result<std::vector<double>> call(Bindings& bindings, std::initializer_list<double> arguments,
+                                     const RunOptions& options = {}) const {
+        return call(bindings, std::span(arguments), options);
+    }
+
+    /// Calls it for each value of the arrays. An input with one value serves every call. An output may be an input.
+    SHD_API Result<> map(Bindings& bindings, std::span<const ArrayView> inputs,
+                         std::span<const MutableArrayView> outputs, const RunOptions& options = {}) const;
+    Result<> map(Bindings& bindings, std::initializer_list<ArrayView> inputs,
+                 std::initializer_list<MutableArrayView> outputs, const RunOptions& options = {}) const {
+        return map(bindings, std::span(inputs), std::span(outputs), options);
+    }
+
+private:
+    friend class Bindings;
+    friend class Script;
+    explicit Function(std::shared_ptr<const Effect> effect) : effect_(std::move(effect)) {}
+
+    std::shared_ptr<const Effect> effect_;
+};
+
+/// A checked source, which needs no entry. It is shared as a `Shader` is.
+class Script {
+public:
+    Script(const Script&) = default;
+    Script& operator=(const Script&) = default;
+
+    SHD_API std::span<const Signature> functions() const;
+
+    /// Compiles one.
+    SHD_API Result<Function> find(std::string_view name) const;
+
+private:
+    struct Text;
+    friend Result<Script> compile_script(std::string_view source, const CompileOptions& options);
+    explicit Script(std::shared_ptr<const Text> text) : text_(std::move(text)) {}
+
+    std::shared_ptr<const Text> text_;
+};
+
+SHD_API Result<Script> compile_script(std::string_view source, const CompileOptions& options = {});
+
+/// The arguments of one stream of frames or calls, and what is remembered from one to the next.
 /// One thread at a time may use it.
 class Bindings {
 public:
-    explicit Bindings(const Shader& shader);
-    Bindings(Bindings&& other) noexcept;
-    Bindings& operator=(Bindings&& other) noexcept;
-    ~Bindings();
+    SHD_API explicit Bindings(const Shader& shader);
+    SHD_API explicit Bindings(const Function& function);
+    SHD_API Bindings(Bindings&& other) noexcept;
+    SHD_API Bindings& operator=(Bindings&& other) noexcept;
+    SHD_API ~Bindings();
 
     /// One number fills a vector.
-    Result<> set(std::string_view parameter, std::span<const double> values);
-    Result<> set(std::string_view parameter, double value) { return set(parameter, {&value, 1}); }
+    SHD_API Result<> set(std::string_view parameter, std::span<const double> values);
+    SHD_API Result<> set(const Parameter& parameter, std::span<const double> values);
+    template <class Key> Result<> set(const Key& parameter, std::initializer_list<double> values) {
+        return set(parameter, std::span(values));
+    }
+    template <class Key> Result<> set(const Key& parameter, double value) { return set(parameter, {value}); }
     /// Numbers with commas between them, true or false, #RRGGBB or #RRGGBBAA, or the name of a choice.
-    Result<> set(std::string_view parameter, std::string_view text);
+    SHD_API Result<> set(std::string_view parameter, std::string_view text);
 
-    /// The pixels are not copied, and must last until `run` returns.
-    Result<> set_input(const ImageView& picture);
-    Result<> set_texture(std::string_view name, const ImageView& picture);
+    SHD_API Result<std::vector<double>> get(std::string_view parameter) const;
 
-    void set_time(int64_t frame, double seconds);
+    /// The pixels are not copied, and must last as long as runs read them.
+    SHD_API Result<> set_input(const ImageView& picture);
+    SHD_API Result<> set_texture(std::string_view name, const ImageView& picture);
+
+    SHD_API void set_time(int64_t frame, double seconds);
 
 private:
+    friend class Function;
     friend class Shader;
+    /// Both throw if there is none.
+    Instance& instance() const;
+    Instance& instance_of(const std::shared_ptr<const Effect>& effect) const;
+
     std::unique_ptr<Instance> instance_;
 };
 
@@ -183,6 +285,6 @@ struct LibraryShader {
 };
 
 /// The standard library, in order of name.
-std::span<const LibraryShader> library();
+SHD_API std::span<const LibraryShader> library();
 
 }  // namespace shd

@@ -1,0 +1,31 @@
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/shd)
+foreach(library shd shd_static)
+  install(TARGETS ${library} EXPORT ${library})
+  install(EXPORT ${library} NAMESPACE shd:: DESTINATION ${package_folder})
+endforeach()
+write_basic_package_version_file(shdConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/shdConfig.cmake ${PROJECT_BINARY_DIR}/shdConfigVersion.cmake DESTINATION ${package_folder})
+install(DIRECTORY runtime/include/ TYPE INCLUDE)
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs samples TYPE DOC PATTERN __pycache__ EXCLUDE)
+
+# Its paths are relative, so an installation can be moved or unpacked anywhere.
+file(RELATIVE_PATH headers_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/shd.pc.in shd.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/shd.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_PACKAGE_CONTACT "The shd project")
+set(CPACK_PACKAGE_DESCRIPTION "A compiler and JIT for HLSL, as a library for C++, C and Python and as the command shdc.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-numpy)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libasmjit-dev, libfmt-dev, libtbb-dev") # to link the static library
+include(CPack)

@@ -1,0 +1,171 @@
+"""What shaders and functions have in common: errors, handles, options and parameters."""
+import math
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from ctypes import POINTER, byref, c_char_p, c_double, c_size_t, c_void_p, sizeof
+from dataclasses import dataclass
+from typing import Any, Optional, Union
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _c
+
+Text = Union[str, bytes]
+Include = Callable[[str], Optional[Text]]
+Values = Mapping[str, ArrayLike]
+
+_CAUSES = ("shader", "argument", "unknown name", "system", "cancelled", "deadline")
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    is_error: bool
+    file: str
+    line: int
+    column: int
+    message: str
+    text: str  #: with the source line and a caret
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: str
+    label: str
+    default: tuple[float, ...]
+    minimum: Optional[float]
+    maximum: Optional[float]
+    step: Optional[float]
+    choices: Mapping[str, float]
+    is_colour: bool
+
+
+class Error(Exception):
+    """`cause` is "shader", "argument", "unknown name", "system", "cancelled" or "deadline"."""
+
+    def __init__(self, message: str, cause: str = "argument", diagnostics: Sequence[Diagnostic] = ()) -> None:
+        super().__init__("".join(diagnostic.text for diagnostic in diagnostics).rstrip() or message)
+        self.cause = cause
+        self.diagnostics = list(diagnostics)
+
+
+def version() -> str:
+    return _c.text(_c.dll.shd_version())
+
+
+def diagnostics_of(pointers: Any) -> list[Diagnostic]:
+    return [
+        Diagnostic(bool(d.is_error), _c.text(d.file), d.line, d.column, _c.text(d.message), _c.text(d.text))
+        for d in _c.items(pointers)
+    ]
+
+
+def parameters_of(reflection: Any) -> dict[str, Parameter]:
+    def describe(p: Any) -> Parameter:
+        minimum, maximum, step = (None if math.isnan(number) else number for number in (p.minimum, p.maximum, p.step))
+        choices = {_c.text(choice.name): choice.value for choice in _c.items(p.choices)}
+        default = tuple(p.default_value[: p.size])
+        return Parameter(
+            _c.text(p.name),
+            _c.text(p.type),
+            _c.text(p.label),
+            default,
+            minimum,
+            maximum,
+            step,
+            choices,
+            bool(p.is_colour),
+        )
+
+    return {_c.text(p.name): describe(p) for p in _c.items(reflection.parameters)}
+
+
+def call(name: str, *arguments: Any) -> None:
+    """Calls a C function that can fail."""
+    function = getattr(_c.dll, name)
+    function.restype = POINTER(_c.Error)
+    if pointer := function(*arguments):
+        error = pointer.contents
+        raised = Error(_c.text(error.message), _CAUSES[error.cause], diagnostics_of(error.diagnostics))
+        _c.dll.shd_error_free(pointer)
+        raise raised
+
+
+class Handle:
+    """What the C function `make` gives as its last argument, freed with this object."""
+
+    def __init__(self, kind: str, make: str, *arguments: Any) -> None:
+        self._as_parameter_ = c_void_p()
+        call(make, *arguments, byref(self._as_parameter_))
+        # At exit, a daemon thread may still be running with it.
+        weakref.finalize(self, getattr(_c.dll, f"shd_{kind}_free"), self._as_parameter_).atexit = False
+
+
+class Stop:
+    """Lets one thread cancel the runs of others."""
+
+    def __init__(self) -> None:
+        self._handle = Handle("stop", "shd_stop_new")
+
+    def request(self) -> None:
+        _c.dll.shd_stop_request(self._handle)
+
+
+def number_of(choice: Optional[str], choices: Sequence[Optional[str]], what: str) -> int:
+    if choice not in choices:
+        raise Error(f"{what} is one of {', '.join(name for name in choices if name)}, not {choice!r}")
+    return choices.index(choice)
+
+
+def encoded(text: Text) -> bytes:
+    return text.encode() if isinstance(text, str) else text
+
+
+def compile_text(kind: str, make: str, source: Text, options: Any, include: Optional[Include]) -> Handle:
+    """What `include` raises is raised from here."""
+    raised: list[BaseException] = []
+    texts: list[bytes] = []
+
+    def find(_context: Any, name: bytes, _includer: bytes, found: Any) -> bool:
+        try:
+            text = include(_c.text(name)) if include else None
+            if text is not None:
+                texts.append(encoded(text))
+                found[0] = _c.Source(None, texts[-1], len(texts[-1]))
+            return text is not None
+        except BaseException as exception:
+            raised.append(exception)
+            return False
+
+    options.include = _c.Include(find)
+    data = encoded(source)
+    try:
+        return Handle(kind, make, data, c_size_t(len(data)), byref(options))
+    finally:
+        if raised:
+            raise raised[0] from None
+
+
+def compile_options(name: str, defines: Optional[Mapping[str, object]], precise: bool, **more: Any) -> Any:
+    macros = [f"{macro}={int(v) if isinstance(v, bool) else v}".encode() for macro, v in (defines or {}).items()]
+    return _c.CompileOptions(
+        sizeof(_c.CompileOptions), name.encode(), (c_char_p * (len(macros) + 1))(*macros), precise=precise, **more
+    )
+
+
+def run_options(backend: str, threads: int, timeout: Optional[float], stop: Optional[Stop]) -> Any:
+    options = _c.RunOptions(sizeof(_c.RunOptions), threads=threads)
+    options.backend = number_of(backend, ("auto", "interp", "sse2", "avx2", "avx512"), "the back end")
+    options.timeout = 0 if timeout is None else max(timeout, 1e-9)  # in C, 0 means none
+    options.stop = stop._handle._as_parameter_ if stop else None
+    return byref(options)
+
+
+def set_parameters(bindings: Handle, parameters: Optional[Values]) -> None:
+    for name, value in (parameters or {}).items():
+        if isinstance(value, str):
+            call("shd_set_text", bindings, name.encode(), value.encode())
+        else:
+            numbers = np.ascontiguousarray(value, np.float64)
+            call("shd_set", bindings, name.encode(), numbers.ctypes.data_as(POINTER(c_double)), c_size_t(numbers.size))

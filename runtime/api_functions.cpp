@@ -1,0 +1,104 @@
+// The public functions of scripts.
+#include <map>
+
+#include "backends.h"
+#include "guard.h"
+#include "instance.h"
+#include "parameters.h"
+#include "signatures.h"
+
+namespace shd {
+namespace {
+
+/// The words of one value of each input or output.
+struct Words {
+    std::vector<syntax::Base> bases;
+    std::vector<uint32_t> words;
+    const std::vector<semantics::Signature::Value>& values;
+
+    explicit Words(const std::vector<semantics::Signature::Value>& own) : values(own) {
+        for (const auto& value : values) bases.insert(bases.end(), value.bases.begin(), value.bases.end());
+        words.resize(bases.size());
+    }
+
+    template <class View> std::vector<View> views() {
+        std::vector<View> all;
+        uint32_t* next = words.data();
+        for (const auto& value : values) {
+            all.emplace_back(std::exchange(next, next + value.bases.size()), value.bases.size()).type =
+                ArrayType::Record;
+        }
+        return all;
+    }
+};
+
+}  // namespace
+
+/// Each function is compiled from the start, with the includes that the first compilation found.
+struct Script::Text {
+    std::string source;
+    CompileOptions options;
+    std::map<std::pair<std::string, std::string>, std::optional<Source>> includes{};
+    std::vector<semantics::Signature> declared{};
+    std::vector<Signature> functions{};
+};
+
+Result<Script> compile_script(std::string_view source, const CompileOptions& options) {
+    return guarded<Script>([&] {
+        const auto text = std::make_shared<Script::Text>(Script::Text{std::string(source), options});
+        auto* const includes = &text->includes;
+        text->options.include = [&](std::string_view name, std::string_view includer) {
+            const auto [entry, is_new] = includes->try_emplace({std::string(name), std::string(includer)});
+            if (is_new && options.include) entry->second = options.include(name, includer);
+            return entry->second;
+        };
+        const semantics::Signature none;
+        text->declared = Effect(source, text->options, level_for(options), &none).module.functions;
+        text->options.include = [includes](std::string_view name, std::string_view includer) {
+            return includes->at({std::string(name), std::string(includer)});
+        };
+        for (const semantics::Signature& function : text->declared)
+            text->functions.push_back(publish(function, text->declared));
+        return Script(text);
+    });
+}
+
+std::span<const Signature> Script::functions() const { return text_->functions; }
+
+Result<Function> Script::find(std::string_view name) const {
+    return guarded<Function>([&] {
+        return Function(std::make_shared<Effect>(text_->source, text_->options, level_for(text_->options),
+                                                 &find_signature(name, text_->declared)));
+    });
+}
+
+const Signature& Function::signature() const { return effect_->signature; }
+const Reflection& Function::reflection() const { return effect_->reflection; }
+
+Result<std::vector<double>> Function::call(Bindings& bindings, std::span<const double> arguments,
+                                           const RunOptions& options) const {
+    return guarded<std::vector<double>>([&] {
+        Words in(effect_->declared.inputs);
+        Words out(effect_->declared.outputs);
+        if (arguments.size() != in.words.size())
+            reject("'{}' takes {} number{}, not {}", signature().name, in.words.size(), in.words.size() == 1 ? "" : "s",
+                   arguments.size());
+        for (size_t n = 0; n < arguments.size(); ++n) {
+            if (!can_hold(in.bases[n], arguments[n]))
+                reject("number {} of '{}' is an integer, which cannot hold {}", n + 1, signature().name, arguments[n]);
+            in.words[n] = to_word(arguments[n], in.bases[n]);
+        }
+        bindings.instance_of(effect_).map(in.views<ArrayView>(), out.views<MutableArrayView>(), options,
+                                          engine_for(options));
+        std::vector<double> results(out.words.size());
+        std::transform(out.words.begin(), out.words.end(), out.bases.begin(), results.begin(), to_number);
+        return results;
+    });
+}
+
+Result<> Function::map(Bindings& bindings, std::span<const ArrayView> inputs, std::span<const MutableArrayView> outputs,
+                       const RunOptions& options) const {
+    return guarded([&] { bindings.instance_of(effect_).map(inputs, outputs, options, engine_for(options)); });
+}
+
+}  // namespace shd

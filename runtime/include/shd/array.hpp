@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <type_traits>
+
+namespace shd {
+
+/// What the 32-bit numbers of an array are. `Int` serves int, uint and bool. `Record` is for structs, which
+/// are taken to be laid out as the script has them.
+enum class ArrayType : uint8_t { Float, Int, Record };
+
+template <class T>
+concept ArrayElement = std::is_same_v<T, float> || std::is_same_v<T, int32_t> || std::is_same_v<T, uint32_t> ||
+    (std::is_class_v<T>&& std::is_trivially_copyable_v<T> && sizeof(T) % 4 == 0);
+
+/// Numbers that the caller owns, of which a function takes or gives one value at a time: three, for a float3.
+template <class Void> struct BasicArrayView {
+    Void* data = nullptr;
+    size_t size = 0;  ///< in numbers
+    ArrayType type = ArrayType::Float;
+    ptrdiff_t stride = 0;  ///< in bytes from value to value; 0 if there are no gaps
+
+    BasicArrayView() = default;
+
+    template <class T>
+    requires ArrayElement<std::remove_const_t<T>> BasicArrayView(T* first, size_t count, ptrdiff_t value_stride = 0)
+        : data(first),
+          size(count * sizeof(T) / 4),
+          type(std::is_class_v<T>            ? ArrayType::Record
+               : std::is_floating_point_v<T> ? ArrayType::Float
+                                             : ArrayType::Int),
+          stride(value_stride) {}
+
+    // NOLINTBEGIN(google-explicit-constructor, bugprone-forwarding-reference-overload): as containers become spans.
+    template <class Container, class = decltype(std::data(std::declval<Container&>()))>
+    BasicArrayView(Container&& values) : BasicArrayView(std::data(values), std::size(values)) {}
+
+    template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
+    BasicArrayView(const Number& only) : BasicArrayView(&only, 1) {}
+    // NOLINTEND(google-explicit-constructor, bugprone-forwarding-reference-overload)
+};
+
+using ArrayView = BasicArrayView<const void>;
+using MutableArrayView = BasicArrayView<void>;
+
+}  // namespace shd

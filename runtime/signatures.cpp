@@ -1,0 +1,77 @@
+#include "signatures.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "fault.h"
+
+namespace shd {
+namespace {
+
+using Values = std::vector<semantics::Signature::Value>;
+
+/// Each has a plane, and a buffer in every thread.
+constexpr size_t most_numbers = 1024;
+
+std::string full_name(const semantics::Signature& function) {
+    return fmt::format("{}({})", function.name, function.parameter_types);
+}
+
+std::string without_spaces(std::string text) {
+    std::erase(text, ' ');
+    return text;
+}
+
+std::vector<Signature::Value> publish(const Values& values) {
+    std::vector<Signature::Value> published;
+    for (const auto& [name, type, bases] : values) {
+        const auto reals =
+            std::count_if(bases.begin(), bases.end(), [](auto base) { return base >= syntax::Base::Half; });
+        published.push_back({name, type, bases.size(),
+                             reals == std::ssize(bases) ? ArrayType::Float
+                             : reals == 0               ? ArrayType::Int
+                                                        : ArrayType::Record});
+    }
+    return published;
+}
+
+void check_callable(const semantics::Signature& function) {
+    if (function.outputs.empty()) reject("'{}' gives nothing: it is void and has no out parameter", function.name);
+    size_t numbers = 0;
+    for (const Values* values : {&function.inputs, &function.outputs})
+        for (const semantics::Signature::Value& value : *values) {
+            if (value.bases.empty()) reject("'{}' takes or gives an empty struct", function.name);
+            numbers += value.bases.size();
+        }
+    if (numbers > most_numbers)
+        reject("'{}' takes and gives {} numbers, which passes the limit of {}", function.name, numbers, most_numbers);
+}
+
+}  // namespace
+
+Signature publish(const semantics::Signature& function, std::span<const semantics::Signature> all) {
+    const auto namesakes =
+        std::count_if(all.begin(), all.end(), [&](const auto& f) { return f.name == function.name; });
+    return {namesakes > 1 ? full_name(function) : function.name, publish(function.inputs), publish(function.outputs)};
+}
+
+const semantics::Signature& find_signature(std::string_view name, std::span<const semantics::Signature> all) {
+    const std::string wanted = without_spaces(std::string(name));
+    const semantics::Signature* found = nullptr;
+    std::vector<std::string> namesakes;
+    std::vector<std::string_view> known;
+    for (const semantics::Signature& function : all) {
+        if (std::find(known.begin(), known.end(), function.name) == known.end()) known.push_back(function.name);
+        if (function.name != wanted.substr(0, wanted.find('('))) continue;
+        namesakes.push_back(full_name(function));
+        if (function.name == wanted || without_spaces(namesakes.back()) == wanted) found = &function;
+    }
+    if (namesakes.empty()) reject_name("the script has no function", name, known);
+    if (found == nullptr || (found->name == wanted && namesakes.size() > 1))
+        fail(Error::Cause::UnknownName, "'{}' must be one of {}", name, fmt::join(namesakes, ", "));
+    check_callable(*found);
+    return *found;
+}
+
+}  // namespace shd

@@ -1,0 +1,49 @@
+#include "views.h"
+
+#include <algorithm>
+
+#include "fault.h"
+
+namespace shd {
+
+void check_shape(const Shape& shape, std::string_view what, Error::Cause cause) {
+    check_choice(shape.tags.matrix, Matrix::Bt2020, "matrix");
+    check_choice(shape.tags.range.value_or(Range{}), Range::Full, "range");
+    check_choice(shape.tags.siting, Siting::Bottom, "siting");
+    check_choice(shape.tags.scan, Scan::BottomFieldFirst, "scan");
+    if (shape.format > Format::Sand128) reject("{} has no known format", what);
+    if (!shape.is_within_limits())
+        fail(cause, "{} is {}x{}, but a picture has 1 to {} pixels a side and at most {} in all", what, shape.width,
+             shape.height, largest_side, most_pixels);
+}
+
+void check_view(const ImageView& picture, std::string_view what, bool is_written) {
+    constexpr ptrdiff_t largest_stride = ptrdiff_t{1} << 40;
+    const Shape& shape = picture.shape;
+    check_shape(shape, what);
+    for (int n = 0; n < shape.plane_count(); ++n) {
+        const auto [data, stride] = picture.planes[n];
+        if (data == nullptr) reject("plane {} of {} has no data", n, what);
+        const size_t least = n > 0 || is_written ? shape.row_bytes(n) : shape.least_stride();
+        if (stride < -largest_stride || stride > largest_stride) reject("the stride of {} is {}", what, stride);
+        if (shape.rows(n) > 1 && static_cast<size_t>(std::abs(stride)) < least)
+            reject("the stride of {} is {}, but its rows have {} bytes", what, stride, least);
+        if (shape.format == Format::Sand128 && (stride <= 0 || stride % 2 != 0 || stride > INT32_MAX / shape.rows(n)))
+            reject("the columns of {} are {} bytes apart, which must be even, positive and 2 GiB in all at most", what,
+                   stride);
+    }
+}
+
+bool overlap(const ImageView& a, const ImageView& b) {
+    const auto extent = [](const ImageView& picture, int n) {
+        const auto top = reinterpret_cast<uintptr_t>(picture.planes[n].data);
+        const uintptr_t bottom = top + picture.planes[n].stride * (picture.shape.rows(n) - 1);
+        return std::pair(std::min(top, bottom), std::max(top, bottom) + picture.shape.row_bytes(n));
+    };
+    for (int i = 0; i < a.shape.plane_count(); ++i)
+        for (int j = 0; j < b.shape.plane_count(); ++j)
+            if (extent(a, i).first < extent(b, j).second && extent(b, j).first < extent(a, i).second) return true;
+    return false;
+}
+
+}  // namespace shd

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "shd/shd.hpp"
+
+/// A plug-in is a copy of frei0r.so, then a recipe in CBOR, then the length of that. So it is one file, and it always
+/// holds the code that reads it.
+namespace shd::frei0r {
+
+struct Recipe {
+    struct Picture {
+        std::string name;
+        int width = 0;
+        int height = 0;
+        Format format = Format::Rgba;
+        std::string bytes;
+
+        NLOHMANN_DEFINE_TYPE_INTRUSIVE(Picture, name, width, height, format, bytes)
+    };
+    struct Include {
+        std::string name;
+        std::string includer;
+        std::string found_name;
+        std::string text;
+
+        NLOHMANN_DEFINE_TYPE_INTRUSIVE(Include, name, includer, found_name, text)
+    };
+
+    std::string name;
+    std::string source;
+    std::vector<Include> includes;
+    std::vector<std::pair<std::string, std::string>> defines;
+    std::string entry;
+    std::string technique;
+    Host host = Host::Auto;
+    Space space = Space::Rgb;
+    bool is_snippet = false;
+    bool precise = false;
+    std::vector<std::pair<std::string, std::string>> parameters;
+    std::vector<Picture> pictures;
+    std::vector<std::string> further_inputs;  ///< the textures that a mixer's second and third pictures are
+
+    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Recipe, name, source, includes, defines, entry, technique, host, space, is_snippet,
+                                   precise, parameters, pictures, further_inputs)
+};
+
+using RecipeLength = uint64_t;
+
+}  // namespace shd::frei0r

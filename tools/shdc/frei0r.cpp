@@ -1,0 +1,114 @@
+#include "frei0r/controls.h"
+#include "frei0r/recipe.h"
+#include "media/files.h"
+#include "shdc/chain.h"
+
+namespace shd::command {
+namespace {
+
+namespace fs = std::filesystem;
+using frei0r::Recipe;
+
+/// MLT takes no dot in a name, and FFmpeg's filter graphs give other marks a meaning.
+std::string plugin_name(const Script& script) {
+    std::string name = script.name.starts_with('-') ? "snippet" : script.name;
+    const auto is_mark = [](unsigned char c) { return c < 128 && std::isalnum(c) == 0; };
+    std::replace_if(name.begin(), name.end(), is_mark, '_');
+    return "shd_" + name;
+}
+
+Recipe::Picture picture_of(std::string_view name, const ImageView& view) {
+    const Format format = traits_of(view.shape.format).depth == 8 ? Format::Rgba : Format::RgbaF32;
+    const Image copy = converted(view, format);
+    return {std::string(name),
+            view.shape.width,
+            view.shape.height,
+            format,
+            {reinterpret_cast<const char*>(copy.bytes().data()), copy.bytes().size()}};
+}
+
+/// Prepares it as a host will, with every texture but one, to learn which `-t` left unset under any of their names.
+std::vector<std::string> find_unset_textures(Chain& chain) {
+    const Shader& shader = chain.links()[0].shader;
+    const Image frame({64, 64});
+    const auto prepare_without = [&](const Texture* left_out) {
+        Bindings bindings = chain.bind(0, shader);
+        take(bindings.set_input(frame.view()));
+        for (const Texture& texture : shader.reflection().textures)
+            if (texture.role == Texture::Role::Extra && &texture != left_out)
+                take(bindings.set_texture(texture.name, frame.view()));
+        return shader.prepare(bindings, frame.shape());
+    };
+    take(prepare_without(nullptr));
+    std::vector<std::string> unset;
+    for (const Texture& texture : shader.reflection().textures)
+        if (!prepare_without(&texture)) unset.push_back(texture.name);
+    if (unset.size() > 2)
+        throw media::Misuse("a frei0r plug-in takes three pictures at most; give some of {} with -t",
+                            fmt::join(unset, ", "));
+    return unset;
+}
+
+bool changes_size(Chain& chain) {
+    const Image frame({64, 48});
+    const Shape own = chain.connect(frame.view());
+    return own.width != frame.shape().width || own.height != frame.shape().height;
+}
+
+}  // namespace
+
+void make_frei0r_plugin(const Request& request) {
+    const fs::path blank = media::module_path("frei0r");
+    if (!fs::exists(blank)) throw media::Failure("this shdc was built without frei0r's header");
+
+    Recipe recipe;
+    std::vector<Script> scripts = find_scripts(request);
+    CompileOptions& options = scripts[0].options;
+    const std::string own_name = options.name;
+    recipe.name = plugin_name(scripts[0]);
+    if (options.include)
+        options.include = [&, find = options.include](std::string_view name, std::string_view includer) {
+            std::optional<Source> found = find(name, includer);
+            if (found)
+                recipe.includes.push_back({std::string(name),
+                                           includer == own_name ? recipe.name : std::string(includer), found->name,
+                                           found->text});
+            return found;
+        };
+    Chain chain(request, scripts, compile_and_report(scripts));
+    const Reflection& shader = chain.links()[0].shader.reflection();
+    recipe.source = scripts[0].text;
+    std::tie(recipe.defines, recipe.entry, recipe.technique, recipe.is_snippet, recipe.precise) =
+        std::tie(options.defines, options.entry, options.technique, options.is_snippet, options.precise);
+    std::tie(recipe.host, recipe.space) = std::tie(shader.host, shader.space);
+
+    for (const Chain::Assignment& assignment : chain.assignments()) {
+        const std::string_view name = *chain.name_within(0, assignment);
+        if (assignment.has_next) throw media::Misuse("a plug-in holds only still pictures, and '{}' is a video", name);
+        if (assignment.source) recipe.pictures.push_back(picture_of(name, assignment.frame.view));
+        else recipe.parameters.emplace_back(name, assignment.text);
+    }
+    recipe.further_inputs = find_unset_textures(chain);
+    if (changes_size(chain))
+        media::tell("warning", "the shader asks for another size, but frei0r's output has that of the input");
+
+    const fs::path path = fs::path(request.out.path) / (recipe.name + ".so");
+    std::error_code told_by_the_file;
+    fs::create_directories(path.parent_path(), told_by_the_file);
+    const std::vector<uint8_t> bytes = nlohmann::json::to_cbor(recipe);
+    const frei0r::RecipeLength length = bytes.size();
+    media::OutputFile file(path);
+    file.write(media::InputFile(blank).read_all());
+    file.write(std::as_bytes(std::span(bytes)));
+    file.write(std::as_bytes(std::span(&length, 1)));
+    file.commit();
+
+    fmt::print("{}\n", path.string());
+    for (const frei0r::Control& control : frei0r::controls_of(shader))
+        fmt::print("  {:<20}  {}\n", control.name, control.explanation());
+    if (!recipe.further_inputs.empty())
+        media::tell("note", "without -t for {}, this is a mixer: MLT runs it as a transition, and FFmpeg not at all",
+                    fmt::join(recipe.further_inputs, " and "));
+}
+
+}  // namespace shd::command

@@ -14,19 +14,20 @@ namespace {
 struct Words {
     std::vector<syntax::Base> bases;
     std::vector<uint32_t> words;
-    const std::vector<semantics::Signature::Value>& values;
+    std::span<const Signature::Value> values;
 
-    explicit Words(const std::vector<semantics::Signature::Value>& own) : values(own) {
-        for (const auto& value : values) bases.insert(bases.end(), value.bases.begin(), value.bases.end());
+    explicit Words(std::span<const Signature::Value> own) : values(own) {
+        for (const Signature::Value& value : values)
+            for (const char kind : value.kinds) bases.push_back(base_of(kind));
         words.resize(bases.size());
     }
 
     template <class View> std::vector<View> views() {
         std::vector<View> all;
         uint32_t* next = words.data();
-        for (const auto& value : values) {
-            all.emplace_back(std::exchange(next, next + value.bases.size()), value.bases.size()).type =
-                ArrayType::Record;
+        for (const Signature::Value& value : values) {
+            all.emplace_back(next, value.kinds.size()).type = ArrayType::Record;
+            next += value.kinds.size();
         }
         return all;
     }
@@ -78,8 +79,8 @@ const Reflection& Function::reflection() const { return effect_->reflection; }
 Result<std::vector<double>> Function::call(Bindings& bindings, std::span<const double> arguments,
                                            const RunOptions& options) const {
     return guarded<std::vector<double>>([&] {
-        Words in(effect_->declared.inputs);
-        Words out(effect_->declared.outputs);
+        Words in(signature().inputs);
+        Words out(signature().outputs);
         if (arguments.size() != in.words.size())
             reject("'{}' takes {} number{}, not {}", signature().name, in.words.size(), in.words.size() == 1 ? "" : "s",
                    arguments.size());

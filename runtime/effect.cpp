@@ -66,7 +66,7 @@ Effect::Effect(std::string_view source, const CompileOptions& options, passes::L
     try {
         const Clues clues{source, front_end.preprocess(options.name, source, options.defines)};
         const HostRules* host = &rules_of(options.host == Host::Auto ? Host::Native : options.host);
-        if (options.host == Host::Auto && !options.is_snippet) {
+        if (options.host == Host::Auto && !options.is_snippet && function == nullptr) {
             auto [recognised, evidence] = recognise_host(clues);
             host = recognised;
             reflection.host_evidence = std::move(evidence.reason);
@@ -129,7 +129,6 @@ void Effect::plan_function(const semantics::Signature& function, syntax::Diagnos
     const uint32_t first_plane = ir::first_plane_of(static_cast<uint32_t>(module.textures.size()));
     passes.push_back(plan_pass(0, Mapper::read_arrays(scalar, first_plane), diagnostics));
     passes[0].kind = Pass::MapsArrays;
-    declared = function;
     signature = publish(function, module.functions);
 }
 

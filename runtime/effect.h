@@ -25,6 +25,8 @@ public:
         std::vector<uint32_t> reads{};   ///< textures
         std::vector<uint32_t> counts{};  ///< buffers
         std::unique_ptr<PassCode> code{};
+
+        bool reads_its_target() const { return std::find(reads.begin(), reads.end(), target) != reads.end(); }
     };
 
     /// Throws an `Error` with the diagnostics. With a `function`, that is the one pass; if it has no name there is
@@ -47,8 +49,7 @@ public:
     uint32_t input = 0;  ///< a texture, which is added if the source has none
     Reflection reflection;
     std::vector<size_t> uniform_of_parameter;
-    semantics::Signature declared;  ///< of a function
-    Signature signature;
+    Signature signature;  ///< of a function
 
 private:
     void find_input();

@@ -39,7 +39,8 @@ Instance::Instance(std::shared_ptr<const Effect> effect)
 
 void Instance::run(const MutableImageView& output, const RunOptions& options, Engine engine) {
     check_view(output, "the output", true);
-    protect_pictures(output);
+    const auto planes = memory_of(output);
+    protect_pictures(std::span(planes).first(output.shape.plane_count()));
     perform(output, {options, engine, true});
 }
 
@@ -56,6 +57,7 @@ std::string Instance::list_assembly(const Shape& output, const RunOptions& optio
 void Instance::map(std::span<const ArrayView> inputs, std::span<const MutableArrayView> outputs,
                    const RunOptions& options, Engine engine) {
     mapper_.take_arrays(effect_->signature, inputs, outputs);
+    protect_pictures(mapper_.written());
     const Shape no_picture{1, 1};
     begin_frame(no_picture);
     choose_spaces(no_picture, options);
@@ -97,10 +99,9 @@ MutableImageView Instance::target_of(size_t n, const MutableImageView& output) {
     if (pass.kind == Effect::Pass::DrawsOutput) return output;
     if (pass.kind == Effect::Pass::OnlyCounts) return {shape_of_pass(n, output.shape)};
     TextureState& target = textures_[pass.target];
-    if (std::count(pass.reads.begin(), pass.reads.end(), pass.target) == 0) return target.own.view();
+    if (!pass.reads_its_target()) return target.own.view();
     if (target.spare.shape() != target.own.shape()) target.spare = Image(target.own.shape());
-    std::swap(target.own, target.spare);  // reads go on seeing the old pixels until the pass is over
-    return target.own.view();
+    return target.spare.view();
 }
 
 void Instance::draw(const Effect::Pass& pass, const Painter& painter, const RunOptions& options) {
@@ -119,7 +120,10 @@ void Instance::draw(const Effect::Pass& pass, const Painter& painter, const RunO
             for (size_t i = 0; i < workspace.counters[n].size(); ++i)
                 totals[i / jit::counter_copies] += workspace.counters[n][i];
     }
-    if (pass.kind == Effect::Pass::DrawsTexture) set_picture(pass.target, textures_[pass.target].own.view());
+    if (pass.kind != Effect::Pass::DrawsTexture) return;
+    TextureState& target = textures_[pass.target];
+    if (pass.reads_its_target()) std::swap(target.own, target.spare);
+    set_picture(pass.target, target.own.view());
 }
 
 void Instance::remember(const ImageView& output) {

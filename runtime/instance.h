@@ -58,7 +58,7 @@ private:
 
     // instance_arguments.cpp
     void give_picture(uint32_t texture, const ImageView& picture);
-    void protect_pictures(const ImageView& output);
+    void protect_pictures(std::span<const Memory> written);
     void set_picture(uint32_t texture, const std::optional<ImageView>& picture);
     void supply_uniforms(const Shape& output, const Shape& target);
 

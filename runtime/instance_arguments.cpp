@@ -20,11 +20,13 @@ void Instance::give_picture(uint32_t texture, const ImageView& picture) {
     textures_[texture].given = picture;
 }
 
-void Instance::protect_pictures(const ImageView& output) {
+void Instance::protect_pictures(std::span<const Memory> written) {
     for (uint32_t n = 0; n < textures_.size(); ++n) {
         TextureState& state = textures_[n];
         if (!state.given) continue;
-        const bool is_overwritten = overlap(*state.given, output);
+        bool is_overwritten = false;
+        for (const Memory& plane : memory_of(*state.given))
+            for (const Memory& output : written) is_overwritten |= plane.meets(output);
         if (is_overwritten) state.own.assign(*state.given);
         set_picture(n, is_overwritten ? std::as_const(state.own).view() : state.given);
     }

@@ -15,21 +15,17 @@ constexpr size_t buffer_bytes = block_values * word + 64;
 
 /// Where the values of an array lie.
 struct Footprint {
-    intptr_t first;
+    const void* data;
     ptrdiff_t bytes;  ///< of one value
     ptrdiff_t stride;
     size_t count;
 
-    intptr_t last() const { return first + static_cast<ptrdiff_t>(count - 1) * stride; }
-
-    bool meets(const Footprint& other) const {
-        return std::min(first, last()) < std::max(other.first, other.last()) + other.bytes &&
-               std::min(other.first, other.last()) < std::max(first, last()) + bytes;
-    }
+    Memory memory() const { return Memory::of(data, stride, count, bytes); }
 
     /// Whether each value can meet only the one of the same number.
     bool is_in_step_with(const Footprint& other) const {
-        const ptrdiff_t record = std::max(first + bytes, other.first + other.bytes) - std::min(first, other.first);
+        const ptrdiff_t offset = reinterpret_cast<intptr_t>(other.data) - reinterpret_cast<intptr_t>(data);
+        const ptrdiff_t record = std::max(bytes, offset + other.bytes) - std::min<ptrdiff_t>(0, offset);
         return count == other.count && (count == 1 || (stride == other.stride && record <= std::abs(stride)));
     }
 };
@@ -39,23 +35,26 @@ std::string_view label_of(const Signature::Value& value) {
 }
 
 template <class Void> Footprint footprint_of(const BasicArrayView<Void>& array, const Signature::Value& value) {
-    constexpr std::array names{"floats", "integers", "structs"};
     constexpr size_t largest_span = size_t{1} << 42;
     check_choice(array.type, ArrayType::Record, "type of array");
-    if (array.type != value.array_type && array.type != ArrayType::Record)
+    const size_t size = value.kinds.size();
+    const auto floats = static_cast<size_t>(std::count(value.kinds.begin(), value.kinds.end(), 'f'));
+    if (array.type != ArrayType::Record && floats != (array.type == ArrayType::Float ? size : 0))
         reject("{} is of type {}, but its array holds {}", label_of(value), value.type,
-               names[static_cast<size_t>(array.type)]);
-    if (array.size % value.size != 0)
+               array.type == ArrayType::Float ? "floats" : "integers");
+    if (array.stride == 0 && array.count % size != 0)
         reject("{} is of type {}, but its array has {} numbers, which is no multiple of {}", label_of(value),
-               value.type, array.size, value.size);
-    if (array.data == nullptr && array.size > 0) reject("the array for {} has no data", label_of(value));
-    const ptrdiff_t bytes = word * static_cast<ptrdiff_t>(value.size);
-    const ptrdiff_t stride = array.stride == 0 ? bytes : array.stride;
-    const size_t distance = stride < 0 ? -static_cast<size_t>(stride) : static_cast<size_t>(stride);
+               value.type, array.count, size);
+    if (array.data == nullptr && array.count > 0) reject("the array for {} has no data", label_of(value));
+    const ptrdiff_t bytes = word * static_cast<ptrdiff_t>(size);
+    const Footprint own = array.stride == 0 ? Footprint{array.data, bytes, bytes, array.count / size}
+                                            : Footprint{array.data, bytes, array.stride, array.count};
+    const size_t distance = own.stride < 0 ? -static_cast<size_t>(own.stride) : static_cast<size_t>(own.stride);
     if (distance < static_cast<size_t>(bytes))
-        reject("the stride for {} is {}, but a value has {} bytes", label_of(value), stride, bytes);
-    if (array.size / value.size > largest_span / distance) reject("the array for {} is too large", label_of(value));
-    return {reinterpret_cast<intptr_t>(array.data), bytes, stride, array.size / value.size};
+        reject("the stride for {} is {}, but a value has {} bytes", label_of(value), own.stride, bytes);
+    if (std::max<size_t>(own.count, 1) > largest_span / distance)
+        reject("the array for {} is too large", label_of(value));
+    return own;
 }
 
 void copy_words(std::byte* to, ptrdiff_t to_stride, const std::byte* from, ptrdiff_t from_stride, ptrdiff_t count) {
@@ -93,22 +92,24 @@ void Mapper::take_arrays(const Signature& signature, std::span<const ArrayView> 
                signature.inputs.size(), signature.outputs.size(), inputs.size(), outputs.size());
     count_ = footprint_of(outputs[0], signature.outputs[0]).count;
     columns_.clear();
+    written_.clear();
     const auto add = [&](const auto& array, const Signature::Value& value, bool is_input, size_t outputs_to_check) {
         const Footprint own = footprint_of(array, value);
         if (own.count != count_ && !(is_input && own.count == 1))
             reject("{} has {} values, but {} has {}", label_of(value), own.count, label_of(signature.outputs[0]),
                    count_);
         bool is_overwritten = false;
-        for (size_t n = 0; n < outputs_to_check && count_ > 0; ++n) {
+        for (size_t n = 0; n < outputs_to_check; ++n) {
             const Footprint written = footprint_of(outputs[n], signature.outputs[n]);
-            if (!own.meets(written)) continue;
+            if (!own.memory().meets(written.memory())) continue;
             if (!own.is_in_step_with(written))
                 reject("the arrays for {} and {} overlap, but not value for value", label_of(value),
                        label_of(signature.outputs[n]));
             is_overwritten = true;
         }
+        if (!is_input) written_.push_back(own.memory());
         auto* const data = static_cast<std::byte*>(const_cast<void*>(array.data));
-        for (size_t n = 0; n < value.size; ++n)
+        for (size_t n = 0; n < value.kinds.size(); ++n)
             columns_.push_back(
                 {count_ > 0 ? data + n * word : nullptr, own.count == count_ ? own.stride : 0, is_overwritten});
     };

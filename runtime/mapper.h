@@ -2,6 +2,7 @@
 
 #include "engine/workers.h"
 #include "pass_code.h"
+#include "views.h"
 
 namespace shd {
 
@@ -18,6 +19,7 @@ public:
     /// Throws unless the arrays suit the function and each other.
     void take_arrays(const Signature& signature, std::span<const ArrayView> inputs,
                      std::span<const MutableArrayView> outputs);
+    std::span<const Memory> written() const { return written_; }
     /// `arguments` lacks the arrays and their size.
     void bind(const PassCode& code, const Variant& variant, Engine engine, Arguments arguments);
 
@@ -41,6 +43,7 @@ private:
     size_t input_columns_ = 0;
     std::vector<Column> columns_;     ///< the inputs', and then the outputs'
     std::vector<jit::Plane> planes_;  ///< the textures', and then the columns'
+    std::vector<Memory> written_;
     PassRunner runner_;
 };
 

@@ -11,6 +11,10 @@ namespace {
 
 using Values = std::vector<semantics::Signature::Value>;
 
+/// In the order of `Base`, whose later ones are all floats.
+constexpr std::string_view letters = "biuf";
+static_assert(syntax::Base{1} == syntax::Base::Int && syntax::Base{3} == syntax::Base::Half);
+
 /// Each has a plane, and a buffer in every thread.
 constexpr size_t most_numbers = 1024;
 
@@ -26,12 +30,9 @@ std::string without_spaces(std::string text) {
 std::vector<Signature::Value> publish(const Values& values) {
     std::vector<Signature::Value> published;
     for (const auto& [name, type, bases] : values) {
-        const auto reals =
-            std::count_if(bases.begin(), bases.end(), [](auto base) { return base >= syntax::Base::Half; });
-        published.push_back({name, type, bases.size(),
-                             reals == std::ssize(bases) ? ArrayType::Float
-                             : reals == 0               ? ArrayType::Int
-                                                        : ArrayType::Record});
+        std::string kinds;
+        for (const syntax::Base base : bases) kinds += letters[std::min(static_cast<size_t>(base), letters.size() - 1)];
+        published.push_back({name, type, kinds});
     }
     return published;
 }
@@ -49,6 +50,8 @@ void check_callable(const semantics::Signature& function) {
 }
 
 }  // namespace
+
+syntax::Base base_of(char kind) { return static_cast<syntax::Base>(letters.find(kind)); }
 
 Signature publish(const semantics::Signature& function, std::span<const semantics::Signature> all) {
     const auto namesakes =

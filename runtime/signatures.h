@@ -6,6 +6,9 @@
 /// Between the functions of a module and those of the public API.
 namespace shd {
 
+/// Of a letter of `Signature::Value::kinds`.
+syntax::Base base_of(char kind);
+
 Signature publish(const semantics::Signature& function, std::span<const semantics::Signature> all);
 
 /// `name` may have the types of the parameters after it. Throws unless it means one function, which can be called.

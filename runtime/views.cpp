@@ -34,16 +34,19 @@ void check_view(const ImageView& picture, std::string_view what, bool is_written
     }
 }
 
-bool overlap(const ImageView& a, const ImageView& b) {
-    const auto extent = [](const ImageView& picture, int n) {
-        const auto top = reinterpret_cast<uintptr_t>(picture.planes[n].data);
-        const uintptr_t bottom = top + picture.planes[n].stride * (picture.shape.rows(n) - 1);
-        return std::pair(std::min(top, bottom), std::max(top, bottom) + picture.shape.row_bytes(n));
-    };
-    for (int i = 0; i < a.shape.plane_count(); ++i)
-        for (int j = 0; j < b.shape.plane_count(); ++j)
-            if (extent(a, i).first < extent(b, j).second && extent(b, j).first < extent(a, i).second) return true;
-    return false;
+Memory Memory::of(const void* first, ptrdiff_t stride, size_t rows, size_t row_bytes) {
+    if (rows == 0) return {};
+    const auto top = reinterpret_cast<intptr_t>(first);
+    const intptr_t bottom = top + stride * static_cast<ptrdiff_t>(rows - 1);
+    return {std::min(top, bottom), std::max(top, bottom) + static_cast<ptrdiff_t>(row_bytes)};
+}
+
+std::array<Memory, 4> memory_of(const ImageView& picture) {
+    std::array<Memory, 4> planes;
+    const Shape& shape = picture.shape;
+    for (int n = 0; n < shape.plane_count(); ++n)
+        planes[n] = Memory::of(picture.planes[n].data, picture.planes[n].stride, shape.rows(n), shape.row_bytes(n));
+    return planes;
 }
 
 }  // namespace shd

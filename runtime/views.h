@@ -3,13 +3,22 @@
 #include "shd/image.hpp"
 #include "shd/result.hpp"
 
-/// Checks of the caller's pictures.
+/// Checks of the caller's memory.
 namespace shd {
 
 void check_shape(const Shape& shape, std::string_view what, Error::Cause cause = Error::Cause::Argument);
 void check_view(const ImageView& picture, std::string_view what, bool is_written = false);
 
-/// Whether the spans of memory that they lie in meet.
-bool overlap(const ImageView& a, const ImageView& b);
+/// From the lowest address of some rows to past the highest, with the gaps between them.
+struct Memory {
+    intptr_t low = 0;
+    intptr_t high = 0;
+
+    static Memory of(const void* first, ptrdiff_t stride, size_t rows, size_t row_bytes);
+    bool meets(const Memory& other) const { return low < other.high && other.low < high; }
+};
+
+/// By plane. Those that the format lacks meet nothing.
+std::array<Memory, 4> memory_of(const ImageView& picture);
 
 }  // namespace shd

@@ -15,8 +15,8 @@ int report(const shd::Error& error) {
 
 int main() {
     const shd::Shape shape{640, 360, shd::Format::Rgba};
-    const std::vector<std::byte> in(shape.bytes(), std::byte{200});
-    std::vector<std::byte> out(shape.bytes());
+    const std::vector<uint8_t> in(shape.bytes(), 200);
+    std::vector<uint8_t> out(shape.bytes());
 
     const shd::Result<shd::Shader> shader = shd::compile(source, {.name = "tint.fx"});
     if (!shader) return report(shader.error());
@@ -27,5 +27,5 @@ int main() {
     if (done) done = shader->run(bindings, shd::MutableImageView::packed(shape, out.data()));
     if (!done) return report(done.error());
 
-    for (const std::byte code : std::span(out).first(4)) std::cout << std::to_integer<int>(code) << '\n';
+    for (const int code : std::span(out).first(4)) std::cout << code << '\n';
 }

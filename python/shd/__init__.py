@@ -1,7 +1,19 @@
 """Runs HLSL on NumPy arrays: pixel shaders on pictures, and any function on numbers."""
 from ._functions import Function, Script
 from ._pictures import Picture, Shader, Stream, library
-from ._shared import Diagnostic, Error, Parameter, Stop, version
+from ._shared import Diagnostic, Error, Options, Parameter, Stop, version
 
-__all__ = ["Diagnostic", "Error", "Function", "Parameter", "Picture", "Script", "Shader", "Stop", "Stream", "library"]
+__all__ = [
+    "Diagnostic",
+    "Error",
+    "Function",
+    "Options",
+    "Parameter",
+    "Picture",
+    "Script",
+    "Shader",
+    "Stop",
+    "Stream",
+    "library",
+]
 __version__ = version()

@@ -50,6 +50,7 @@ Parameter = _struct(
 Texture = _struct(name=c_char_p, role=c_int)
 Reflection = _struct(
     host=c_int,
+    host_evidence=c_char_p,
     space=c_int,
     computes_alpha=c_int,
     parameters=_list(Parameter),
@@ -57,7 +58,16 @@ Reflection = _struct(
     passes=c_void_p,
     warnings=_list(Diagnostic),
 )
-Shape = _struct(width=c_int, height=c_int, format=c_char_p, matrix=c_int, range=c_int, siting=c_int, scan=c_int)
+Shape = _struct(
+    width=c_int,
+    height=c_int,
+    format=c_char_p,
+    matrix=c_int,
+    range=c_int,
+    siting=c_int,
+    scan=c_int,
+    pixel_aspect=c_int * 2,
+)
 Image = _struct(shape=Shape, data=c_void_p * 4, stride=c_ssize_t * 4)
 RunOptions = _struct(
     size=c_size_t,
@@ -73,12 +83,12 @@ RunOptions = _struct(
     stop=c_void_p,
     timeout=c_double,
 )
-Value = _struct(name=c_char_p, type=c_char_p, size=c_size_t, array_type=c_int)
+Value = _struct(name=c_char_p, type=c_char_p, kinds=c_char_p)
 Signature = _struct(name=c_char_p, inputs=_list(Value), outputs=_list(Value))
-Array = _struct(data=c_void_p, size=c_size_t, type=c_int, stride=c_ssize_t)
+Array = _struct(data=c_void_p, count=c_size_t, type=c_int, stride=c_ssize_t)
 
 ROLE_EXTRA = 1
-ARRAY_FLOAT, ARRAY_INT, ARRAY_RECORD = range(3)
+ARRAY_RECORD = 2
 
 dll.shd_version.restype = c_char_p
 dll.shd_library.restype = _list(LibraryShader)

@@ -13,7 +13,7 @@ from ._shared import (
     Error,
     Handle,
     Include,
-    Stop,
+    Options,
     Text,
     Values,
     call,
@@ -22,7 +22,6 @@ from ._shared import (
     diagnostics_of,
     number_of,
     parameters_of,
-    run_options,
     set_parameters,
 )
 
@@ -124,7 +123,7 @@ def library() -> dict[str, str]:
 
 
 class Shader:
-    """A compiled shader, which any number of threads may use. `include` gives the text of a file, or None."""
+    """A compiled shader, which any number of threads may use."""
 
     def __init__(
         self,
@@ -136,21 +135,18 @@ class Shader:
         entry: str = "",
         technique: str = "",
         host: str = "auto",
+        space: Optional[str] = None,
         snippet: bool = False,
         precise: bool = False,
     ) -> None:
-        options = compile_options(
-            name, defines, precise, entry=entry.encode(), technique=technique.encode(), is_snippet=snippet
-        )
-        options.host = number_of(host, ("auto", "native", "mpc", "wpf", "virtualdub", "obs"), "the host")
+        options = compile_options(name, defines, precise, host, space)
+        options.entry, options.technique, options.is_snippet = entry.encode(), technique.encode(), snippet
         self._adopt(compile_text("shader", "shd_compile", source, options, include))
 
     @classmethod
-    def from_library(cls, name: str, *, precise: bool = False) -> "Shader":
-        shader = cls.__new__(cls)
-        shader._adopt(
-            Handle("shader", "shd_compile_library", name.encode(), byref(compile_options(name, None, precise)))
-        )
+    def from_library(cls, name: str, *, space: Optional[str] = None, precise: bool = False) -> "Shader":
+        shader, options = cls.__new__(cls), compile_options(name, None, precise, space=space)
+        shader._adopt(Handle("shader", "shd_compile_library", name.encode(), byref(options)))
         return shader
 
     def _adopt(self, handle: Handle) -> None:
@@ -168,25 +164,19 @@ class Shader:
         parameters: Optional[Values] = None,
         textures: Optional[Mapping[str, Pixels]] = None,
         time: float = 0,
-        backend: str = "auto",
-        threads: int = 0,
-        timeout: Optional[float] = None,
-        stop: Optional[Stop] = None,
+        options: Options = Options(),
     ) -> SomePixels:
         """Filters one picture into `out`, or into a new one of the source's format."""
-        return Stream(self, backend=backend, threads=threads).run(
-            source, out, parameters=parameters, textures=textures, time=time, timeout=timeout, stop=stop
-        )
+        return Stream(self).run(source, out, parameters=parameters, textures=textures, time=time, options=options)
 
 
 class Stream:
     """A shader at work on a video. It counts frames, and keeps parameters, textures and earlier frames."""
 
-    def __init__(self, shader: Shader, *, backend: str = "auto", threads: int = 0) -> None:
+    def __init__(self, shader: Shader) -> None:
         self.frame = 0
         self._shader = shader._handle
         self._bindings = Handle("bindings", "shd_shader_bind", shader._handle)
-        self._engine = backend, threads
         self._lock = threading.Lock()
         # The library holds only pointers to these.
         self._source: Optional[Pixels] = None
@@ -200,8 +190,7 @@ class Stream:
         parameters: Optional[Values] = None,
         textures: Optional[Mapping[str, Pixels]] = None,
         time: float = 0,
-        timeout: Optional[float] = None,
-        stop: Optional[Stop] = None,
+        options: Options = Options(),
     ) -> SomePixels:
         """Makes the next frame, as `Shader.run` does."""
         with self._lock:
@@ -214,8 +203,7 @@ class Stream:
                 self._source = source
             call("shd_set_time", self._bindings, c_int64(self.frame), c_double(time))
             target: Any = out if out is not None else self._new_output()
-            options = run_options(*self._engine, timeout, stop)
-            call("shd_run", self._shader, self._bindings, byref(image_of(target, is_written=True)), options)
+            call("shd_run", self._shader, self._bindings, byref(image_of(target, is_written=True)), options._for_c())
             self.frame += 1
         result: SomePixels = target
         return result

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from . import _c
 
 Text = Union[str, bytes]
-Include = Callable[[str], Optional[Text]]
+#: Takes a name and its includer's. Gives None, the text, or a name of its choice for the file and the text.
+Include = Callable[[str, str], Union[None, Text, tuple[str, Text]]]
 Values = Mapping[str, ArrayLike]
 
 _CAUSES = ("shader", "argument", "unknown name", "system", "cancelled", "deadline")
@@ -125,15 +126,17 @@ def encoded(text: Text) -> bytes:
 def compile_text(kind: str, make: str, source: Text, options: Any, include: Optional[Include]) -> Handle:
     """What `include` raises is raised from here."""
     raised: list[BaseException] = []
-    texts: list[bytes] = []
+    kept: list[bytes] = []
 
-    def find(_context: Any, name: bytes, _includer: bytes, found: Any) -> bool:
+    def find(_context: Any, name: bytes, includer: bytes, found: Any) -> bool:
         try:
-            text = include(_c.text(name)) if include else None
-            if text is not None:
-                texts.append(encoded(text))
-                found[0] = _c.Source(None, texts[-1], len(texts[-1]))
-            return text is not None
+            answer = include(_c.text(name), _c.text(includer)) if include else None
+            if answer is not None:
+                kept[:] = (
+                    (encoded(answer[0]), encoded(answer[1])) if isinstance(answer, tuple) else (name, encoded(answer))
+                )
+                found[0] = _c.Source(*kept, len(kept[1]))
+            return answer is not None
         except BaseException as exception:
             raised.append(exception)
             return False
@@ -147,19 +150,46 @@ def compile_text(kind: str, make: str, source: Text, options: Any, include: Opti
             raise raised[0] from None
 
 
-def compile_options(name: str, defines: Optional[Mapping[str, object]], precise: bool, **more: Any) -> Any:
+def compile_options(
+    name: str, defines: Optional[Mapping[str, object]], precise: bool, host: str = "auto", space: Optional[str] = None
+) -> Any:
     macros = [f"{macro}={int(v) if isinstance(v, bool) else v}".encode() for macro, v in (defines or {}).items()]
-    return _c.CompileOptions(
-        sizeof(_c.CompileOptions), name.encode(), (c_char_p * (len(macros) + 1))(*macros), precise=precise, **more
-    )
+    options = _c.CompileOptions(sizeof(_c.CompileOptions), name.encode(), (c_char_p * (len(macros) + 1))(*macros))
+    options.host = number_of(host, ("auto", "native", "mpc", "wpf", "virtualdub", "obs"), "the host")
+    options.space = number_of(space, (None, "rgb", "yuv", "planes"), "the space")
+    options.precise = precise
+    return options
 
 
-def run_options(backend: str, threads: int, timeout: Optional[float], stop: Optional[Stop]) -> Any:
-    options = _c.RunOptions(sizeof(_c.RunOptions), threads=threads)
-    options.backend = number_of(backend, ("auto", "interp", "sse2", "avx2", "avx512"), "the back end")
-    options.timeout = 0 if timeout is None else max(timeout, 1e-9)  # in C, 0 means none
-    options.stop = stop._handle._as_parameter_ if stop else None
-    return byref(options)
+@dataclass(frozen=True)
+class Options:
+    """How to run. The names and choices are those of shdc."""
+
+    backend: str = "auto"
+    threads: int = 0
+    filter: Optional[str] = None
+    address: Optional[str] = None
+    chroma: Optional[str] = None
+    alpha: str = "auto"
+    max_iterations: int = 1_000_000
+    timeout: Optional[float] = None  #: in seconds
+    stop: Optional[Stop] = None
+
+    def _for_c(self) -> Any:
+        return byref(
+            _c.RunOptions(
+                sizeof(_c.RunOptions),
+                backend=number_of(self.backend, ("auto", "interp", "sse2", "avx2", "avx512"), "the back end"),
+                threads=self.threads,
+                filter=number_of(self.filter, (None, "point", "linear"), "the filter"),
+                address=number_of(self.address, (None, "clamp", "wrap", "mirror", "border"), "the address mode"),
+                chroma=number_of(self.chroma, (None, "nearest", "linear"), "the chroma filter"),
+                alpha=number_of(self.alpha, ("auto", "shader", "source", "opaque"), "the alpha"),
+                max_iterations=min(self.max_iterations, 2**32 - 1),
+                timeout=0 if self.timeout is None else max(self.timeout, 1e-9),  # in C, 0 means none
+                stop=self.stop._handle._as_parameter_ if self.stop else None,
+            )
+        )
 
 
 def set_parameters(bindings: Handle, parameters: Optional[Values]) -> None:

@@ -30,7 +30,11 @@ struct shd_function {
 };
 
 struct shd_bindings {
+    template <class Owner>
+    explicit shd_bindings(const Owner& owner) : bindings(owner), parameters(owner.reflection().parameters) {}
+
     Bindings bindings;
+    std::span<const Parameter> parameters;
     std::string dump{};
     std::vector<ArrayView> inputs{};  ///< kept, so that a map allocates nothing
     std::vector<MutableArrayView> outputs{};
@@ -63,10 +67,7 @@ template <class Action> shd_error* attempt(Action action) noexcept {
     }
 }
 
-template <class T> T take(Result<T> result) {
-    if (!result) throw Error(result.error());
-    return std::move(*result);
-}
+template <class T> T take(Result<T> result) { return *std::move(result); }
 
 /// The handle is null after a failure.
 template <class Handle, class Make> shd_error* create(Handle** place, Make make) {
@@ -92,7 +93,7 @@ void deliver(const std::vector<double>& numbers, double* to, size_t count) {
 template <class View> std::span<const View> views_of(const shd_array* arrays, size_t count, std::vector<View>& views) {
     views.clear();
     for (const shd_array& array : span_of(arrays, count, "the list of arrays")) {
-        View& view = views.emplace_back(static_cast<float*>(array.data), array.size, array.stride);
+        View& view = views.emplace_back(static_cast<float*>(array.data), array.count, array.stride);
         view.type = choice<ArrayType>(array.type);
     }
     return views;
@@ -150,7 +151,7 @@ shd_error* shd_measure(const shd_shape* shape, size_t row_bytes[4], int rows[4])
 }
 
 shd_error* shd_shader_bind(const shd_shader* shader, shd_bindings** bindings) {
-    return create(bindings, [&] { return Bindings(inner(shader)); });
+    return create(bindings, [&] { return inner(shader); });
 }
 
 void shd_bindings_free(shd_bindings* bindings) { delete bindings; }
@@ -162,8 +163,12 @@ shd_error* shd_set(shd_bindings* bindings, const char* name, const double* value
 shd_error* shd_set_parameter(shd_bindings* bindings, const shd_parameter* parameter, const double* values,
                              size_t count) {
     return attempt([&] {
-        take(inner(bindings).set(Mirror::original(required(parameter, "the parameter")),
-                                 span_of(values, count, "the value")));
+        Bindings& own = inner(bindings);
+        const size_t n = required(parameter, "the parameter").index;
+        const std::span numbers = span_of(values, count, "the value");
+        const bool is_own = n < bindings->parameters.size() && bindings->parameters[n].name.c_str() == parameter->name;
+        take(is_own ? own.set(bindings->parameters[n], numbers)
+                    : own.set(text_of(parameter->name, "the name"), numbers));
     });
 }
 
@@ -261,7 +266,7 @@ const shd_reflection* shd_function_reflection(const shd_function* function) {
 }
 
 shd_error* shd_function_bind(const shd_function* function, shd_bindings** bindings) {
-    return create(bindings, [&] { return Bindings(inner(function)); });
+    return create(bindings, [&] { return inner(function); });
 }
 
 shd_error* shd_call(const shd_function* function, shd_bindings* bindings, const double* arguments,

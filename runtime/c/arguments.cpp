@@ -94,8 +94,11 @@ Shape shape_of(const shd_shape* given) {
     return {shape.width,
             shape.height,
             *format,
-            {choice<Matrix>(other_matrix(shape.matrix)), optional_choice<Range>(shape.range),
-             choice<Siting>(shape.siting), choice<Scan>(shape.scan)}};
+            {choice<Matrix>(other_matrix(shape.matrix)),
+             optional_choice<Range>(shape.range),
+             choice<Siting>(shape.siting),
+             choice<Scan>(shape.scan),
+             {std::max(shape.pixel_aspect[0], 1), std::max(shape.pixel_aspect[1], 1)}}};
 }
 
 shd_shape c_shape_of(const Shape& shape) {
@@ -107,13 +110,13 @@ shd_shape c_shape_of(const Shape& shape) {
             other_matrix(static_cast<int>(tags.matrix)),
             tags.range ? static_cast<int>(*tags.range) + 1 : 0,
             static_cast<int>(tags.siting),
-            static_cast<int>(tags.scan)};
+            static_cast<int>(tags.scan),
+            {tags.pixel_aspect[0], tags.pixel_aspect[1]}};
 }
 
 MutableImageView view_of(const shd_image* given) {
     MutableImageView view{shape_of(&required(given, "the picture").shape)};
-    for (size_t n = 0; n < view.planes.size(); ++n)
-        view.planes[n] = {static_cast<std::byte*>(given->data[n]), given->stride[n]};
+    for (size_t n = 0; n < view.planes.size(); ++n) view.planes[n] = {given->data[n], given->stride[n]};
     return view;
 }
 

@@ -18,14 +18,11 @@ shd_diagnostic Mirror::of(const Diagnostic& diagnostic) {
 }
 
 shd_reflection Mirror::of(const Reflection& reflection) {
-    auto& parameters = keep<std::vector<const shd_parameter*>>();
-    for (const Handle* const* handle = list(reflection.parameters); *handle != nullptr; ++handle)
-        parameters.push_back(*handle);
-    parameters.push_back(nullptr);
     return {static_cast<int>(reflection.host),
+            reflection.host_evidence.c_str(),
             static_cast<int>(reflection.space) + 1,
             static_cast<int>(reflection.computes_alpha),
-            parameters.data(),
+            list(reflection.parameters),
             list(reflection.textures),
             list(reflection.passes),
             list(reflection.warnings)};
@@ -42,11 +39,18 @@ shd_library_shader Mirror::of(const LibraryShader& shader) {
 
 shd_choice Mirror::of(const Parameter::Choice& choice) { return {choice.name.c_str(), choice.value}; }
 
-Mirror::Handle Mirror::of(const Parameter& parameter) {
-    return {{parameter.name.c_str(), parameter.type.c_str(), parameter.label.c_str(), parameter.default_value.size(),
-             parameter.default_value.data(), parameter.minimum.value_or(NAN), parameter.maximum.value_or(NAN),
-             parameter.step.value_or(NAN), list(parameter.choices), static_cast<int>(parameter.is_colour)},
-            &parameter};
+shd_parameter Mirror::of(const Parameter& parameter) {
+    return {parameter.name.c_str(),
+            parameter.type.c_str(),
+            parameter.label.c_str(),
+            parameter.default_value.size(),
+            parameter.default_value.data(),
+            parameter.minimum.value_or(NAN),
+            parameter.maximum.value_or(NAN),
+            parameter.step.value_or(NAN),
+            list(parameter.choices),
+            static_cast<int>(parameter.is_colour),
+            parameter_count_++};
 }
 
 shd_texture Mirror::of(const Texture& texture) {
@@ -59,7 +63,7 @@ shd_pass Mirror::of(const Pass& pass) {
 }
 
 shd_value Mirror::of(const Signature::Value& value) {
-    return {value.name.c_str(), value.type.c_str(), value.size, static_cast<int>(value.array_type)};
+    return {value.name.c_str(), value.type.c_str(), value.kinds.c_str()};
 }
 
 }  // namespace shd::c

@@ -24,18 +24,9 @@ public:
         return pointers.data();
     }
 
-    /// What a C parameter that the library has given out stands for.
-    static const Parameter& original(const shd_parameter& parameter) {
-        return *static_cast<const Handle&>(parameter).original;
-    }
-
 private:
-    struct Handle : shd_parameter {
-        const Parameter* original;
-    };
-
     shd_choice of(const Parameter::Choice& choice);
-    Handle of(const Parameter& parameter);
+    shd_parameter of(const Parameter& parameter);
     shd_texture of(const Texture& texture);
     shd_pass of(const Pass& pass);
     shd_value of(const Signature::Value& value);
@@ -43,6 +34,7 @@ private:
     template <class T> T& keep() { return *static_cast<T*>(kept_.emplace_back(std::make_shared<T>()).get()); }
 
     std::vector<std::shared_ptr<void>> kept_;
+    size_t parameter_count_ = 0;
 };
 
 }  // namespace shd::c

@@ -9,6 +9,12 @@ namespace {
 constexpr uint32_t least_pixels = 16384;
 constexpr int most_host_threads = 1024;
 
+/// Summed over ranges, these cancel at every border that two share. What is left shows whether they tile the rows.
+uint64_t mark(int64_t row) {
+    constexpr uint64_t odd = 0x9E3779B97F4A7C15;
+    return std::rotl(static_cast<uint64_t>(row) * odd, 32) * odd;
+}
+
 }  // namespace
 
 void Workers::start_run(const RunOptions& options, ir::FloatMode::Underflow underflow) {
@@ -25,7 +31,7 @@ bool Workers::share(const Task& task) {
     task_ = &task;
     idle_.clear();
     for (jit::Workspace& workspace : workspaces()) idle_.push_back(&workspace);
-    rows_done_ = 0;
+    marks_ = 0;
     has_strayed_ = false;
     succeeds_ = true;
 
@@ -35,7 +41,7 @@ bool Workers::share(const Task& task) {
     if (options_->scheduler) call_host("the scheduler", [&] { options_->scheduler(rows, work); });
     else if (count_ > 1 && rows > grain) pool_.share(count_, rows, grain, work);
     else work(0, rows);
-    if (has_strayed_ || rows_done_ != rows) reject("the scheduler must give out each of the {} rows once", rows);
+    if (has_strayed_ || marks_ != mark(rows)) reject("the scheduler must give out each of the {} rows once", rows);
     return succeeds_;
 }
 
@@ -46,7 +52,7 @@ void Workers::work_on(int first, int end) {
     };
     std::unique_lock lock(mutex_);
     has_strayed_ |= first < 0 || end < first || end > int64_t{task_->rows};
-    rows_done_ += int64_t{end} - first;
+    marks_ += mark(end) - mark(first);
     if (has_strayed_ || !succeeds_ || to_band(first) == to_band(end)) return;
     has_idle_.wait(lock, [&] { return !idle_.empty(); });
     jit::Workspace& workspace = *idle_.back();

@@ -41,7 +41,7 @@ private:
     std::mutex mutex_;  ///< guards the rest
     std::condition_variable has_idle_;
     std::vector<jit::Workspace*> idle_;
-    int64_t rows_done_ = 0;
+    uint64_t marks_ = 0;
     bool has_strayed_ = false;
     bool succeeds_ = true;
 };

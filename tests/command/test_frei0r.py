@@ -87,7 +87,7 @@ def opaque(width, height, seed=1):
 def test_the_parameters_are_listed():
     lines = [line.split(None, 1) for line in make().splitlines()[1:]]
     assert os.listdir("plugins") == ["shd_my_look_v2.so"]
-    assert [line[0] for line in lines] == ["gain", "tint", "invert", "order", "shift_x", "shift_y"]
+    assert [line[0] for line in lines] == ["gain", "tint", "invert", "order", "shift.x", "shift.y"]
     assert (lines[0][1], lines[3][1]) == ("Gain: 0 is 1 and 1 is 3", "order: rgb, bgr")
     assert {name[:4] for name in output_of("nm", "-Dj", "--defined-only", "plugins/shd_my_look_v2.so").split()} == {
         "f0r_"
@@ -110,11 +110,11 @@ def test_a_width_that_ffmpeg_pads_works_as_the_manual_says():
 
 
 @pytest.mark.parametrize("width", [64, 854])
-def test_melt_sets_them_by_name(width):
+def test_melt_sets_them_by_name_or_number(width):
     make("-p", "shift=1,0")
     pixels = opaque(width, 16)
-    got = through_melt(pixels, "-filter", "frei0r.shd_my_look_v2", "gain=0.5", "tint=#ff00ff", "invert=1")
-    assert_near(got[..., :3], 255 - shifted(pixels, 1, 0)[..., :3] * [2, 0, 2])
+    got = through_melt(pixels, "-filter", "frei0r.shd_my_look_v2", "0=0.5", "tint=#ff00ff", "invert=1", "shift.y=2")
+    assert_near(got[..., :3], 255 - shifted(pixels, 1, 2)[..., :3] * [2, 0, 2])
 
 
 def test_a_second_picture_is_built_in_or_makes_a_mixer():
@@ -169,3 +169,5 @@ def test_faults_leave_no_plugin():
     assert not os.path.exists("plugins")
     assert "cannot write" in shdc("frei0r", "grayscale", "-o", write("file", ""), status=1).stderr
     assert "another size" in shdc("frei0r", "transpose", "-o", "plugins").stderr
+    three = "sampler a, b, c; float4 main() : COLOR { return tex2D(a, 0) + tex2D(b, 0) + tex2D(c, 0); }"
+    assert "two pictures at most" in shdc("frei0r", write("three.fx", three), "-o", "plugins", status=2).stderr

@@ -80,9 +80,10 @@ def test_a_stream_remembers(shd):
 
 def test_reflection_and_options(shd):
     text = b'// \xe9t\xe9\nfloat3 tint < string label = "Tint"; float max = TOP; > = 0.5;'
+    files = {("<shader>", "a.h"): ("parts/a.h", '#include "b.h"'), ("parts/a.h", "b.h"): text}
     shader = shd.Shader(
         '#include "a.h"\nfloat3 go() : COLOR { return tint; }',
-        include={"a.h": text}.get,
+        include=lambda name, includer: files.get((includer, name)),
         defines={"TOP": 2},
         entry="go",
     )
@@ -90,7 +91,7 @@ def test_reflection_and_options(shd):
     assert shader.run(None, np.empty((1, 1, 3), "u1"), parameters={"tint": "#010203"}).tolist() == [[[1, 2, 3]]]
     assert "colorkey" in shd.library()
     with pytest.raises(KeyError, match="a.h"):
-        shd.Shader('#include "a.h"', include={}.__getitem__)
+        shd.Shader('#include "a.h"', include=lambda name, _: {}[name])
 
 
 def test_errors_carry_the_diagnostics(shd):
@@ -134,7 +135,7 @@ def test_threads_share_and_stop(shd):
     threading.Timer(0.05, stop.request).start()
     for cause, option in ("cancelled", {"stop": stop}), ("deadline", {"timeout": 0.01}):
         with pytest.raises(shd.Error) as caught:
-            slow(np.ones(100_000, "f4"), **option)
+            slow(np.ones(100_000, "f4"), options=shd.Options(**option))
         assert caught.value.cause == cause
 
 
@@ -159,12 +160,37 @@ def test_functions(shd):
     assert script["add"](tallies, 0.5).tolist() == [(1.5, 2), (2.5, 2), (3.5, 2)]
     for cause, wrong in {
         "cannot hold": lambda: script["split"](-1),
-        "last axis": lambda: script["mix"]([1, 2], [1, 2, 3]),
+        "must end with": lambda: script["mix"]([1, 2], [1, 2, 3]),
         "do not broadcast": lambda: script["mix"](colours, colours[:2]),
         "of float32": lambda: script["mix"](colours, colours, out=np.zeros((5, 7))),
         "evenly spaced": lambda: script["mix"](colours, colours, out=np.zeros((5, 9), "f4")[:, :7]),
         "structured": lambda: script["add"]([1.0, 2.0], 1),
+        r"of \(f4, i4\)": lambda: script["add"](np.zeros(3, "i4,f4"), 1),
+        "real numbers": lambda: script["split"](None),
         "did you mean": lambda: script["spilt"],
     }.items():
         with pytest.raises(shd.Error, match=cause):
             wrong()
+
+
+def test_shapes_and_types_of_values(shd):
+    script = shd.Script(
+        """struct Both { float x; int n; }; float gain : register(c0) = 2;
+        float3x2 turn(float2x3 m) { return transpose(m) * gain + shd_time; }
+        float3 last(float3 all[2]) { return all[1]; }
+        bool is_big(float x) { return x > 1; }
+        Both both(float x) { Both b = {x, x}; return b; }"""
+    )
+    numbers = noise(4, 2, 3)
+    assert np.array_equal(script["turn"](numbers, time=1), 2 * numbers.swapaxes(1, 2) + 1)
+    assert np.array_equal(script["last"](numbers), numbers[:, 1])
+    assert np.arange(4)[script["is_big"](np.arange(4))].tolist() == [2, 3]
+    assert script["both"]([1.5]).tolist() == [(1.5, 1)]
+
+
+def test_options_reach_the_run(shd):
+    picture = noise(1, 4).astype("u1")
+    shader = shd.Shader("tex2D(src, uv + float2(0.25, 0))", snippet=True)
+    assert np.array_equal(shader.run(picture, options=shd.Options(address="wrap")), np.roll(picture, -1))
+    with pytest.raises(shd.Error, match="one of point, linear"):
+        shader.run(picture, options=shd.Options(filter="cubic"))

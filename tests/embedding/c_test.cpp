@@ -42,14 +42,16 @@ TEST_CASE("C reflects, sets by handle, schedules, cancels and dumps") {
     CHECK((gain->maximum == 4 && std::isnan(gain->minimum) && reflection->parameters[1] == nullptr));
     CHECK(std::string(reflection->passes[0]->target) == "half_way");
     CHECK(reflection->textures[0]->role == SHD_ROLE_TARGET);
+    const shd_parameter copy = *gain;
     double value = 0.25;
+    CHECK(message(shd_set_parameter(bindings, &copy, &value, 1)).empty());
     CHECK(message(shd_set_parameter(bindings, gain, &value, 1)).empty());
     value = 0;
     CHECK(message(shd_get(bindings, "gain", &value, 1)).empty());
     CHECK(value == 0.25);
 
     std::array<uint8_t, 18> pixels{};
-    const shd_image target{{2, 9, "gray", 0, 0, 0, 0}, {pixels.data()}, {2}};
+    const shd_image target{{2, 9, "gray", 0, 0, 0, 0, {}}, {pixels.data()}, {2}};
     int calls = 0;
     shd_stop* stop = nullptr;
     REQUIRE(message(shd_stop_new(&stop)).empty());
@@ -110,7 +112,7 @@ TEST_CASE("C calls a function, and refuses what makes no sense") {
     CHECK_THAT(call(2, &options.known), Contains("does not have"));
 
     shd_shader* shader = nullptr;
-    const shd_image picture{{1, 1, "rbga", 0, 0, 0, 0}, {}, {}};
+    const shd_image picture{{1, 1, "rbga", 0, 0, 0, 0, {}}, {}, {}};
     CHECK(message(shd_compile(nullptr, 5, nullptr, &shader)) == "the source is NULL");
     CHECK(message(shd_compile_library("identity", nullptr, nullptr)) == "the place for the handle is NULL");
     CHECK(message(shd_run(nullptr, nullptr, nullptr, nullptr)) == "the shader is NULL");

@@ -46,6 +46,18 @@ TEST_CASE("a function sees the script's parameters, textures and time") {
     take(f.bindings.set("lift", 10));
     f.bindings.set_time(0, 100);
     CHECK(f({0.5})[0] == Approx(112));
+    CHECK(find("float gain : register(c0) = 2; float f() { return gain; }")({}) == Numbers{2});
+}
+
+TEST_CASE("a map may write over a texture that it reads") {
+    Callable f = find("Texture2D t; float4 f(int n) { return t[int2(n, 0)]; }");
+    std::vector<int32_t> places(9000);
+    std::iota(places.rbegin(), places.rend(), 0);
+    std::vector<float> texels(4 * places.size());
+    std::iota(texels.begin(), texels.end(), 0.0F);
+    take(f.bindings.set_texture("t", ImageView::packed({9000, 1, Format::RgbaF32}, texels.data())));
+    take(f.function.map(f.bindings, {places}, {texels}));
+    for (size_t n = 0; n < places.size(); ++n) REQUIRE(texels[4 * n] == static_cast<float>(4 * places[n]));
 }
 
 TEST_CASE("a script lists its functions, and names tell overloads apart") {
@@ -56,9 +68,9 @@ TEST_CASE("a script lists its functions, and names tell overloads apart") {
     REQUIRE(script.functions().size() == 6);
     const Signature& second = script.functions()[1];
     CHECK(second.name == "f(float3, int)");
-    CHECK(std::tie(second.inputs[0].name, second.inputs[0].type, second.inputs[0].size) ==
-          std::tuple("x", "float3", 3));
-    CHECK(second.outputs.at(1).array_type == ArrayType::Int);
+    CHECK(std::tie(second.inputs[0].name, second.inputs[0].type, second.inputs[0].kinds) ==
+          std::tuple("x", "float3", "fff"));
+    CHECK(second.outputs.at(1).kinds == "i");
     CHECK(Callable{take(script.find("f(float)"))}({0}) == Numbers{1});
     CHECK(Callable{take(script.find("f( float3,int )"))}({0, 0, 0, 4}) == Numbers{2, 4});
     CHECK(complaint(script.find("f")) == "'f' must be one of f(float), f(float3, int)");
@@ -113,7 +125,7 @@ TEST_CASE("a map reaches fields of structs, either way round, and in place") {
     std::vector<Body> bodies(5000, {{1, 2}, "abc", {10, 20}});
     std::vector<float> seconds(bodies.size());
     std::iota(seconds.begin(), seconds.end(), 0.0F);
-    const size_t size = 2 * bodies.size();
+    const size_t size = bodies.size();
     Callable move = find("void f(inout float2 place, float2 speed, float t) { place += speed * t; }");
     take(move.function.map(move.bindings,
                            {{bodies[0].place, size, sizeof(Body)},
@@ -147,7 +159,7 @@ TEST_CASE("arrays that do not suit are errors that name the cause") {
     CHECK(map({floats, 0.0F}, results) == "n is of type int, but its array holds floats");
     CHECK_THAT(map({std::span(floats).first(7), 0}, results), Contains("no multiple of 2"));
     CHECK(map({std::span(floats).first(6), 0}, results) == "x has 3 values, but the result has 4");
-    CHECK_THAT(map({{floats.data(), 8, 4}, 0}, results), Contains("a value has 8 bytes"));
+    CHECK_THAT(map({{floats.data(), 4, 4}, 0}, results), Contains("a value has 8 bytes"));
     CHECK_THAT(map({{static_cast<float*>(nullptr), 8}, 0}, results), Contains("no data"));
     CHECK_THAT(map({floats, 0}, std::span(floats).last(4)), Contains("overlap"));
     CHECK_THAT(map({floats, 1}, results), Contains("limit of 1000000 iterations"));

@@ -69,6 +69,7 @@ TEST_CASE("a scheduler that goes wrong is an error") {
     CHECK_THAT(with([](int rows, const Draw& draw) { draw(0, rows - 1); }), Contains("each of the 8 rows once"));
     CHECK_THAT(with([](int rows, const Draw& draw) { draw(4, rows + 4); }), Contains("each of the 8 rows once"));
     CHECK(with([](int, const Draw&) { throw std::runtime_error("no threads"); }) == "the scheduler failed: no threads");
+    CHECK_THAT(with([](int, const Draw& draw) { draw(0, 4), draw(0, 4); }), Contains("each of the 8 rows once"));
     CHECK(with(on_host_threads).empty());
 }
 
@@ -102,6 +103,21 @@ TEST_CASE("a run ends when it is cancelled or late, and the next one works", "[t
         take(bindings.set("steps", 9));
         take(shader.run(bindings, output.view(), {.backend = backend}));
         CHECK(output.bytes()[output.bytes().size() - 2] == std::byte{255});
+    }
+}
+
+TEST_CASE("a cancelled run leaves a target that feeds itself as it was") {
+    const Shader shader = take(compile(R"(Texture2D sum;
+        float4 add(float4 at : SV_Position) : COLOR { return sum[at.xy] + 10 / 255.0; }
+        float4 show(float4 at : SV_Position) : COLOR { return sum[at.xy]; }
+        technique { pass < string target = "sum"; > { PixelShader = compile ps_3_0 add(); }
+                    pass { PixelShader = compile ps_3_0 show(); } })"));
+    Bindings bindings(shader);
+    Image frame({2, 2});
+    for (const int code : {10, 20, 30}) {
+        take(shader.run(bindings, frame.view()));
+        CHECK(std::to_integer<int>(frame.bytes()[0]) == code);
+        CHECK_FALSE(shader.run(bindings, frame.view(), {.deadline = Clock::now()}));
     }
 }
 

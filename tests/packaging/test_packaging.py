@@ -96,6 +96,18 @@ def test_the_static_library_goes_into_programs_and_shared_objects():
     assert run(sys.executable, "-c", "import ctypes; ctypes.CDLL('built/libplugin.so').main()").split() == TINTED
 
 
+def test_a_project_in_c_alone_links_the_static_library(usr):
+    Path("CMakeLists.txt").write_text(
+        """cmake_minimum_required(VERSION 3.21)
+        project(host C)
+        find_package(shd REQUIRED COMPONENTS static)
+        add_executable(host samples/filter_in_c.c)
+        target_link_libraries(host shd::static)"""
+    )
+    build(".", f"-DCMAKE_PREFIX_PATH={usr}")
+    assert run("built/host").split() == TINTED
+
+
 @pytest.mark.parametrize(
     "compiler", ["cc -std=c99 -pedantic-errors samples/filter_in_c.c", "c++ -std=c++20 samples/filter.cpp"]
 )

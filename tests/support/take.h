@@ -4,10 +4,7 @@
 
 namespace shd::test {
 
-template <class T> T take(Result<T> result) {
-    if (!result) throw Error(result.error());
-    return std::move(*result);
-}
+template <class T> T take(Result<T> result) { return *std::move(result); }
 
 /// Empty if there is no error.
 template <class T> std::string complaint(const Result<T>& result) { return result ? "" : result.error().message; }

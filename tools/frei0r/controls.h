@@ -47,9 +47,9 @@ inline std::vector<Control> controls_of(const Reflection& shader) {
             add(Control::Text);
         } else if (parameter.is_colour && size >= 3) {
             add(Control::Colour);
-            if (size == 4) add(Control::Number, "_alpha", 3);
+            if (size == 4) add(Control::Number, ".a", 3);
         } else {
-            for (size_t n = 0; n < size; ++n) add(Control::Number, size == 1 ? "" : std::string{'_', "xyzw"[n]}, n);
+            for (size_t n = 0; n < size; ++n) add(Control::Number, size == 1 ? "" : std::string{'.', "xyzw"[n]}, n);
         }
     }
     return controls;

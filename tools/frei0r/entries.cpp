@@ -42,9 +42,8 @@ void f0r_get_plugin_info(f0r_plugin_info_t* info) {
              0,     0,     "An HLSL shader"};
     attempt([&] {
         const Plugin& plugin = Plugin::get();
-        constexpr std::array types{F0R_PLUGIN_TYPE_FILTER, F0R_PLUGIN_TYPE_MIXER2, F0R_PLUGIN_TYPE_MIXER3};
         info->name = plugin.recipe.name.c_str();
-        info->plugin_type = types.at(plugin.recipe.further_inputs.size());
+        if (!plugin.recipe.second_input.empty()) info->plugin_type = F0R_PLUGIN_TYPE_MIXER2;
         info->num_params = static_cast<int>(plugin.controls.size());
     });
 }
@@ -75,8 +74,8 @@ void f0r_get_param_value(f0r_instance_t instance, f0r_param_t param, int param_i
 }
 
 void f0r_update2(f0r_instance_t instance, double time, const uint32_t* inframe1, const uint32_t* inframe2,
-                 const uint32_t* inframe3, uint32_t* outframe) {
-    with(instance, [&](Use& use) { use.update(time, {inframe1, inframe2, inframe3}, outframe); });
+                 const uint32_t* /*inframe3*/, uint32_t* outframe) {
+    with(instance, [&](Use& use) { use.update(time, inframe1, inframe2, outframe); });
 }
 
 void f0r_update(f0r_instance_t instance, double time, const uint32_t* inframe, uint32_t* outframe) {

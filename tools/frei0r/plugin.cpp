@@ -52,8 +52,8 @@ const Plugin& Plugin::get() {
 Use::Use(const Plugin& plugin, const Shape& shape) : plugin_(plugin), shape_(shape), bindings_(plugin.shader) {
     for (const auto& [name, text] : plugin.recipe.parameters) take(bindings_.set(name, text));
     for (const Recipe::Picture& picture : plugin.recipe.pictures)
-        take(bindings_.set_texture(picture.name, ImageView::packed({picture.width, picture.height, picture.format},
-                                                                   std::as_bytes(std::span(picture.bytes)).data())));
+        take(bindings_.set_texture(
+            picture.name, ImageView::packed({picture.width, picture.height, picture.format}, picture.bytes.data())));
 }
 
 void Use::set(const Control& control, f0r_param_t value) {
@@ -93,17 +93,13 @@ void Use::get(const Control& control, f0r_param_t value) {
     }
 }
 
-void Use::update(double seconds, std::array<const uint32_t*, 3> inputs, uint32_t* output) {
-    const auto view = [&](size_t n) {
-        return ImageView::packed(shape_, reinterpret_cast<const std::byte*>(inputs[n]));
-    };
-    take(bindings_.set_input(view(0)));
-    for (size_t n = 0; n < plugin_.recipe.further_inputs.size(); ++n)
-        take(bindings_.set_texture(plugin_.recipe.further_inputs[n], view(n + 1)));
+void Use::update(double seconds, const uint32_t* input, const uint32_t* second_input, uint32_t* output) {
+    take(bindings_.set_input(ImageView::packed(shape_, input)));
+    if (const std::string& name = plugin_.recipe.second_input; !name.empty())
+        take(bindings_.set_texture(name, ImageView::packed(shape_, second_input)));
     bindings_.set_time(frame_++, seconds > 0 ? seconds : 0);  // FFmpeg passes a huge negative for frames that it copied
-    const Result<> done =
-        plugin_.shader.run(bindings_, MutableImageView::packed(shape_, reinterpret_cast<std::byte*>(output)));
-    if (!done) std::memmove(output, inputs[0], shape_.bytes());
+    const Result<> done = plugin_.shader.run(bindings_, MutableImageView::packed(shape_, output));
+    if (!done) std::memmove(output, input, shape_.bytes());
     take(done);
 }
 

@@ -28,7 +28,7 @@ public:
 
     void set(const Control& control, f0r_param_t value);
     void get(const Control& control, f0r_param_t value);
-    void update(double seconds, std::array<const uint32_t*, 3> inputs, uint32_t* output);
+    void update(double seconds, const uint32_t* input, const uint32_t* second_input, uint32_t* output);
 
     /// MLT can call one instance from several threads.
     std::mutex mutex;

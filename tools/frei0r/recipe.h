@@ -39,10 +39,10 @@ struct Recipe {
     bool precise = false;
     std::vector<std::pair<std::string, std::string>> parameters;
     std::vector<Picture> pictures;
-    std::vector<std::string> further_inputs;  ///< the textures that a mixer's second and third pictures are
+    std::string second_input;  ///< of a mixer: the name of a texture
 
     NLOHMANN_DEFINE_TYPE_INTRUSIVE(Recipe, name, source, includes, defines, entry, technique, host, space, is_snippet,
-                                   precise, parameters, pictures, further_inputs)
+                                   precise, parameters, pictures, second_input)
 };
 
 using RecipeLength = uint64_t;

@@ -22,10 +22,7 @@ struct Misuse : Failure {
 };
 
 /// The value of a result. An error is thrown.
-template <class T> T take(Result<T> result) {
-    if (!result) throw Error(result.error());
-    return std::move(*result);
-}
+template <class T> T take(Result<T> result) { return *std::move(result); }
 
 template <class... Args> void tell(std::string_view severity, fmt::format_string<Args...> format, Args&&... args) {
     fmt::print(stderr, "shdc: {}: {}\n", severity, fmt::format(format, std::forward<Args>(args)...));

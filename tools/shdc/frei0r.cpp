@@ -28,7 +28,7 @@ Recipe::Picture picture_of(std::string_view name, const ImageView& view) {
 }
 
 /// Prepares it as a host will, with every texture but one, to learn which `-t` left unset under any of their names.
-std::vector<std::string> find_unset_textures(Chain& chain) {
+std::string find_unset_texture(Chain& chain) {
     const Shader& shader = chain.links()[0].shader;
     const Image frame({64, 64});
     const auto prepare_without = [&](const Texture* left_out) {
@@ -43,16 +43,30 @@ std::vector<std::string> find_unset_textures(Chain& chain) {
     std::vector<std::string> unset;
     for (const Texture& texture : shader.reflection().textures)
         if (!prepare_without(&texture)) unset.push_back(texture.name);
-    if (unset.size() > 2)
-        throw media::Misuse("a frei0r plug-in takes three pictures at most; give some of {} with -t",
+    if (unset.size() > 1)
+        throw media::Misuse("hosts give a plug-in two pictures at most; give all but one of {} with -t",
                             fmt::join(unset, ", "));
-    return unset;
+    return unset.empty() ? "" : unset[0];
 }
 
-bool changes_size(Chain& chain) {
+void warn_of_hosts(Chain& chain, const Recipe& recipe) {
     const Image frame({64, 48});
     const Shape own = chain.connect(frame.view());
-    return own.width != frame.shape().width || own.height != frame.shape().height;
+    if (own.width != frame.shape().width || own.height != frame.shape().height)
+        media::tell("warning", "the shader asks for another size, but frei0r's output has that of the input");
+    if (!recipe.second_input.empty())
+        media::tell("note", "without -t for {}, this is a mixer: MLT runs it as a transition, and FFmpeg not at all",
+                    recipe.second_input);
+    const Reflection& shader = chain.links()[0].shader.reflection();
+    const auto is_earlier = [](const Texture& texture) { return texture.role >= Texture::Role::PreviousInput; };
+    if (std::any_of(shader.textures.begin(), shader.textures.end(), is_earlier))
+        media::tell("note", "the shader reads earlier frames, so the host must not render frames in parallel");
+    for (const frei0r::Control& control : frei0r::controls_of(shader)) {
+        const double number = control.parameter->default_value[control.component];
+        if (control.kind == frei0r::Control::Number && !control.is_scaled() && (number < 0 || number > 1))
+            media::tell("note", "editors' sliders go from 0 to 1, so {} needs the annotations min and max",
+                        control.name);
+    }
 }
 
 }  // namespace
@@ -88,9 +102,7 @@ void make_frei0r_plugin(const Request& request) {
         if (assignment.source) recipe.pictures.push_back(picture_of(name, assignment.frame.view));
         else recipe.parameters.emplace_back(name, assignment.text);
     }
-    recipe.further_inputs = find_unset_textures(chain);
-    if (changes_size(chain))
-        media::tell("warning", "the shader asks for another size, but frei0r's output has that of the input");
+    recipe.second_input = find_unset_texture(chain);
 
     const fs::path path = fs::path(request.out.path) / (recipe.name + ".so");
     std::error_code told_by_the_file;
@@ -106,9 +118,7 @@ void make_frei0r_plugin(const Request& request) {
     fmt::print("{}\n", path.string());
     for (const frei0r::Control& control : frei0r::controls_of(shader))
         fmt::print("  {:<20}  {}\n", control.name, control.explanation());
-    if (!recipe.further_inputs.empty())
-        media::tell("note", "without -t for {}, this is a mixer: MLT runs it as a transition, and FFmpeg not at all",
-                    fmt::join(recipe.further_inputs, " and "));
+    warn_of_hosts(chain, recipe);
 }
 
 }  // namespace shd::command

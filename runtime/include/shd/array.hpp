@@ -18,26 +18,33 @@ concept ArrayElement = std::is_same_v<T, float> || std::is_same_v<T, int32_t> ||
 /// Numbers that the caller owns, of which a function takes or gives one value at a time: three, for a float3.
 template <class Void> struct BasicArrayView {
     Void* data = nullptr;
-    size_t size = 0;  ///< in numbers
+    size_t count = 0;  ///< of values if there is a stride, and otherwise of numbers
     ArrayType type = ArrayType::Float;
     ptrdiff_t stride = 0;  ///< in bytes from value to value; 0 if there are no gaps
 
     BasicArrayView() = default;
 
+    /// `size` objects side by side, as in a span.
     template <class T>
-    requires ArrayElement<std::remove_const_t<T>> BasicArrayView(T* first, size_t count, ptrdiff_t value_stride = 0)
+    requires ArrayElement<std::remove_const_t<T>> BasicArrayView(T* first, size_t size)
         : data(first),
-          size(count * sizeof(T) / 4),
+          count(size * sizeof(T) / 4),
           type(std::is_class_v<T>            ? ArrayType::Record
                : std::is_floating_point_v<T> ? ArrayType::Float
-                                             : ArrayType::Int),
-          stride(value_stride) {}
+                                             : ArrayType::Int) {}
+
+    /// So many values, each of which starts `bytes` after the one before.
+    template <class T> BasicArrayView(T* first, size_t values, ptrdiff_t bytes) : BasicArrayView(first, values) {
+        count = values;
+        stride = bytes;
+    }
 
     // NOLINTBEGIN(google-explicit-constructor, bugprone-forwarding-reference-overload): as containers become spans.
     template <class Container, class = decltype(std::data(std::declval<Container&>()))>
     BasicArrayView(Container&& values) : BasicArrayView(std::data(values), std::size(values)) {}
 
-    template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
+    /// A float, an int32_t or a uint32_t, which must outlive the view as any array must.
+    template <ArrayElement Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
     BasicArrayView(const Number& only) : BasicArrayView(&only, 1) {}
     // NOLINTEND(google-explicit-constructor, bugprone-forwarding-reference-overload)
 };

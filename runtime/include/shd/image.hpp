@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "shd/export.h"
@@ -91,7 +92,12 @@ struct Shape {
 
 /// Pixels that the caller owns. A stride is in bytes, and may be negative; nothing need be aligned.
 template <class Byte> struct BasicImageView {
+    using Pointer = std::conditional_t<std::is_const_v<Byte>, const void*, void*>;
+
     struct Plane {
+        Plane() = default;
+        Plane(Pointer top, ptrdiff_t bytes) : data(static_cast<Byte*>(top)), stride(bytes) {}
+
         Byte* data = nullptr;  ///< the top row
         ptrdiff_t stride = 0;
     };
@@ -100,8 +106,9 @@ template <class Byte> struct BasicImageView {
     std::array<Plane, 4> planes{};
 
     /// A frame without gaps.
-    static BasicImageView packed(const Shape& shape, Byte* data) {
+    static BasicImageView packed(const Shape& shape, Pointer start) {
         BasicImageView view{shape};
+        auto* data = static_cast<Byte*>(start);
         for (int n = 0; n < shape.plane_count(); ++n) {
             view.planes[n] = {data, static_cast<ptrdiff_t>(shape.row_bytes(n))};
             data += shape.row_bytes(n) * shape.rows(n);

@@ -43,13 +43,19 @@ public:
     // NOLINTEND(google-explicit-constructor)
 
     explicit operator bool() const { return outcome_.index() == 0; }
-    T& operator*() { return std::get<T>(outcome_); }
-    const T& operator*() const { return std::get<T>(outcome_); }
+    /// These throw the `Error` if there is no value.
+    T& operator*() & { return check(), std::get<T>(outcome_); }
+    const T& operator*() const& { return check(), std::get<T>(outcome_); }
+    T operator*() && { return std::move(**this); }
     T* operator->() { return &**this; }
     const T* operator->() const { return &**this; }
     const Error& error() const { return std::get<Error>(outcome_); }
 
 private:
+    void check() const {
+        if (!*this) throw Error(error());
+    }
+
     std::variant<T, Error> outcome_;
 };
 

@@ -118,6 +118,7 @@ typedef struct shd_parameter {
     double minimum, maximum, step; /* NaN if not given */
     const shd_choice* const* choices;
     int is_colour;
+    size_t index; /* in the list */
 } shd_parameter;
 
 typedef struct shd_texture {
@@ -135,6 +136,7 @@ typedef struct shd_pass {
 
 typedef struct shd_reflection {
     int host;
+    const char* host_evidence;
     int space;
     int computes_alpha;
     const shd_parameter* const* parameters;
@@ -147,7 +149,7 @@ SHD_API const shd_reflection* shd_shader_reflection(const shd_shader* shader);
 /* A handle for shd_set_parameter, or NULL. */
 SHD_API const shd_parameter* shd_find_parameter(const shd_reflection* reflection, const char* name);
 
-/* Pictures. Zero means BT.709, the format's usual range, chroma on the left, and progressive. */
+/* Pictures. Zero means BT.709, the format's usual range, chroma on the left, progressive, and square pixels. */
 
 enum { SHD_MATRIX_709, SHD_MATRIX_601, SHD_MATRIX_2020 };
 enum { SHD_RANGE_DEFAULT, SHD_RANGE_LIMITED, SHD_RANGE_FULL };
@@ -165,6 +167,7 @@ typedef struct shd_shape {
     int width, height;
     const char* format; /* such as "rgba" or "yuv420p" */
     int matrix, range, siting, scan;
+    int pixel_aspect[2];
 } shd_shape;
 
 typedef struct shd_image {
@@ -240,8 +243,7 @@ enum { SHD_ARRAY_FLOAT, SHD_ARRAY_INT, SHD_ARRAY_RECORD };
 typedef struct shd_value {
     const char* name;
     const char* type;
-    size_t size; /* in numbers */
-    int array_type;
+    const char* kinds; /* a letter for each number: f, i, u or b */
 } shd_value;
 
 typedef struct shd_signature {
@@ -251,8 +253,8 @@ typedef struct shd_signature {
 } shd_signature;
 
 typedef struct shd_array {
-    void* data;  /* an input is never written */
-    size_t size; /* in 32-bit numbers */
+    void* data;   /* an input is never written */
+    size_t count; /* of values if there is a stride, and otherwise of 32-bit numbers */
     int type;
     ptrdiff_t stride; /* in bytes from value to value; 0 if there are no gaps */
 } shd_array;

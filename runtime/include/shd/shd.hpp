@@ -175,8 +175,8 @@ struct Signature {
     struct Value {
         std::string name;  ///< empty for the result
         std::string type;
-        size_t size = 1;  ///< in numbers: matrices row by row, arrays and structs part by part
-        ArrayType array_type = ArrayType::Float;
+        /// A letter for each number: `f`loat, `i`nt, `u`int or `b`ool. Matrices go row by row.
+        std::string kinds;
     };
 
     /// What `Script::find` takes: `tone`, or `tone(float3, int)` if there are several.
@@ -219,7 +219,8 @@ private:
     std::shared_ptr<const Effect> effect_;
 };
 
-/// A checked source, which needs no entry. It is shared as a `Shader` is.
+/// A checked source, which needs no entry, and is native unless the options name a host.
+/// It is shared as a `Shader` is.
 class Script {
 public:
     Script(const Script&) = default;

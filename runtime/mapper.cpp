@@ -14,7 +14,7 @@ constexpr uint32_t block_values = row_values * block_rows;
 constexpr size_t buffer_bytes = block_values * word + 64;
 
 /// Where the values of an array lie.
-struct Footprint {
+struct Placement {
     const void* data;
     ptrdiff_t bytes;  ///< of one value
     ptrdiff_t stride;
@@ -23,7 +23,7 @@ struct Footprint {
     Memory memory() const { return Memory::of(data, stride, count, bytes); }
 
     /// Whether each value can meet only the one of the same number.
-    bool is_in_step_with(const Footprint& other) const {
+    bool is_in_step_with(const Placement& other) const {
         const ptrdiff_t offset = reinterpret_cast<intptr_t>(other.data) - reinterpret_cast<intptr_t>(data);
         const ptrdiff_t record = std::max(bytes, offset + other.bytes) - std::min<ptrdiff_t>(0, offset);
         return count == other.count && (count == 1 || (stride == other.stride && record <= std::abs(stride)));
@@ -34,7 +34,7 @@ std::string_view label_of(const Signature::Value& value) {
     return value.name.empty() ? std::string_view("the result") : value.name;
 }
 
-template <class Void> Footprint footprint_of(const BasicArrayView<Void>& array, const Signature::Value& value) {
+template <class Void> Placement placement_of(const BasicArrayView<Void>& array, const Signature::Value& value) {
     constexpr size_t largest_span = size_t{1} << 42;
     check_choice(array.type, ArrayType::Record, "type of array");
     const size_t size = value.kinds.size();
@@ -47,8 +47,8 @@ template <class Void> Footprint footprint_of(const BasicArrayView<Void>& array, 
                value.type, array.count, size);
     if (array.data == nullptr && array.count > 0) reject("the array for {} has no data", label_of(value));
     const ptrdiff_t bytes = word * static_cast<ptrdiff_t>(size);
-    const Footprint own = array.stride == 0 ? Footprint{array.data, bytes, bytes, array.count / size}
-                                            : Footprint{array.data, bytes, array.stride, array.count};
+    const Placement own = array.stride == 0 ? Placement{array.data, bytes, bytes, array.count / size}
+                                            : Placement{array.data, bytes, array.stride, array.count};
     const size_t distance = own.stride < 0 ? -static_cast<size_t>(own.stride) : static_cast<size_t>(own.stride);
     if (distance < static_cast<size_t>(bytes))
         reject("the stride for {} is {}, but a value has {} bytes", label_of(value), own.stride, bytes);
@@ -90,17 +90,17 @@ void Mapper::take_arrays(const Signature& signature, std::span<const ArrayView> 
     if (inputs.size() != signature.inputs.size() || outputs.size() != signature.outputs.size())
         reject("'{}' needs {} and {} arrays for its inputs and outputs, not {} and {}", signature.name,
                signature.inputs.size(), signature.outputs.size(), inputs.size(), outputs.size());
-    count_ = footprint_of(outputs[0], signature.outputs[0]).count;
+    count_ = placement_of(outputs[0], signature.outputs[0]).count;
     columns_.clear();
     written_.clear();
     const auto add = [&](const auto& array, const Signature::Value& value, bool is_input, size_t outputs_to_check) {
-        const Footprint own = footprint_of(array, value);
+        const Placement own = placement_of(array, value);
         if (own.count != count_ && !(is_input && own.count == 1))
             reject("{} has {} values, but {} has {}", label_of(value), own.count, label_of(signature.outputs[0]),
                    count_);
         bool is_overwritten = false;
         for (size_t n = 0; n < outputs_to_check; ++n) {
-            const Footprint written = footprint_of(outputs[n], signature.outputs[n]);
+            const Placement written = placement_of(outputs[n], signature.outputs[n]);
             if (!own.memory().meets(written.memory())) continue;
             if (!own.is_in_step_with(written))
                 reject("the arrays for {} and {} overlap, but not value for value", label_of(value),

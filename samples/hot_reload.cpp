@@ -8,7 +8,7 @@ struct Live {
     shd::Bindings bindings{shader};
 };
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): each result is tested before `*`
     if (argc != 2) {
         std::cerr << "usage: hot_reload SHADER\n";
         return 2;

@@ -74,7 +74,7 @@ private:
         std::vector<std::pair<Code*, int32_t>> bytes;
         for (Code& code : codes) {
             const Inst& inst = out_[code.value];
-            const auto half = inst.op == Op::IDot16 ? out_.program().constant_bits(inst.args[1]) : std::nullopt;
+            const uint32_t half = inst.op == Op::IDot16 ? out_.program().constant_bits(inst.args[1]).value_or(0) : 0;
             if (half == 1U || half == 0x10000U)
                 bytes.emplace_back(&code, place_in(pairs, inst.args[0]) + (half == 1U ? 0 : 2));
         }

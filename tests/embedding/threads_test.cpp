@@ -12,9 +12,9 @@ using Clock = std::chrono::steady_clock;
 /// Five threads take three rows at a time, from the bottom up.
 void on_host_threads(int rows, const Draw& draw) {
     std::atomic<int> next = rows;
-    std::vector<std::jthread> threads;
-    for (int n = 0; n < 5; ++n)
-        threads.emplace_back([&] {
+    std::array<std::jthread, 5> threads;
+    for (std::jthread& thread : threads)
+        thread = std::jthread([&] {
             for (int end = 0; (end = next.fetch_sub(3)) > 0;) draw(std::max(end - 3, 0), end);
         });
 }
@@ -25,8 +25,8 @@ TEST_CASE("eight threads share one shader and one function", "[threads]") {
     const Shader shader = take(compile_library(GENERATE("histeq", "gaussian_blur", "colorkey")));
     const Function square = take(take(compile_script("int square(int n) { return n * n; }")).find("square"));
     const std::array formats{Format::Rgba, Format::Yuv420p, Format::V210, Format::Gray};
-    std::vector<Image> inputs;
-    for (const Format format : formats) inputs.push_back(random_picture({300, 200, format}));
+    std::array<Image, 4> inputs;
+    for (size_t n = 0; n < inputs.size(); ++n) inputs[n] = random_picture({300, 200, formats[n]});
     std::vector<Image> outputs(8);
     std::vector<std::vector<int32_t>> numbers(8, std::vector<int32_t>(40'000, 3));
     {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <memory>
+#include <list>
 
 namespace shd {
 
@@ -18,7 +18,9 @@ public:
 
 private:
     struct Arena;
-    std::unique_ptr<Arena> arena_;
+    struct Spares;
+
+    std::list<Arena> arena_;  ///< one at most, in a node that moves to and from the spares
 };
 
 }  // namespace shd

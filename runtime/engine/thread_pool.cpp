@@ -21,33 +21,21 @@ struct ThreadPool::Arena : tbb::task_arena {
 };
 
 /// oneTBB frees an arena only after a worker has found it empty, so on a busy machine dropped ones would pile up.
-struct ThreadPool::Spares {
-    static Spares& get() {
-        static Spares& spares = *new Spares;  // a host's own statics may outlive ours
-        return spares;
-    }
-
-    void take(int threads, std::list<Arena>& own) {
-        const std::lock_guard lock(mutex);
-        const auto fits = [&](const Arena& arena) { return arena.max_concurrency() == threads; };
-        if (const auto spare = std::find_if(arenas.begin(), arenas.end(), fits); spare != arenas.end())
-            own.splice(own.end(), arenas, spare);
-        else own.emplace_back(threads);
-    }
-
-    void give(std::list<Arena>& own) {
-        const std::lock_guard lock(mutex);
-        arenas.splice(arenas.end(), own);
-    }
-
-    std::mutex mutex;
-    std::list<Arena> arenas;
-};
+void ThreadPool::exchange_arena(int threads) {
+    static constinit std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    static auto& spares = *new std::list<Arena>;  // a host's own statics may outlive ours
+    spares.splice(spares.end(), arena_);
+    const auto fits = [&](const Arena& arena) { return arena.max_concurrency() == threads; };
+    if (const auto spare = std::find_if(spares.begin(), spares.end(), fits); spare != spares.end())
+        arena_.splice(arena_.end(), spares, spare);
+    else if (threads > 0) arena_.emplace_back(threads);
+}
 
 ThreadPool::ThreadPool() = default;
 
 ThreadPool::~ThreadPool() {
-    if (!arena_.empty()) Spares::get().give(arena_);
+    if (!arena_.empty()) exchange_arena(0);
 }
 
 int ThreadPool::most_threads() {
@@ -55,10 +43,7 @@ int ThreadPool::most_threads() {
 }
 
 void ThreadPool::share(int threads, int count, int grain, const std::function<void(int, int)>& work) {
-    if (arena_.empty() || arena_.front().max_concurrency() != threads) {
-        Spares::get().give(arena_);
-        Spares::get().take(threads, arena_);
-    }
+    if (arena_.empty() || arena_.front().max_concurrency() != threads) exchange_arena(threads);
     Arena& arena = arena_.front();
     arena.show_order();
     arena.execute([&] {

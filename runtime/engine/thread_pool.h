@@ -18,7 +18,9 @@ public:
 
 private:
     struct Arena;
-    struct Spares;
+
+    /// Gives ours to the spares, and takes one for so many threads unless that is 0.
+    void exchange_arena(int threads);
 
     std::list<Arena> arena_;  ///< one at most, in a node that moves to and from the spares
 };

@@ -110,9 +110,9 @@ TEST_CASE("10,000 cycles of compile, run and release do not grow memory") {
     };
     const auto before = cycles(500);
     const auto after = cycles(10'000);
-    constexpr int64_t slack = 512;  // 52 bytes a cycle
-    CHECK(after.first - before.first < slack);
-    CHECK(after.second - before.second < slack);
+    // Allocators reserve addresses some MiB at a time. A page lost in each cycle would be 40 MiB.
+    CHECK(after.first - before.first < 20 * 1024);
+    CHECK(after.second - before.second < 512);  // 52 bytes a cycle
 }
 
 }  // namespace shd::test

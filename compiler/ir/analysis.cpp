@@ -1,6 +1,7 @@
 #include "ir/analysis.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace shd::ir {
 namespace {
@@ -43,21 +44,42 @@ Regions::Regions(const Program& program) : parent(program), end(program), middle
 }
 
 ValueMap<Rate> find_rates(const Program& program, const Regions& regions) {
-    ValueMap<Rate> rates(program);
+    const auto for_each_source = [&](Value v, auto visit) {
+        const Inst& inst = program[v];
+        for (const Value arg : inst.operands()) visit(arg);
+        if (inst.op == Op::Exit) visit(regions.middle[regions.parent[inst.args[0]]]);
+        if (inst.op == Op::Carried) visit(regions.end[v]);
+    };
     // Only back edges can raise a rate that an earlier instruction has already read.
-    for (bool settled = false; !settled;) {
-        settled = true;
-        for (const Value v : program.values()) {
-            const Inst& inst = program[v];
-            Rate rate = rates[v] | own_rate(inst);
-            for (const Value arg : inst.operands()) rate = rate | rates[arg];
-            if (inst.op == Op::Exit) rate = rate | rates[regions.middle[regions.parent[inst.args[0]]]];
-            rates[v] = rate;
-            if (inst.op == Op::Next && rates[inst.args[0]] != rate) {
-                rates[inst.args[0]] = rate;
-                settled = false;
+    ValueMap<Rate> rates(program);
+    std::vector<Value> raised;
+    for (const Value v : program.values()) {
+        Rate rate = own_rate(program[v]);
+        for_each_source(v, [&](Value source) { rate = rate | rates[source]; });
+        rates[v] = rate;
+        if (program[v].op == Op::Next && rate != rates[program[v].args[0]]) raised.push_back(v);
+    }
+    if (raised.empty()) return rates;
+
+    struct Use {
+        Value user;
+        uint32_t earlier = 0;
+    };
+    std::vector<Use> uses(1);
+    uses.reserve(size_t{2} * program.size());
+    ValueMap<uint32_t> latest_use(program);
+    for (const Value v : program.values())
+        for_each_source(v, [&](Value source) {
+            uses.push_back({v, std::exchange(latest_use[source], static_cast<uint32_t>(uses.size()))});
+        });
+    while (!raised.empty()) {
+        const Value v = raised.back();
+        raised.pop_back();
+        for (uint32_t n = latest_use[v]; n != 0; n = uses[n].earlier)
+            if (Rate& rate = rates[uses[n].user]; (rate | rates[v]) != rate) {
+                rate = rate | rates[v];
+                raised.push_back(uses[n].user);
             }
-        }
     }
     return rates;
 }

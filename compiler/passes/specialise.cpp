@@ -12,6 +12,8 @@ using namespace ir;
 
 /// Past this, the time to compile outweighs what unrolling saves.
 constexpr uint32_t largest_unrolled_program = 24000;
+/// Of instructions in all attempts to unroll, kept or not.
+constexpr size_t most_visits = 1'000'000;
 
 /// Copies a program while running the part of it that the known uniforms settle. What that computes is
 /// used only to choose paths: it never enters the copy, which so serves other values too.
@@ -38,11 +40,13 @@ private:
         for (Value v = first; v < end; ++v) {
             const Inst& inst = in_[v];
             const Value a = inst.args[0];
+            const Value region = regions_.parent[v];
             if (inst.op == Op::If && known_[a]) {
-                const Value middle = regions_.middle[v] ? regions_.middle[v] : regions_.end[v];
-                if (*known_[a] != 0) copy_range({v.index + 1}, middle);
-                else copy_range({middle.index + 1}, regions_.end[v]);
-                v = regions_.end[v];
+                if (*known_[a] == 0) v = regions_.middle[v] ? regions_.middle[v] : regions_.end[v];
+            } else if ((inst.op == Op::Else || inst.op == Op::EndIf) && known_[in_[region].args[0]]) {
+                v = regions_.end[region];
+            } else if (inst.op == Op::Next && unrolled_[region]) {
+                continue;  // `advance` takes them all at once
             } else if (inst.op == Op::Loop && unroll(v)) {
                 v = regions_.end[v];
             } else if (is_worth_deciding(v) && known_[a]) {
@@ -90,36 +94,28 @@ private:
         const Value test = regions_.middle[loop];
         const Value end = regions_.end[loop];
         unrolled_[loop] = false;
-        const bool reads =
-            std::any_of(&in_[loop], &in_[end], [](const Inst& inst) { return inst.kind == Kind::Texel; });
-        if (!reads || rates_[test] != PerFrame || refused_.contains(loop)) return false;
+        const auto is_read = [](const Inst& inst) { return inst.kind == Kind::Texel; };
+        if (visits_ > most_visits || rates_[test] != PerFrame || refused_.contains(loop)) return false;
+        visits_ += end.index - loop.index;
+        if (std::none_of(&in_[loop], &in_[end], is_read)) return false;
 
         const Value mark = out_.position();
         std::vector<Value> variables;
         for (Value v{loop.index + 1}; in_[v].op == Op::Carried; ++v) variables.push_back(v);
         for (const Value v : variables) alias(v, in_[v].args[0]);
         unrolled_[loop] = true;
-        for (uint32_t work = 0; out_.position().index + work < largest_unrolled_program; ++work) {
-            copy_body({loop.index + 1 + static_cast<uint32_t>(variables.size())}, test);
+        for (; out_.position().index < largest_unrolled_program && visits_ <= most_visits;
+             visits_ += end.index - loop.index) {
+            copy_range({loop.index + 1 + static_cast<uint32_t>(variables.size())}, test);
             const std::optional<uint32_t> repeats = known_[in_[test].args[0]];
             if (!repeats) break;
             if (*repeats == 0) return true;
-            copy_body({test.index + 1}, end);
+            copy_range({test.index + 1}, end);
             advance(variables);
         }
         out_.roll_back(mark);
         refused_.insert(loop);
         return unrolled_[loop] = false;
-    }
-
-    /// Without the loop's own `next` instructions.
-    void copy_body(Value first, Value end) {
-        for (Value v = first; v < end; ++v) {
-            if (in_[v].op != Op::Next || regions_.parent[v] != regions_.parent[end]) continue;
-            copy_range(first, v);
-            first = {v.index + 1};
-        }
-        copy_range(first, end);
     }
 
     void advance(std::span<const Value> variables) {
@@ -142,6 +138,7 @@ private:
     ValueMap<std::optional<uint32_t>> known_;
     ValueMap<bool> unrolled_;
     std::set<Value> refused_;
+    size_t visits_ = 0;
 };
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <utility>
 
 #include "ir/analysis.h"
 #include "ir/builder.h"
@@ -62,15 +61,16 @@ Probe::Probe(const Program& program, std::span<const Value> questions) {
 
 void Probe::ask(State& state, std::span<const uint32_t> uniforms, std::array<uint32_t, 2> size,
                 const jit::Limits& limits) const {
-    // This outlasts a call that is interrupted between the axes.
+    // This outlasts a call that is interrupted.
     for (size_t axis = 0; axis < axes_.size(); ++axis)
         state.is_stale |= state.axes[axis].update(axes_[axis], uniforms, size[axis], limits);
-    if (!std::exchange(state.is_stale, false)) return;
+    if (!state.is_stale) return;
     state.answers.clear();
     for (const std::optional<Place>& place : places_) {
         const auto table = place ? state.axes[place->axis].tables()[place->table] : std::span<const uint32_t>{};
         state.answers.push_back(place && std::count(table.begin(), table.end(), 0U) == std::ssize(table));
     }
+    state.is_stale = false;
 }
 
 }  // namespace shd

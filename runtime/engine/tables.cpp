@@ -20,16 +20,17 @@ bool TableCache::update(const TableProgram& program, std::span<const uint32_t> u
         for (const uint32_t n : program.uniforms_read_) new_inputs_.push_back(uniforms[n]);
     if (length == tables_.length && new_inputs_ == inputs_) return false;
 
+    forget();  // until they are whole again
     inputs_ = new_inputs_;
-    tables_.length = length;
     tables_.words.resize(size_t{length} * program.table_count_);
     targets_.clear();
-    for (uint32_t n = 0; n < program.table_count_; ++n) targets_.push_back(plane_of(tables_[n]));
+    for (size_t n = 0; n < program.table_count_; ++n)
+        targets_.push_back(plane_of(std::span(tables_.words).subspan(n * length, length)));
     const jit::Plane source = plane_of(uniforms);
-    if (program.interpreter_.run({length, {&source, 1}, targets_, nullptr, nullptr, limits}, {0, 1}, workspace_))
-        return true;
-    forget();
-    fail_at(limits);
+    if (!program.interpreter_.run({length, {&source, 1}, targets_, nullptr, nullptr, limits}, {0, 1}, workspace_))
+        fail_at(limits);
+    tables_.length = length;
+    return true;
 }
 
 jit::Plane plane_of(std::span<const uint32_t> words) {

@@ -1,6 +1,7 @@
 // The only file that knows oneTBB. It is built without ThreadSanitizer, which cannot see into that library.
 #include "engine/thread_pool.h"
 
+#include <pthread.h>
 #include <tbb/blocked_range.h>
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
@@ -10,6 +11,12 @@
 #include <mutex>
 
 namespace shd {
+namespace {
+
+/// The child of a fork has none of oneTBB's threads, and the locks that they held stay locked.
+bool has_lost_threads = false;
+
+}  // namespace
 
 struct ThreadPool::Arena : tbb::task_arena {
     using task_arena::task_arena;
@@ -24,6 +31,7 @@ struct ThreadPool::Arena : tbb::task_arena {
 void ThreadPool::exchange_arena(int threads) {
     static constinit std::mutex mutex;
     const std::lock_guard lock(mutex);
+    [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { has_lost_threads = true; });
     static auto& spares = *new std::list<Arena>;  // a host's own statics may outlive ours
     spares.splice(spares.end(), arena_);
     const auto fits = [&](const Arena& arena) { return arena.max_concurrency() == threads; };
@@ -39,6 +47,7 @@ ThreadPool::~ThreadPool() {
 }
 
 int ThreadPool::most_threads() {
+    if (has_lost_threads) return 1;
     return static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
 }
 

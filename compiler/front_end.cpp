@@ -1,5 +1,8 @@
 #include "front_end.h"
 
+#include <algorithm>
+
+#include "large_stack.h"
 #include "semantics/entry.h"
 #include "syntax/parser.h"
 
@@ -35,6 +38,16 @@ void splice_snippet(ast::Unit& unit, std::vector<const ast::Stmt*> statements) {
     main.body = &body;
 }
 
+/// Much of GLSL does not even parse, so the checker, which knows its words, never sees it.
+void point_out_glsl(const syntax::Tokens& tokens, syntax::Diagnostics& diagnostics) {
+    const auto sign = std::find_if(tokens.begin(), tokens.end(), [](const syntax::Token& token) {
+        return token.text.starts_with("gl_") || token.is("vec2") || token.is("vec3") || token.is("vec4") ||
+               token.is("mediump") || token.is("highp");
+    });
+    if (sign != tokens.end())
+        diagnostics.error(sign->location, "'{}' belongs to GLSL, and shd compiles HLSL", sign->text);
+}
+
 }  // namespace
 
 void FrontEnd::stop_on_errors() const {
@@ -57,18 +70,35 @@ const syntax::Tokens& FrontEnd::preprocess(std::string name, std::string_view te
 }
 
 semantics::Module FrontEnd::translate(const semantics::Dialect& dialect, std::string_view prelude) {
+    const size_t of_preprocessor = diagnostics_.all().size();
+    try {
+        return translate_here(dialect, prelude);
+    } catch (const syntax::NeedsStack&) {
+        diagnostics_.start_again_deeper(of_preprocessor);
+    }
+    semantics::Module module;
+    run_on_large_stack([&] { module = translate_here(dialect, prelude); });
+    return module;
+}
+
+semantics::Module FrontEnd::translate_here(const semantics::Dialect& dialect, std::string_view prelude) {
     ast::Unit unit;
     syntax::Parser parser(unit, diagnostics_);
     parser.parse_file(built_in_tokens(std::string(built_ins).append(prelude)));
     const size_t predeclared = unit.items.size();
     const syntax::Location end = tokens_.back().location;
-    if (dialect.is_snippet) {
-        parser.parse_file(built_in_tokens(snippet_frame));
-        splice_snippet(unit, parser.parse_snippet(std::move(tokens_)));
-    } else {
-        parser.parse_file(std::move(tokens_));
+    try {
+        if (dialect.is_snippet) {
+            parser.parse_file(built_in_tokens(snippet_frame));
+            splice_snippet(unit, parser.parse_snippet(tokens_));
+        } else {
+            parser.parse_file(tokens_);
+        }
+        stop_on_errors();
+    } catch (const syntax::FatalFailure&) {
+        point_out_glsl(tokens_, diagnostics_);
+        throw;
     }
-    stop_on_errors();
 
     semantics::Tree tree;
     semantics::Module module;

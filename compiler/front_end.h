@@ -15,13 +15,15 @@ public:
 
     const syntax::Tokens& preprocess(std::string name, std::string_view text, const Defines& defines);
 
-    /// `prelude` is source that comes before the user's: what the host declares.
+    /// `prelude` is source that comes before the user's: what the host declares. A deeply nested source
+    /// starts again on a stack of our own, so that the caller's may be small.
     semantics::Module translate(const semantics::Dialect& dialect, std::string_view prelude);
 
     const syntax::Sources& sources() const { return sources_; }
     syntax::Diagnostics& diagnostics() { return diagnostics_; }
 
 private:
+    semantics::Module translate_here(const semantics::Dialect& dialect, std::string_view prelude);
     syntax::Tokens built_in_tokens(std::string_view text);
     void stop_on_errors() const;
 

@@ -58,8 +58,7 @@ Result<Script> compile_script(std::string_view source, const CompileOptions& opt
         text->options.include = [includes](std::string_view name, std::string_view includer) {
             return includes->at({std::string(name), std::string(includer)});
         };
-        for (const semantics::Signature& function : text->declared)
-            text->functions.push_back(publish(function, text->declared));
+        text->functions = publish(text->declared);
         return Script(text);
     });
 }

@@ -11,11 +11,20 @@ std::string_view name_of(Backend backend) {
     return backend <= Backend::Avx512 ? names[static_cast<size_t>(backend)] : "";
 }
 
+namespace {
+
+Backend widest_backend() {
+    return is_available(Isa::Avx512) ? Backend::Avx512 : is_available(Isa::Avx2) ? Backend::Avx2 : Backend::Sse2;
+}
+
+}  // namespace
+
 Engine engine_of(Backend backend) {
-    if (backend == Backend::Auto) backend = best_backend();
+    const bool is_auto = backend == Backend::Auto;
+    if (is_auto) backend = widest_backend();
     if (backend == Backend::Interpreter) return {};
     const Isa isa = backend == Backend::Avx512 ? Isa::Avx512 : backend == Backend::Avx2 ? Isa::Avx2 : Isa::Sse2;
-    return {isa, has_fused_multiply_add(isa)};
+    return {isa, has_fused_multiply_add(isa), is_auto};
 }
 
 bool is_available(Backend backend) {
@@ -23,9 +32,7 @@ bool is_available(Backend backend) {
     return backend <= Backend::Avx512 && (!isa || is_available(*isa));
 }
 
-Backend best_backend() {
-    return is_available(Isa::Avx512) ? Backend::Avx512 : is_available(Isa::Avx2) ? Backend::Avx2 : Backend::Sse2;
-}
+Backend best_backend() { return jit::x86::can_execute() ? widest_backend() : Backend::Interpreter; }
 
 void check_options(const RunOptions& options) {
     check_choice(options.backend, Backend::Avx512, "back end");

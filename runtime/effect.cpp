@@ -50,8 +50,26 @@ std::optional<Extent> compile_extent(const Contract::Extent& extent, syntax::Loc
     return Extent{{*note, 2, at, diagnostics}, !extent.size};
 }
 
-ir::Program scalar_of(const ir::Program& vector, passes::Level level) {
-    return passes::scalarise(optimise(vector, level), rules_for(level));
+ir::Program scalar_of(const semantics::Pass& pass, passes::Level level, syntax::Diagnostics& diagnostics) {
+    ir::Program scalar = passes::scalarise(optimise(pass.program, level), rules_for(level));
+    if (scalar.size() > limits::instructions)
+        diagnostics.stop(pass.location, "with an instruction for each component, the shader passes the limit of {}",
+                         limits::instructions);
+    return scalar;
+}
+
+ir::Program without_neighbours(ir::Program scalar, passes::Level level, syntax::Location at,
+                               syntax::Diagnostics& diagnostics) {
+    if (scalar.count_of(Op::Neighbour) == 0) return scalar;
+    auto expanded = passes::expand_neighbours(scalar, rules_for(level));
+    if (auto* program = std::get_if<ir::Program>(&expanded)) {
+        diagnostics.spend(at, program->size());
+        return std::move(*program);
+    }
+    if (std::get<passes::Unexpanded>(expanded) == passes::Unexpanded::TooMany)
+        diagnostics.stop(at, "the derivatives, each of which repeats all that it depends on, pass the limit on work");
+    diagnostics.stop(at, "derivatives of values from an array indexed at run time, or from a loop "
+                         "that differs between pixels, are not supported");
 }
 
 }  // namespace
@@ -111,6 +129,9 @@ void Effect::find_input() {
 void Effect::plan_textures(syntax::Diagnostics& diagnostics) {
     for (size_t n = 0; n < module.textures.size(); ++n) {
         const Contract::Texture& use = contract.textures[n];
+        if (module.textures[n].is_buffer && use.role != Role::Counters)
+            diagnostics.stop(module.textures[n].location, "'{}' is a buffer, so it cannot stand for a picture",
+                             module.textures[n].name);
         const bool is_ours = use.role == Role::Target || use.role == Role::Counters;
         extents.push_back(is_ours ? compile_extent(use.extent, module.textures[n].location, diagnostics)
                                   : std::nullopt);
@@ -122,25 +143,25 @@ void Effect::plan_textures(syntax::Diagnostics& diagnostics) {
 
 void Effect::plan_function(const semantics::Signature& function, syntax::Diagnostics& diagnostics) {
     const semantics::Pass& source = module.passes[0];
-    const ir::Program scalar = scalar_of(source.program, level);
+    const ir::Program scalar = scalar_of(source, level, diagnostics);
     if (scalar.count_of(Op::Neighbour) + scalar.count_of(Op::Count) > 0)
         diagnostics.stop(source.location, "'{}' takes derivatives or counts, so it runs only as part of a shader",
                          function.name);
     const uint32_t first_plane = ir::first_plane_of(static_cast<uint32_t>(module.textures.size()));
     passes.push_back(plan_pass(0, Mapper::read_arrays(scalar, first_plane), diagnostics));
     passes[0].kind = Pass::MapsArrays;
-    signature = publish(function, module.functions);
+    const auto own = std::find_if(module.functions.begin(), module.functions.end(), [&](const auto& other) {
+        return other.name == function.name && other.parameter_types == function.parameter_types;
+    });
+    signature = shd::publish(module.functions).at(own - module.functions.begin());
 }
 
 void Effect::plan_passes(syntax::Diagnostics& diagnostics) {
     for (uint32_t number = 0; number < module.passes.size(); ++number) {
-        std::optional<ir::Program> scalar = scalar_of(module.passes[number].program, level);
-        if (scalar->count_of(Op::Neighbour) > 0) scalar = passes::expand_neighbours(*scalar, rules_for(level));
-        if (!scalar)
-            diagnostics.stop(module.passes[number].location,
-                             "derivatives of values from an array indexed at run time, or from a loop "
-                             "that differs between pixels, are not supported");
-        passes.push_back(plan_pass(number, std::move(*scalar), diagnostics));
+        const semantics::Pass& source = module.passes[number];
+        passes.push_back(plan_pass(
+            number, without_neighbours(scalar_of(source, level, diagnostics), level, source.location, diagnostics),
+            diagnostics));
     }
 
     const auto draws_output = [](const Pass& pass) { return pass.kind == Pass::DrawsOutput; };

@@ -39,16 +39,17 @@ Instance::Instance(std::shared_ptr<const Effect> effect)
 
 void Instance::run(const MutableImageView& output, const RunOptions& options, Engine engine) {
     check_view(output, "the output", true);
-    const auto planes = memory_of(output);
-    protect_pictures(std::span(planes).first(output.shape.plane_count()));
+    protect_pictures(memory_of(output));
     perform(output, {options, engine, true});
 }
 
 void Instance::prepare(const Shape& output, const RunOptions& options, Engine engine) {
+    check_shape(output, "the output");
     perform({output}, {options, engine});
 }
 
 std::string Instance::list_assembly(const Shape& output, const RunOptions& options, Engine engine) {
+    check_shape(output, "the output");
     std::string text;
     perform({output}, {options, engine, false, &text});
     return text;
@@ -69,7 +70,6 @@ void Instance::map(std::span<const ArrayView> inputs, std::span<const MutableArr
 }
 
 void Instance::perform(const MutableImageView& output, const Task& task) {
-    if (!is_one_plane_) check_shape(output.shape, "the output");
     if (works_by_plane(output.shape)) return perform_by_plane(output, task);
     begin_frame(output.shape);
     choose_spaces(output.shape, task.options);

@@ -10,6 +10,11 @@ namespace {
 
 using Role = Texture::Role;
 
+/// A shader's targets may hold this many pixels together, or this many frames if that is more.
+constexpr int64_t most_target_pixels = int64_t{1} << 26;
+constexpr int64_t most_target_frames = 32;
+
+int64_t area(const Shape& shape) { return int64_t{shape.width} * shape.height; }
 bool same_size(const Shape& a, const Shape& b) { return a.width == b.width && a.height == b.height; }
 
 /// `turn` takes a direction in the output to one in the input. Nothing is sited on the right, so that becomes the
@@ -84,6 +89,9 @@ bool Instance::only_moves_samples(const Shape& output) {
 
 void Instance::begin_frame(const Shape& output) {
     supply_uniforms(output, output);
+    const int64_t frame = std::max(area(output), input() ? area(input()->shape) : 0);
+    const int64_t allowed = std::max(most_target_pixels, most_target_frames * frame);
+    int64_t pixels = 0;
     for (uint32_t n = 0; n < textures_.size(); ++n) {
         const Contract::Texture& use = effect_->contract.textures[n];
         TextureState& state = textures_[n];
@@ -101,6 +109,9 @@ void Instance::begin_frame(const Shape& output) {
                                {output.width, counts ? 0 : output.height, counts ? Format::Rgba : use.format},
                                effect_->module.textures[n].name);
         if (counts) shape.height = 1;
+        if ((pixels += area(shape)) > allowed)
+            fail(Error::Cause::Shader, "with '{}', the targets together pass the limit of {} pixels",
+                 effect_->module.textures[n].name, allowed);
         if (shape != state.own.shape()) state.own = Image(shape);
         if (counts) std::fill(state.own.bytes().begin(), state.own.bytes().end(), std::byte{});
         set_picture(n, state.own.view());

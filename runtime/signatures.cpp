@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "fault.h"
 
@@ -53,24 +55,28 @@ void check_callable(const semantics::Signature& function) {
 
 syntax::Base base_of(char kind) { return static_cast<syntax::Base>(letters.find(kind)); }
 
-Signature publish(const semantics::Signature& function, std::span<const semantics::Signature> all) {
-    const auto namesakes =
-        std::count_if(all.begin(), all.end(), [&](const auto& f) { return f.name == function.name; });
-    return {namesakes > 1 ? full_name(function) : function.name, publish(function.inputs), publish(function.outputs)};
+std::vector<Signature> publish(std::span<const semantics::Signature> all) {
+    std::map<std::string_view, size_t> namesakes;
+    for (const semantics::Signature& function : all) ++namesakes[function.name];
+    std::vector<Signature> published;
+    for (const semantics::Signature& function : all)
+        published.push_back({namesakes[function.name] > 1 ? full_name(function) : function.name,
+                             publish(function.inputs), publish(function.outputs)});
+    return published;
 }
 
 const semantics::Signature& find_signature(std::string_view name, std::span<const semantics::Signature> all) {
     const std::string wanted = without_spaces(std::string(name));
     const semantics::Signature* found = nullptr;
     std::vector<std::string> namesakes;
-    std::vector<std::string_view> known;
+    std::set<std::string_view> known;
     for (const semantics::Signature& function : all) {
-        if (std::find(known.begin(), known.end(), function.name) == known.end()) known.push_back(function.name);
+        known.insert(function.name);
         if (function.name != wanted.substr(0, wanted.find('('))) continue;
         namesakes.push_back(full_name(function));
         if (function.name == wanted || without_spaces(namesakes.back()) == wanted) found = &function;
     }
-    if (namesakes.empty()) reject_name("the script has no function", name, known);
+    if (namesakes.empty()) reject_name("the script has no function", name, {known.begin(), known.end()});
     if (found == nullptr || (found->name == wanted && namesakes.size() > 1))
         fail(Error::Cause::UnknownName, "'{}' must be one of {}", name, fmt::join(namesakes, ", "));
     check_callable(*found);

@@ -3,14 +3,15 @@
 #include "ir/analysis.h"
 #include "ir/term.h"
 #include "passes/passes.h"
+#include "syntax/limits.h"
 
 namespace shd::passes {
 namespace {
 
 using namespace ir;
 
-/// Each derivative repeats what it depends on, so nested ones could grow without end.
-constexpr uint32_t largest_expansion = 1'000'000;
+/// Each derivative searches the whole program, and repeats what it depends on.
+constexpr size_t most_searched = 20'000'000;
 
 /// Emits again all that `root` needs, with the pixel's position along `axis` swapped within its quad.
 /// Regions that are still open are not repeated: pure code may run where the neighbour did not.
@@ -57,17 +58,20 @@ bool can_repeat(const Program& in, const Regions& regions, const ValueMap<Rate>&
 
 }  // namespace
 
-std::optional<Program> expand_neighbours(const Program& in, Rules rules) {
+std::variant<Program, Unexpanded> expand_neighbours(const Program& in, Rules rules) {
     const Regions regions(in);
     const ValueMap<Rate> rates = find_rates(in, regions);
     Rewriter out(in, rules);
+    size_t searched = 0;
     for (const Value v : in.values()) {
         const Inst& inst = in[v];
         if (inst.op != Op::Neighbour) {
             out.copy(v);
             continue;
         }
-        if (out.program().size() > largest_expansion || !can_repeat(in, regions, rates, v)) return std::nullopt;
+        searched += in.size() + out.program().size();
+        if (searched > most_searched || out.program().size() > limits::instructions) return Unexpanded::TooMany;
+        if (!can_repeat(in, regions, rates, v)) return Unexpanded::CannotRepeat;
         out.replace(v, at_neighbour(out, out.renamed(inst.args[0]), inst.imm == 0 ? Op::X : Op::Y));
     }
     return std::move(out).finish();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <variant>
 
 #include "ir/builder.h"
 
@@ -19,9 +20,13 @@ Program remove_dead_code(const Program& in);
 /// Leaves only values of width 1.
 Program scalarise(const Program& in, ir::Rules rules);
 
-/// Computes the operand of each `neighbour` again for the other pixel of the quad. Gives nothing if
-/// one depends on a local array, or on a loop that it is in and that varies from pixel to pixel.
-std::optional<Program> expand_neighbours(const Program& in, ir::Rules rules);
+enum class Unexpanded : uint8_t {
+    CannotRepeat,  ///< an operand depends on a local array, or on a loop that it is in and that varies between pixels
+    TooMany,
+};
+
+/// Computes the operand of each `neighbour` again for the other pixel of the quad.
+std::variant<Program, Unexpanded> expand_neighbours(const Program& in, ir::Rules rules);
 
 /// Moves values out of loops that do not change them, and out of branches if they are not per-pixel.
 Program hoist_invariants(const Program& in, ir::Rules rules);

@@ -2,7 +2,6 @@
 
 #include "semantics/checker.h"
 #include "semantics/emitter.h"
-#include "syntax/limits.h"
 
 namespace shd::semantics {
 namespace {
@@ -52,6 +51,15 @@ std::optional<std::array<float, 4>> parse_colour(const syntax::Tokens& value) {
     return count == 4 ? std::optional(rgba) : std::nullopt;
 }
 
+/// Each part of a uniform has a copy of this, in which hosts look for annotations by name.
+size_t steps_to_describe(const Global& global) {
+    size_t bytes = global.name.size() + global.semantic.size() + global.annotations.size() * global.annotations.size();
+    for (const Annotation& note : global.annotations)
+        bytes += sizeof note + note.name.size() + note.text.size() + std::span(note.numbers).size_bytes() +
+                 std::span(note.formula.insts).size_bytes();
+    return (sizeof(Uniform) + bytes) / 4;
+}
+
 }  // namespace
 
 void Checker::declare_uniform(Variable& variable, const ast::Declarator& declarator) {
@@ -75,6 +83,8 @@ void Checker::declare_uniform(Variable& variable, const ast::Declarator& declara
 
 /// Gives each component of a uniform its word or its object.
 void Checker::lay_out(Variable& variable, const Type& type, const Global& global, const ast::Declarator& declarator) {
+    const syntax::Descent descent(diagnostics_, global.location);
+    diagnostics_.spend(global.location, steps_to_describe(global) + type.name.size() / 4);
     const Type* innermost = &type;
     while (innermost->kind == Type::Array) innermost = innermost->element;
     const auto part = [&](const Type& part_type, const std::string& suffix) {

@@ -1,14 +1,15 @@
 #include <algorithm>
+#include <unordered_set>
 
 #include "semantics/checker.h"
 #include "semantics/emitter.h"
-#include "syntax/limits.h"
 
 namespace shd::semantics {
 
 using syntax::NamedType;
 
 const Type* Checker::resolve(const ast::TypeName& name) {
+    const syntax::Descent descent(diagnostics_, name.name.location);
     module_.uses_precise |= (name.modifiers & ast::Precise) != 0;
     if (name.defines_struct) return resolve_struct(name);
     const Location at = name.name.location;
@@ -28,7 +29,7 @@ const Type* Checker::resolve(const ast::TypeName& name) {
 
     if (name.name.text.starts_with("double")) diagnostics_.warn(at, "'double' is computed as 'float'");
     const Type* innermost = type;
-    while (innermost->kind == Type::Array) innermost = innermost->element;
+    for (; innermost->kind == Type::Array; innermost = innermost->element) diagnostics_.spend(at);
     if ((name.modifiers & (ast::RowMajor | ast::ColumnMajor)) != 0 && innermost->kind != Type::Matrix)
         diagnostics_.error(at, "only a matrix can be row_major or column_major");
     if (!name.is_unsigned) return type;
@@ -80,6 +81,12 @@ const Type* Checker::resolve_struct(const ast::TypeName& name) {
             fields = base->fields;
         }
         size_t size = 0;
+        std::unordered_set<std::string_view> names;
+        for (const Field& inherited : fields) {
+            diagnostics_.spend(name.name.location, 4 + inherited.type->size());
+            size += inherited.type->size();
+            names.insert(inherited.name);
+        }
         for (const ast::Declaration* declaration : name.fields) {
             allow_modifiers(*declaration->type, ast::Interpolation | ast::Const, "a field");
             const Type* type = resolve(*declaration->type);
@@ -87,11 +94,11 @@ const Type* Checker::resolve_struct(const ast::TypeName& name) {
                 const Location at = field.name.location;
                 if (type->kind == Type::Void) diagnostics_.fail(at, "a field cannot be void");
                 if (field.initialiser != nullptr) diagnostics_.fail(at, "a field cannot have an initialiser");
-                if (std::any_of(fields.begin(), fields.end(),
-                                [&](const Field& other) { return field.name.is(other.name); }))
+                if (!names.insert(field.name.text).second)
                     diagnostics_.fail(at, "there is already a field '{}'", field.name.text);
                 fields.push_back({field.name.text, with_dimensions(type, field.dimensions, at), field.semantic.text});
                 size += fields.back().type->size();
+                diagnostics_.spend(at, fields.back().type->size());
                 if (size > limits::components)
                     diagnostics_.fail(at, "the struct is larger than the limit of {} components", limits::components);
             }
@@ -115,6 +122,7 @@ const Type* Checker::array_of(const Type* element, int64_t length, Location at) 
     if (length < 1) diagnostics_.fail(at, "the size of an array must be positive, not {}", length);
     if (length * std::max(element->size(), 1U) > limits::components)
         diagnostics_.fail(at, "the array is larger than the limit of {} components", limits::components);
+    diagnostics_.spend(at, length * std::max(element->size(), 1U) + element->name.size() / 8);
     return tree_.types.array(element, static_cast<uint32_t>(length));
 }
 

@@ -1,7 +1,5 @@
 #include "semantics/effects.h"
 
-#include "syntax/limits.h"
-
 namespace shd::semantics {
 
 void EffectFinder::add(Effects& effects, const Node* root) {
@@ -9,6 +7,7 @@ void EffectFinder::add(Effects& effects, const Node* root) {
         const Node* node = unvisited.back();
         unvisited.pop_back();
         if (node == nullptr) continue;
+        diagnostics_.spend(node->location);
         unvisited.insert(unvisited.end(), node->operands.begin(), node->operands.end());
         if (node->kind == Node::Name) effects.read.emplace(node->variable->id, node->variable);
         if (node->kind == Node::Assign || node->kind == Node::AssignAfter || node->kind == Node::Reference)
@@ -17,12 +16,14 @@ void EffectFinder::add(Effects& effects, const Node* root) {
         effects.discards |= node->kind == Node::Clip;
         if (node->kind != Node::Call) continue;
         const Effects& callee = of(*node->function);
+        diagnostics_.spend(node->location, callee.written.size());
         effects.written.insert(callee.written.begin(), callee.written.end());
         effects.discards |= callee.discards;
     }
 }
 
 void EffectFinder::add(Effects& effects, const Statement& statement) {
+    const syntax::Descent descent(diagnostics_, statement.location);
     const bool broke_before = effects.breaks;
     for (const Node* node : {statement.value, statement.step}) add(effects, node);
     if (statement.variable != nullptr) add(effects, statement.variable->initialiser);
@@ -39,14 +40,12 @@ void EffectFinder::add(Effects& effects, const Statement& statement) {
 }
 
 const Effects& EffectFinder::of(const Function& function) {
-    // Recursion and calls nested past the limit stop here; the emitter reports them.
+    // Recursion stops here; the emitter reports it.
     const auto [entry, is_new] = functions_.try_emplace(&function);
     Effects& effects = entry->second;
-    if (!is_new || function.body == nullptr || depth_ > limits::nesting) return effects;
+    if (!is_new || function.body == nullptr) return effects;
     Effects all;
-    ++depth_;
     add(all, *function.body);
-    --depth_;
     std::erase_if(all.written, [](const auto& written) { return written.second->storage == Variable::Local; });
     return effects = all;
 }

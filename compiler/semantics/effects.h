@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "semantics/tree.h"
+#include "syntax/diagnostics.h"
 
 namespace shd::semantics {
 
@@ -21,14 +22,16 @@ struct Effects {
 
 class EffectFinder {
 public:
+    explicit EffectFinder(syntax::Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+
     void add(Effects& effects, const Node* root);
     void add(Effects& effects, const Statement& statement);
 
 private:
     const Effects& of(const Function& function);
 
+    syntax::Diagnostics& diagnostics_;
     std::unordered_map<const Function*, Effects> functions_;
-    size_t depth_ = 0;
 };
 
 }  // namespace shd::semantics

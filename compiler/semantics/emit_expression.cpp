@@ -1,7 +1,7 @@
 #include <algorithm>
+#include <utility>
 
 #include "semantics/emitter.h"
-#include "syntax/limits.h"
 
 namespace shd::semantics {
 namespace {
@@ -30,13 +30,13 @@ Emitter::Emitter(Module& module, syntax::Diagnostics& diagnostics, Outside outsi
     assume_running();
 }
 
-void Emitter::spend(Location at, size_t work) {
-    // Work that emits nothing, such as calls of empty functions, needs a bound too.
-    constexpr size_t work_per_instruction = 8;
-    work_ += work;
-    if (out_.program().size() > limits::instructions || work_ > work_per_instruction * limits::instructions)
-        diagnostics_.stop(at, "inlining and unrolling take the shader past the limit of {} instructions",
+void Emitter::spend(size_t steps) {
+    const uint32_t size = out_.program().size();
+    if (size > limits::instructions)
+        diagnostics_.stop(here_, "inlining and unrolling take the shader past the limit of {} instructions",
                           limits::instructions);
+    const uint32_t growth = size - std::min(size, std::exchange(counted_size_, size));
+    diagnostics_.spend(here_, steps + 3 * growth + variables_.take_visits());
 }
 
 void Emitter::unpack(Term vector, size_t count, Lanes& lanes) {
@@ -52,12 +52,16 @@ Lanes Emitter::zeros(const Type& type) {
 }
 
 Lanes Emitter::evaluate(const Node& node) {
+    const syntax::Descent descent(diagnostics_, here_ = node.location);
     std::vector<const Node*> chain;
     const Node* leftmost = &node;
     for (; is_link(*leftmost); leftmost = leftmost->operands[0]) chain.push_back(leftmost);
-    spend(node.location, 1 + chain.size() + leftmost->type->size() / ir::max_width);
     Lanes lanes = evaluate_leftmost(*leftmost);
-    for (auto link = chain.rbegin(); link != chain.rend(); ++link) lanes = continue_chain(**link, std::move(lanes));
+    spend(lanes.size() / ir::max_width);
+    for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
+        lanes = continue_chain(**link, std::move(lanes));
+        spend(2 + lanes.size() / ir::max_width);
+    }
     return lanes;
 }
 
@@ -192,6 +196,7 @@ Emitter::Arguments Emitter::evaluate_arguments(const Node& node, std::optional<L
             arguments.values.push_back(operand == nullptr ? Lanes{} : evaluate(*operand));
             continue;
         }
+        spend(operand->type->size());
         arguments.places.push_back(locate(*operand->operands[0]));
         const Node* inwards = operand->operands[1];
         arguments.values.push_back(inwards != nullptr ? evaluate_holding(*inwards, read(arguments.places.back()))
@@ -214,6 +219,7 @@ Lanes Emitter::call(const Function& function, std::vector<Lanes>& arguments, Loc
         diagnostics_.stop(at, "'{}' comes to call itself, and HLSL has no recursion", function.name);
     const syntax::NestingGuard guard(depth_, diagnostics_, at, "calls and loops");
 
+    spend(16 + arguments.size());
     calls_.push_back(&function);
     for (size_t n = 0; n < arguments.size(); ++n) bind(*function.parameters[n].variable, arguments[n]);
     variables_.set(*function.result_variable, zeros(*function.result));

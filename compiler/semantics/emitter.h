@@ -92,7 +92,8 @@ private:
     void write_back(const Node& node, const Arguments& arguments);
     ir::Term pack(std::span<const ir::Lane> lanes) { return {out_, out_.compose(lanes)}; }
     void unpack(ir::Term vector, size_t count, Lanes& lanes);
-    void spend(Location at, size_t work = 1);
+    /// Also counts the instructions and the changes of variables since the last call.
+    void spend(size_t steps = 0);
 
     // emit_access.cpp
     static Place whole(const Variable& variable);
@@ -154,7 +155,7 @@ private:
     Outside outside_;
     ir::Builder out_;
     Variables variables_{out_};
-    EffectFinder effects_;
+    EffectFinder effects_{diagnostics_};
 
     Variable broke_;
     Variable continued_;
@@ -171,7 +172,8 @@ private:
     std::set<const Statement*> kept_rolled_;
     bool is_provisional_ = false;
     size_t depth_ = 0;
-    size_t work_ = 0;
+    Location here_;
+    uint32_t counted_size_ = 0;
 };
 
 }  // namespace shd::semantics

@@ -107,6 +107,8 @@ private:
 
     void find_slots(std::vector<Slot>& slots, const Type& type, std::optional<Semantic> semantic, uint32_t offset,
                     std::string_view name, Location at) {
+        const syntax::Descent descent(diagnostics_, at);
+        diagnostics_.spend(at, 16);
         const size_t before = slots.size();
         const auto part = [&](const Type& part_type, std::string_view own, uint32_t part_offset,
                               std::string_view part_name) {

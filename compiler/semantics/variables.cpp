@@ -8,14 +8,14 @@ using ir::Lane;
 using ir::Value;
 
 Lanes& Variables::storage(const Variable& variable) {
-    if (storage_.size() <= variable.id) storage_.resize(variable.id + 1);
-    Lanes& lanes = storage_[variable.id];
-    lanes.resize(variable.type->size());
-    return lanes;
+    const auto [entry, is_new] = storage_.try_emplace(variable.id, variable.type->size());
+    if (is_new) visits_ += variable.type->size();
+    return entry->second;
 }
 
 void Variables::set(const Variable& variable, uint32_t component, Lane lane) {
     Lane& slot = storage(variable)[component];
+    ++visits_;
     if (slot == lane) return;
     journal_.push_back({&variable, component, slot});
     slot = lane;
@@ -59,6 +59,7 @@ void Variables::add_rows(Rows& rows, const Variable& variable) {
 
 Variables::Rows Variables::leave_arm(size_t mark) {
     Rows rows;
+    visits_ += 2 * (journal_.size() - mark);
     for (const Change& change : std::span(journal_).subspan(mark)) {
         if (!storage(*change.variable)[change.component].value) continue;
         rows.push_back(

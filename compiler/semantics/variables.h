@@ -1,5 +1,8 @@
 #pragma once
 
+#include <unordered_map>
+#include <utility>
+
 #include "semantics/intrinsics.h"
 #include "semantics/tree.h"
 
@@ -38,6 +41,9 @@ public:
     /// Emits the phis of an `if` that has just closed.
     void merge(ir::Value condition, const Rows& then_rows, const Rows& else_rows);
 
+    /// How many components have been handled since the last call.
+    size_t take_visits() { return std::exchange(visits_, 0); }
+
     void add_rows(Rows& rows, const Variable& variable);
     ir::Value pack(const Row& row);
     void unpack(const Row& row, ir::Value value);
@@ -53,8 +59,9 @@ private:
     Row current(const Variable& variable, uint32_t first);
 
     ir::Builder& out_;
-    std::deque<Lanes> storage_;  ///< by id; references to it stay valid
+    std::unordered_map<uint32_t, Lanes> storage_;  ///< by id; references to it stay valid
     std::vector<Change> journal_;
+    size_t visits_ = 0;
 };
 
 }  // namespace shd::semantics

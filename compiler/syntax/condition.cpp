@@ -41,6 +41,7 @@ private:
         int64_t left = unary();
         while (binary_precedence(peek()) >= lowest) {
             const Token& op = tokens_[at_++];
+            const NestingGuard guard(depth_, diagnostics_, op.location, "brackets");
             left = apply(op, left, binary(binary_precedence(op) + 1));
         }
         return left;
@@ -114,6 +115,7 @@ bool evaluate_condition(std::span<const Token> line, Macros& macros, Diagnostics
     }
     Tokens expanded;
     macros.expand(resolved, expanded);
+    reject_strays(expanded, diagnostics);
     return Condition(expanded, line[0].location, diagnostics).evaluate() != 0;
 }
 

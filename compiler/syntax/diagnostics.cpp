@@ -3,16 +3,22 @@
 #include <algorithm>
 #include <numeric>
 
-#include "syntax/limits.h"
-
 namespace shd::syntax {
 namespace {
 
 constexpr size_t most_warnings = 100;
 constexpr size_t longest_trail = 8;
 constexpr size_t context_bytes = 100;  ///< shown on each side of the caret
+/// Finding a line means reading the file up to it, so a huge one gets fewer messages.
+constexpr size_t most_bytes_rendered = size_t{64} << 20;
 
 bool is_continuation_byte(char c) { return (c & 0xC0) == 0x80; }
+
+/// Control characters in a shader must not reach the terminal.
+void make_printable(std::string& text) {
+    std::replace_if(
+        text.begin(), text.end(), [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7F; }, '?');
+}
 
 /// Insertions, deletions, replacements and swaps of neighbours.
 size_t edit_distance(std::string_view a, std::string_view b) {
@@ -36,14 +42,13 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string Diagnostics::render(Location at, std::string_view severity, std::string_view message) const {
+std::string Diagnostics::render(Location at, std::string_view severity, std::string_view message) {
+    bytes_rendered_ += sources_.file(at.file).text.size() + 1024;
     const Position position = sources_.position(at);
     size_t start = position.before.size() - std::min(position.before.size(), context_bytes);
     while (start > 0 && is_continuation_byte(position.text[start])) --start;
     std::string shown(position.text.substr(start, position.before.size() - start + context_bytes));
-    // Control characters in a shader must not reach the terminal.
-    std::replace_if(
-        shown.begin(), shown.end(), [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7F; }, '?');
+    make_printable(shown);
     std::string indent;
     for (const char c : position.before.substr(start))
         if (!is_continuation_byte(c)) indent += c == '\t' ? '\t' : ' ';
@@ -52,7 +57,10 @@ std::string Diagnostics::render(Location at, std::string_view severity, std::str
 }
 
 void Diagnostics::report(bool is_error, Location at, std::string message) {
-    if (!is_error && all_.size() >= most_warnings) return;
+    const bool has_said_enough = bytes_rendered_ > most_bytes_rendered;
+    if (!is_error && (has_said_enough || all_.size() >= most_warnings)) return;
+    if (has_said_enough && error_count_ > 0) throw FatalFailure{};
+    make_printable(message);
     std::string text = render(at, is_error ? "error" : "warning", message);
     Location origin = at;
     for (size_t shown = 0; origin.expansion != 0; ++shown) {
@@ -71,7 +79,23 @@ void Diagnostics::report(bool is_error, Location at, std::string message) {
 
     const Position position = sources_.position(at);
     all_.push_back({is_error, sources_.file(at.file).name, position.line, position.column, std::move(message), text});
-    if (is_error && ++error_count_ == limits::errors) throw FatalFailure{};
+    if (is_error && ++error_count_ >= limits::errors) throw FatalFailure{};
+}
+
+void Diagnostics::stop_for_steps(Location at) {
+    stop(at, "the shader takes more than the limit of {} steps to compile", limits::steps);
+}
+
+void Diagnostics::stop_for_depth(Location at) {
+    if (!has_large_stack_) throw NeedsStack{};
+    stop(at, "operators, statements, calls and types together nest deeper than the limit of {}", limits::depth);
+}
+
+void Diagnostics::start_again_deeper(size_t count) {
+    all_.resize(count);
+    error_count_ = steps_ = bytes_rendered_ = 0;
+    depth_left_ = limits::depth;
+    has_large_stack_ = true;
 }
 
 NestingGuard::NestingGuard(size_t& depth, Diagnostics& diagnostics, Location at, std::string_view what)

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "syntax/limits.h"
 #include "syntax/source.h"
 
 namespace shd::syntax {
@@ -23,7 +24,10 @@ struct Diagnostic {
 struct Failure {};
 /// Thrown once an error is on record, to abandon the compilation.
 struct FatalFailure {};
+/// Thrown when recursion goes deeper than the caller's stack can be trusted with.
+struct NeedsStack {};
 
+/// The faults of one compilation, and how near it has come to the limits on its time, memory and stack.
 class Diagnostics {
 public:
     explicit Diagnostics(const Sources& sources) : sources_(sources) {}
@@ -43,16 +47,50 @@ public:
         throw FatalFailure{};
     }
 
+    /// Whatever takes time or memory out of proportion to the text must be counted here.
+    void spend(Location at, size_t steps = 1) {
+        if ((steps_ += steps) > limits::steps) stop_for_steps(at);
+    }
+    /// Forgets all but the first `count` diagnostics, and allows the depth that a large stack has room for.
+    void start_again_deeper(size_t count);
+
     size_t error_count() const { return error_count_; }
     const std::vector<Diagnostic>& all() const { return all_; }
 
 private:
+    friend class Descent;
+
+    /// Real shaders stay within this, and it takes under 256 KiB.
+    static constexpr size_t depth_on_any_stack = 128;
+
+    [[noreturn]] void stop_for_steps(Location at);
+    [[noreturn]] void stop_for_depth(Location at);
     void report(bool is_error, Location at, std::string message);
-    std::string render(Location at, std::string_view severity, std::string_view message) const;
+    std::string render(Location at, std::string_view severity, std::string_view message);
 
     const Sources& sources_;
     std::vector<Diagnostic> all_;
     size_t error_count_ = 0;
+    size_t bytes_rendered_ = 0;
+    size_t steps_ = 0;
+    size_t depth_left_ = depth_on_any_stack;
+    bool has_large_stack_ = false;
+};
+
+/// Every cycle of recursion after the preprocessor holds one of these.
+class Descent {
+public:
+    Descent(Diagnostics& diagnostics, Location at) : depth_left_(diagnostics.depth_left_) {
+        if (depth_left_ == 0) diagnostics.stop_for_depth(at);
+        diagnostics.spend(at);
+        --depth_left_;
+    }
+    ~Descent() { ++depth_left_; }
+    Descent(const Descent&) = delete;
+    Descent& operator=(const Descent&) = delete;
+
+private:
+    size_t& depth_left_;
 };
 
 /// Counts one level of nesting while it lives, and stops the compilation past the limit.

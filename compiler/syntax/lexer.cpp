@@ -11,6 +11,9 @@ namespace {
 
 using namespace std::string_view_literals;
 
+constexpr std::string_view byte_order_mark = "\uFEFF";
+
+bool is_ascii(char c) { return (c & 0x80) == 0; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
@@ -63,7 +66,11 @@ private:
             token.starts_line |= c == '\n';
             ++at_;
         } else if (c == '/' && peek(1) == '/') {
-            while (at_ < text_.size() && peek() != '\n') at_ += peek() == '\\' && peek(1) == '\n' ? 2 : 1;
+            // In Shift JIS, GBK and Big5, the second byte of a character may be that of a backslash.
+            while (at_ < text_.size() && peek() != '\n')
+                at_ += peek() == '\\' && peek(1) == '\n' && is_ascii(text_[at_ - 1]) ? 2 : 1;
+        } else if (c == byte_order_mark[0] && text_.substr(at_).starts_with(byte_order_mark)) {
+            at_ += byte_order_mark.size();  // of a file that was joined on
         } else if (c == '/' && peek(1) == '*') {
             const size_t end = text_.find("*/", at_ + 2);
             if (end == std::string_view::npos) diagnostics_.stop(location(at_), "this comment is never closed");
@@ -82,8 +89,9 @@ private:
         if (is_digit(c) || (c == '.' && is_digit(peek(1)))) return scan_number();
         if (c == '"' || c == '\'') return scan_string(c);
         if (!is_letter(c)) return scan_symbol();
+        const size_t begin = at_;
         while (is_letter(peek()) || is_digit(peek())) ++at_;
-        return Token::Name;
+        return at_ - begin > limits::name_length ? Token::Stray : Token::Name;
     }
 
     Token::Kind scan_number() {
@@ -155,23 +163,39 @@ std::optional<Number> parse_real(std::string_view text) {
     return number;
 }
 
+std::string describe_stray(const Token& token) {
+    const std::string_view text = token.text;
+    if (is_letter(text[0])) return fmt::format("this name is longer than the limit of {}", limits::name_length);
+    if (text[0] == '"' || text[0] == '\'')
+        return fmt::format("this string is not closed on its line{}", text.find("\u201D") != std::string_view::npos
+                                                                          ? "; a typographic quote does not close it"
+                                                                          : "");
+    // What word processors and web pages put in place of ASCII, in UTF-8 and in Windows-1252.
+    const auto is_among = [&](std::initializer_list<std::string_view> all) {
+        return std::find(all.begin(), all.end(), text) != all.end();
+    };
+    if (is_among({"\u00A0", "\u202F", "\xA0"})) return "this is a no-break space; replace it with a plain space";
+    if (text == "\u3000" || (text >= "\u2000" && text <= "\u200D"))
+        return "this is a wide or invisible space; replace it with a plain space";
+    if (is_among({"\u2018", "\u2019", "\u201C", "\u201D", "\u201E", "\u00AB", "\x84", "\x91", "\x92", "\x93", "\x94"}))
+        return "this is a typographic quote; replace it with a plain \"";
+    if (is_among({"\u2013", "\u2014", "\u2212", "\x96", "\x97"}))
+        return "this is a typographic dash; replace it with a plain -";
+    if (text >= "\uFF01" && text <= "\uFF5E") return "this is a full-width character; replace it with the ASCII one";
+    if (text[0] > ' ' && text[0] < 0x7F) return fmt::format("stray '{}'", text[0]);
+    return fmt::format("stray byte 0x{:02X}; only comments and strings may hold characters outside ASCII",
+                       static_cast<unsigned char>(text[0]));
+}
+
 }  // namespace
 
 Tokens tokenise(std::string_view text, Location start, Diagnostics& diagnostics) {
     return Lexer(text, start, diagnostics).run();
 }
 
-std::string describe_stray(const Token& token) {
-    const std::string_view text = token.text;
-    if (text[0] == '"' || text[0] == '\'') return "this string is not closed on its line";
-    if (text == "\u00A0" || text == "\xA0") return "this is a no-break space; replace it with a plain space";
-    for (const std::string_view quote : {"\u2018"sv, "\u2019"sv, "\u201C"sv, "\u201D"sv})
-        if (text == quote) return "this is a typographic quote; replace it with a plain \"";
-    for (const std::string_view dash : {"\u2013"sv, "\u2014"sv, "\u2212"sv})
-        if (text == dash) return "this is a typographic dash; replace it with a plain -";
-    if (text[0] > ' ' && text[0] < 0x7F) return fmt::format("stray '{}'", text[0]);
-    return fmt::format("stray byte 0x{:02X}; only comments and strings may hold characters outside ASCII",
-                       static_cast<unsigned char>(text[0]));
+void reject_strays(std::span<const Token> tokens, Diagnostics& diagnostics) {
+    for (const Token& token : tokens)
+        if (token.kind == Token::Stray) diagnostics.fail(token.location, "{}", describe_stray(token));
 }
 
 std::optional<Number> parse_number(std::string_view text) {

@@ -29,8 +29,8 @@ using Tokens = std::vector<Token>;
 /// `text` must outlive the tokens. It starts at `start`.
 Tokens tokenise(std::string_view text, Location start, Diagnostics& diagnostics);
 
-/// Says what is wrong with a stray token, naming its likely cause.
-std::string describe_stray(const Token& token);
+/// Fails at the first stray token, if there is one, naming its likely cause.
+void reject_strays(std::span<const Token> tokens, Diagnostics& diagnostics);
 
 struct Number {
     enum Kind : uint8_t { Int, Uint, Half, Float };

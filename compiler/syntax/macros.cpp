@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "syntax/limits.h"
-
 namespace shd::syntax {
 
 /// Reads text, with the results of expansions put back in front of it. A macro stays switched off
@@ -57,6 +55,7 @@ void Macros::define(std::span<const Token> line, bool pinned) {
     if (at < line.size() && line[at].is("(") && !line[at].follows_space) {
         auto& parameters = macro.parameters.emplace();
         for (++at; at < line.size() && !line[at].is(")"); ++at) {
+            reject_strays(line.subspan(at, 1), diagnostics_);
             const bool wants_name = line[at - 1].kind != Token::Name;
             if (wants_name ? line[at].kind != Token::Name : !line[at].is(","))
                 diagnostics_.fail(line[at].location, "expected {} in the parameters of '{}'",
@@ -93,6 +92,7 @@ void Macros::spend(size_t bytes, Location at) {
 void Macros::expand(std::span<const Token> text, Tokens& out) {
     Reader reader(text);
     while (Token token = reader.take()) {
+        diagnostics_.spend(token.location);
         const auto found = token.kind == Token::Name && !token.never_expands ? macros_.find(token.text) : macros_.end();
         if (found == macros_.end()) {
             out.push_back(token.text.starts_with("__") ? built_in(token) : token);
@@ -134,6 +134,7 @@ std::vector<Tokens> Macros::read_arguments(Reader& reader, const Token& name, co
 }
 
 Tokens Macros::substitute(const Token& name, const Macro& macro, const std::vector<Tokens>& arguments) {
+    diagnostics_.spend(name.location, 4 + macro.body.size() * (1 + arguments.size() / 8));
     const uint32_t expansion = sources_.add_expansion(name.text, name.location);
     const auto argument_at = [&](size_t at) -> const Tokens* {
         for (size_t n = 0; n < arguments.size() && at < macro.body.size(); ++n)
@@ -184,12 +185,13 @@ void Macros::paste(Tokens& out, std::span<const Token> right) {
 }
 
 Token Macros::built_in(Token name) {
+    if (!name.is("__LINE__") && !name.is("__FILE__")) return name;
     Location use = name.location;
     while (use.expansion != 0) use = sources_.expansion(use.expansion).call;
-    if (name.is("__LINE__"))
-        return {sources_.keep(std::to_string(sources_.position(use).line)), name.location, Token::Number};
-    if (name.is("__FILE__")) return stringise({Token{sources_.file(use.file).name, use, Token::Name}}, name.location);
-    return name;
+    const SourceFile& file = sources_.file(use.file);
+    diagnostics_.spend(use, (file.text.size() + file.name.size()) / 32);
+    if (name.is("__FILE__")) return stringise({Token{file.name, use, Token::Name}}, name.location);
+    return {sources_.keep(std::to_string(sources_.position(use).line)), name.location, Token::Number};
 }
 
 }  // namespace shd::syntax

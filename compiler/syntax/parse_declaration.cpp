@@ -84,7 +84,7 @@ unsigned Parser::parse_modifiers() {
 }
 
 const ast::TypeName* Parser::parse_type() {
-    const NestingGuard guard = nest("types");
+    const Descent descent = descend();
     ast::TypeName& type = unit_.type_names.emplace_back();
     type.modifiers = parse_modifiers();
     type.is_unsigned = accept("unsigned");
@@ -111,7 +111,7 @@ void Parser::parse_struct(ast::TypeName& type) {
     type.defines_struct = true;
     const size_t outer_names = declared_.size();
     type.fields = parse_members();
-    declared_.resize(outer_names);
+    forget_names(outer_names);
     declare_name(type.name, true);
 }
 
@@ -168,7 +168,7 @@ void Parser::parse_bindings(Token& semantic, Token& binding) {
         expect("(");
         // A profile may come first, as in register(ps, s0), and a component or a space after.
         while (!accept(")")) {
-            if (!peek() || peek().is(";")) fail_expecting("')'");
+            if (!peek() || peek().is(";") || peek().kind == Token::Stray) fail_expecting("')'");
             const Token word = take();
             if (is_register && word.text.size() > 1 && parse_number(word.text.substr(1))) binding = word;
         }
@@ -178,14 +178,14 @@ void Parser::parse_bindings(Token& semantic, Token& binding) {
 std::vector<const Declaration*> Parser::parse_annotations() {
     std::vector<const Declaration*> annotations;
     if (!accept("<")) return annotations;
-    const NestingGuard guard = nest("annotations");
+    const Descent descent = descend();
     const size_t outer_names = declared_.size();
     while (!peek().text.starts_with('>')) {
         if (accept(";")) continue;
         annotations.push_back(parse_declaration());
         expect(";");
     }
-    declared_.resize(outer_names);
+    forget_names(outer_names);
     expect_closing_angle();
     return annotations;
 }
@@ -213,7 +213,7 @@ ast::Function Parser::parse_function(const ast::TypeName* result) {
         parse_block(body);
         function.body = &body;
     }
-    declared_.resize(outer_names);
+    forget_names(outer_names);
     return function;
 }
 

@@ -16,6 +16,7 @@ ast::State Parser::parse_state() {
         braces += peek().is("{") ? 1 : peek().is("}") ? -1 : 0;
         state.value.push_back(take());
     }
+    reject_strays(state.value, diagnostics_);
     if (state.value.empty()) fail_expecting("a value");
     return state;
 }
@@ -65,7 +66,7 @@ ast::Pass Parser::parse_pass() {
 
 /// Reads `compile ps_3_0 F()`, `CompileShader(ps_4_0, F())`, `F()` or `NULL`, and gives the call.
 const ast::Expr* Parser::parse_shader_value() {
-    const NestingGuard guard = nest("brackets");
+    const Descent descent = descend();
     if (accept("NULL") || accept("null")) return nullptr;
     if (peek().is("asm")) diagnostics_.fail(peek().location, "shaders in assembly language are not supported");
     const bool has_profile = accept("CompileShader");

@@ -29,7 +29,8 @@ const Expr* Parser::parse_initialiser() {
     if (peek().is("compile") && peek(1).kind == Token::Name)
         diagnostics_.fail(peek().location, "a variable that holds a shader is not supported; compile it in the pass");
     if (!peek().is("{")) return parse_assignment();
-    const NestingGuard guard = nest("brackets");
+    const NestingGuard guard = nest_brackets();
+    const Descent descent = descend();
     Expr& list = make(Expr::List, take());
     while (!peek().is("}")) {
         list.operands.push_back(parse_initialiser());
@@ -40,7 +41,7 @@ const Expr* Parser::parse_initialiser() {
 }
 
 const Expr* Parser::parse_assignment() {
-    const NestingGuard guard = nest("brackets");
+    const Descent descent = descend();
     const Expr* left = parse_binary(1);
     if (peek().is("?")) {
         Expr& choice = make(Expr::Conditional, take(), {left});
@@ -57,6 +58,7 @@ const Expr* Parser::parse_assignment() {
 const Expr* Parser::parse_binary(int lowest) {
     const Expr* left = parse_unary();
     for (int precedence = 0; (precedence = binary_precedence(peek())) >= lowest;) {
+        const Descent descent = descend();
         const Token op = take();
         left = &make(Expr::Binary, op, {left, parse_binary(precedence + 1)});
     }
@@ -66,7 +68,7 @@ const Expr* Parser::parse_binary(int lowest) {
 const Expr* Parser::parse_unary() {
     const Token& token = peek();
     if (token.is("-") || token.is("+") || token.is("!") || token.is("~") || token.is("++") || token.is("--")) {
-        const NestingGuard guard = nest("operators");
+        const Descent descent = descend();
         const Token op = take();
         return &make(Expr::Prefix, op, {parse_unary()});
     }
@@ -80,10 +82,11 @@ const Expr* Parser::parse_cast() {
     const bool may_be_cast = is_type(peek()) || at_declaration();
     const ast::TypeName* type = may_be_cast ? parse_type() : nullptr;
     if (type == nullptr || peek().is("(")) {
+        diagnostics_.spend(peek().location, 8 * (at_ - bracket - 1));  // what was read will be read again
         at_ = bracket;
         return nullptr;
     }
-    const NestingGuard guard = nest("operators");
+    const Descent descent = descend();
     Expr& cast = make(Expr::Cast, tokens_[bracket], {nullptr});
     cast.type = type;
     while (accept("[")) {
@@ -96,24 +99,23 @@ const Expr* Parser::parse_cast() {
 }
 
 const Expr* Parser::parse_postfix(const Expr* operand) {
-    Expr* outer = nullptr;
-    if (accept(".")) {
-        outer = &make(Expr::Member, expect_name("a member or a swizzle"), {operand});
-        if (peek().is("(")) {
+    for (Expr* outer = nullptr;; operand = outer) {
+        if (accept(".")) {
+            outer = &make(Expr::Member, expect_name("a member or a swizzle"), {operand});
+            if (!peek().is("(")) continue;
             outer->kind = Expr::Method;
             parse_arguments(outer->operands);
+        } else if (peek().is("[")) {
+            const NestingGuard guard = nest_brackets();
+            outer = &make(Expr::Index, take(), {operand});
+            outer->operands.push_back(parse_expression());
+            expect("]");
+        } else if (peek().is("++") || peek().is("--")) {
+            outer = &make(Expr::Postfix, take(), {operand});
+        } else {
+            return operand;
         }
-    } else if (peek().is("[")) {
-        outer = &make(Expr::Index, take(), {operand});
-        outer->operands.push_back(parse_expression());
-        expect("]");
-    } else if (peek().is("++") || peek().is("--")) {
-        outer = &make(Expr::Postfix, take(), {operand});
-    } else {
-        return operand;
     }
-    const NestingGuard guard = nest("operators");
-    return parse_postfix(outer);
 }
 
 const Expr* Parser::parse_primary() {
@@ -124,7 +126,9 @@ const Expr* Parser::parse_primary() {
         while (peek().kind == Token::String) text.operands.push_back(&make(Expr::Literal, take()));
         return &text;
     }
-    if (accept("(")) {
+    if (token.is("(")) {
+        const NestingGuard guard = nest_brackets();
+        take();
         const Expr* inner = parse_expression();
         expect(")");
         return inner;
@@ -145,6 +149,7 @@ const Expr* Parser::parse_primary() {
 }
 
 void Parser::parse_arguments(std::vector<const Expr*>& arguments) {
+    const NestingGuard guard = nest_brackets();
     expect("(");
     if (accept(")")) return;
     do arguments.push_back(parse_assignment());

@@ -16,13 +16,17 @@ std::vector<ast::Attribute> Parser::parse_attributes() {
 }
 
 const Stmt* Parser::parse_statement() {
-    const NestingGuard guard = nest("statements");
+    const Descent descent = descend();
     Stmt& statement = unit_.statements.emplace_back();
     statement.attributes = parse_attributes();
     statement.token = peek();
     if (peek().is("{")) {
+        const NestingGuard guard = nest_brackets();
         parse_block(statement);
-    } else if (peek().is("if")) {
+        return &statement;
+    }
+    const NestingGuard guard(statements_, diagnostics_, peek().location, "statements");
+    if (peek().is("if")) {
         parse_if(statement);
     } else if (accept("for")) {
         parse_for(statement);
@@ -84,7 +88,7 @@ void Parser::parse_block(Stmt& block) {
     expect("{");
     const size_t outer_names = declared_.size();
     parse_statements(block.statements);
-    declared_.resize(outer_names);
+    forget_names(outer_names);
     expect("}");
 }
 

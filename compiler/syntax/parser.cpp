@@ -1,6 +1,5 @@
 #include "syntax/parser.h"
 
-#include <algorithm>
 #include <unordered_set>
 
 #include "syntax/builtin_types.h"
@@ -52,6 +51,7 @@ std::vector<const ast::Stmt*> Parser::parse_snippet(Tokens tokens) {
 
 Token Parser::take() {
     const Token& token = peek();
+    diagnostics_.spend(token.location);
     if (token) ++at_;
     return token;
 }
@@ -82,7 +82,7 @@ Token Parser::expect_name(std::string_view what) {
 
 void Parser::fail_expecting(std::string_view what) {
     const Token& found = peek();
-    if (found.kind == Token::Stray) diagnostics_.fail(found.location, "{}", describe_stray(found));
+    reject_strays({&found, 1}, diagnostics_);
     if (!found) diagnostics_.stop(found.location, "expected {}, but the text ends here", what);
     if (found.starts_line && at_ > 0 && (what == "';'" || what == "')'")) {
         // What is missing belongs at the end of the line before.
@@ -112,14 +112,19 @@ void Parser::recover(size_t start) {
 
 bool Parser::is_type(const Token& token) const {
     if (token.kind != Token::Name) return false;
-    const auto found =
-        std::find_if(declared_.rbegin(), declared_.rend(), [&](auto& entry) { return token.is(entry.name); });
-    if (found != declared_.rend()) return found->names_type;
+    if (const auto found = names_type_.find(token.text); found != names_type_.end() && !found->second.empty())
+        return found->second.back();
     return numeric_type_name(token.text) || other_type_name(token.text);
 }
 
 void Parser::declare_name(const Token& name, bool names_type) {
-    if (names_type || is_type(name)) declared_.push_back({name.text, names_type});
+    if (!names_type && !is_type(name)) return;
+    declared_.push_back(name.text);
+    names_type_[name.text].push_back(names_type);
+}
+
+void Parser::forget_names(size_t kept) {
+    for (; declared_.size() > kept; declared_.pop_back()) names_type_[declared_.back()].pop_back();
 }
 
 }  // namespace shd::syntax

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "syntax/ast.h"
 
 namespace shd::syntax {
@@ -26,9 +28,11 @@ private:
     Token expect_name(std::string_view what);
     [[noreturn]] void fail_expecting(std::string_view what);
     void recover(size_t start);
-    NestingGuard nest(std::string_view what) { return {depth_, diagnostics_, peek().location, what}; }
+    NestingGuard nest_brackets() { return {brackets_, diagnostics_, peek().location, "brackets"}; }
+    Descent descend() { return {diagnostics_, peek().location}; }
     bool is_type(const Token& token) const;
     void declare_name(const Token& name, bool names_type);
+    void forget_names(size_t kept);
 
     // parse_declaration.cpp
     void parse_item();
@@ -77,19 +81,16 @@ private:
     void parse_arguments(std::vector<const ast::Expr*>& arguments);
     ast::Expr& make(ast::Expr::Kind kind, const Token& token, std::vector<const ast::Expr*> operands = {});
 
-    struct DeclaredName {
-        std::string_view name;
-        bool names_type;
-    };
-
     ast::Unit& unit_;
     Diagnostics& diagnostics_;
     Tokens tokens_;
     size_t at_ = 0;
-    size_t depth_ = 0;
+    size_t brackets_ = 0;
+    size_t statements_ = 0;
     bool in_snippet_ = false;
     /// The user's types in scope, and the variables that hide them: (a)-b is a cast only if a is a type.
-    std::vector<DeclaredName> declared_;
+    std::vector<std::string_view> declared_;
+    std::unordered_map<std::string_view, std::vector<bool>> names_type_;  ///< for each declaration of a name
 };
 
 }  // namespace shd::syntax

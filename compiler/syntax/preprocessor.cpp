@@ -8,6 +8,8 @@
 namespace shd::syntax {
 namespace {
 
+constexpr size_t steps_to_find_file = 2000;
+
 /// The source text that a run of tokens on one line spans.
 std::string_view spelling(std::span<const Token> tokens) {
     if (tokens.empty()) return "";
@@ -85,6 +87,7 @@ bool Preprocessor::holds(std::span<const Token> line) {
 }
 
 const Token& Preprocessor::macro_name(std::span<const Token> line) {
+    reject_strays(line.first(std::min<size_t>(line.size(), 2)), diagnostics_);
     if (line.size() < 2 || line[1].kind != Token::Name)
         diagnostics_.fail(line[0].location, "#{} needs the name of a macro", line[0].text);
     return line[1];
@@ -103,9 +106,10 @@ void Preprocessor::read_directive(std::span<const Token> line, Tokens& out) {
         diagnostics_.stop(name.location, "#error {}", spelling(line.subspan(1)));
     } else if (name.is("pragma")) {
         if (line.size() > 1 && line[1].is("once")) included_once_.insert(sources_.file(name.location.file).name);
-    } else if (name.is("version")) {
-        diagnostics_.stop(name.location, "#version belongs to GLSL, and shd compiles HLSL");
+    } else if (name.is("version") || name.is("extension")) {
+        diagnostics_.stop(name.location, "#{} belongs to GLSL, and shd compiles HLSL", name.text);
     } else if (!name.is("line")) {
+        reject_strays({&name, 1}, diagnostics_);
         diagnostics_.fail(name.location, "unknown directive '#{}'", name.text);
     }
 }
@@ -117,11 +121,15 @@ void Preprocessor::include(std::span<const Token> line, Tokens& out) {
     const std::string_view quoted = expanded.size() == 1 ? expanded[0].text : spelling(line.subspan(1));
     const bool is_quoted = quoted.size() > 2 && ((quoted.front() == '"' && quoted.back() == '"') ||
                                                  (quoted.front() == '<' && quoted.back() == '>'));
-    if (!is_quoted) diagnostics_.fail(at, "#include needs a \"file\" or a <file>");
+    if (!is_quoted) {
+        reject_strays(line, diagnostics_);
+        diagnostics_.fail(at, "#include needs a \"file\" or a <file>");
+    }
 
     const std::string_view name = quoted.substr(1, quoted.size() - 2);
     const auto found = include_ ? include_(name, sources_.file(at.file).name) : std::nullopt;
     if (!found) diagnostics_.stop(at, "cannot find the included file '{}'", name);
+    diagnostics_.spend(at, steps_to_find_file + found->text.size() / 32);
     if (included_once_.contains(found->name)) return;
     const NestingGuard guard(depth_, diagnostics_, at, "includes");
     read_file(sources_.add_file(found->name, found->text, at), out);

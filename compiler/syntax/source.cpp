@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "syntax/limits.h"
+
 namespace shd::syntax {
 namespace {
 
@@ -11,6 +13,7 @@ char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + '
 
 uint32_t Sources::add_file(std::string name, std::string_view text, std::optional<Location> included_at) {
     if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+    text = text.substr(0, 2 * limits::source_bytes);  // past the limit, whatever its line endings
     std::string lines;
     lines.reserve(text.size());
     for (size_t at = 0; at < text.size(); ++at)

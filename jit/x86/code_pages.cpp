@@ -4,19 +4,26 @@
 
 #include <cerrno>
 #include <cstring>
-#include <system_error>
 
 namespace shd::jit::x86 {
+
+bool can_execute() try {
+    const std::byte code{};
+    const CodePages pages({&code, 1});
+    return true;
+} catch (const std::exception&) {
+    return false;
+}
 
 CodePages::CodePages(std::span<const std::byte> code)
     : start_(mmap(nullptr, code.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)),
       size_(code.size()) {
-    if (start_ == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "no memory for code");
+    if (start_ == MAP_FAILED) throw std::bad_alloc();
     std::memcpy(start_, code.data(), size_);
     if (mprotect(start_, size_, PROT_READ | PROT_EXEC) != 0) {
         const int reason = errno;
         munmap(start_, size_);
-        throw std::system_error(reason, std::generic_category(), "the system refuses executable memory");
+        throw ExecutionRefused(reason, std::generic_category(), "the system refuses executable memory");
     }
 }
 

@@ -2,13 +2,21 @@
 
 #include <cstddef>
 #include <span>
+#include <system_error>
 
 namespace shd::jit::x86 {
+
+struct ExecutionRefused : std::system_error {
+    using system_error::system_error;
+};
+
+/// Asks the system, whose answer may change as a process enters a sandbox.
+bool can_execute();
 
 /// Machine code in pages of its own, which are never writable and executable at once.
 class CodePages {
 public:
-    /// Throws `std::system_error` if the system refuses.
+    /// Throws `ExecutionRefused` or `std::bad_alloc`.
     explicit CodePages(std::span<const std::byte> code);
     ~CodePages();
     CodePages(const CodePages&) = delete;

@@ -1,7 +1,7 @@
 """Runs HLSL on NumPy arrays: pixel shaders on pictures, and any function on numbers."""
 from ._functions import Function, Script
 from ._pictures import Picture, Shader, Stream, library
-from ._shared import Diagnostic, Error, Options, Parameter, Stop, version
+from ._shared import Diagnostic, Error, Options, Parameter, Stop, best_backend, version
 
 __all__ = [
     "Diagnostic",
@@ -14,6 +14,7 @@ __all__ = [
     "Shader",
     "Stop",
     "Stream",
+    "best_backend",
     "library",
 ]
 __version__ = version()

@@ -17,6 +17,7 @@ Include = Callable[[str, str], Union[None, Text, tuple[str, Text]]]
 Values = Mapping[str, ArrayLike]
 
 _CAUSES = ("shader", "argument", "unknown name", "system", "cancelled", "deadline")
+_BACKENDS = ("auto", "interp", "sse2", "avx2", "avx512")
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,11 @@ class Error(Exception):
         super().__init__("".join(diagnostic.text for diagnostic in diagnostics).rstrip() or message)
         self.cause = cause
         self.diagnostics = list(diagnostics)
+
+
+def best_backend() -> str:
+    """What "auto" stands for here and now: "interp" if the system refuses executable memory."""
+    return _BACKENDS[int(_c.dll.shd_best_backend())]
 
 
 def version() -> str:
@@ -179,7 +185,7 @@ class Options:
         return byref(
             _c.RunOptions(
                 sizeof(_c.RunOptions),
-                backend=number_of(self.backend, ("auto", "interp", "sse2", "avx2", "avx512"), "the back end"),
+                backend=number_of(self.backend, _BACKENDS, "the back end"),
                 threads=self.threads,
                 filter=number_of(self.filter, (None, "point", "linear"), "the filter"),
                 address=number_of(self.address, (None, "clamp", "wrap", "mirror", "border"), "the address mode"),

@@ -196,6 +196,7 @@ shd_error* shd_set_time(shd_bindings* bindings, int64_t frame, double seconds) {
 }
 
 int shd_is_available(int backend) { return static_cast<int>(is_available(choice<Backend>(backend))); }
+int shd_best_backend(void) { return static_cast<int>(best_backend()); }
 
 shd_error* shd_stop_new(shd_stop** stop) {
     return create(stop, [] { return std::stop_source(); });

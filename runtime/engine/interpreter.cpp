@@ -219,6 +219,12 @@ private:
                 });
             return;
         }
+        case Op::Lookup:
+            return each_lane([&](uint32_t lane) {
+                auto bytes = std::bit_cast<std::array<std::byte, 4>>(in[0][lane]);
+                for (std::byte& byte : bytes) byte = job_.lookups[step.imm][std::to_integer<size_t>(byte)];
+                result[lane] = std::bit_cast<uint32_t>(bytes);
+            });
         case Op::Exit: return each_lane_of(in[1], [&](uint32_t lane) { result[lane] = in[0][lane]; });
         case Op::ArrayLoad: return each_lane([&](uint32_t lane) { result[lane] = element(lane); });
         case Op::ArrayStore: return each_lane_of(in[2], [&](uint32_t lane) { element(lane) = in[1][lane]; });

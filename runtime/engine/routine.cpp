@@ -22,12 +22,13 @@ Routine::Routine(const ir::Program& program, uint32_t uniform_count, passes::Lev
     rows_ = TableProgram(stages.rows);
     pixels_ = std::move(stages.pixels);
     if (engine.isa) inspector_ = jit::x86::LoadInspector(pixels_);
-    else interpreter_ = Interpreter(pixels_);
 }
 
 void Invocation::bind(std::shared_ptr<const Routine> routine, const Arguments& arguments) {
-    if (routine != routine_)
+    if (routine != routine_) {
         for (TableCache* cache : {&frame_, &columns_, &rows_}) cache->forget();
+        interpreter_.reset();
+    }
     routine_ = std::move(routine);
 
     frame_.update(routine_->frame_, arguments.uniforms, 1, arguments.limits);
@@ -64,11 +65,20 @@ void Invocation::fill_lookups() {
 }
 
 void Invocation::generate_code() {
-    const auto isa = routine_->engine_.isa;
-    if (!isa || kernel_) return;
+    if (kernel_ || interpreter_) return;
+    try {
+        if (const auto isa = routine_->engine_.isa) return find_kernel(*isa);
+    } catch (const jit::x86::ExecutionRefused&) {
+        if (!routine_->engine_.may_fall_back) throw;
+    }
+    interpreter_ =
+        routine_->interpreter_.find_or_make({}, [&] { return std::make_shared<Interpreter>(routine_->pixels_); });
+}
+
+void Invocation::find_kernel(jit::x86::Isa isa) {
     const ir::FloatMode mode(routine_->underflow_);  // lowering may fold what the interpreter would compute
     auto kernel = routine_->kernels_.find_or_make(
-        accesses_, [&] { return std::make_shared<jit::x86::Kernel>(routine_->pixels_, accesses_, *isa); });
+        accesses_, [&] { return std::make_shared<jit::x86::Kernel>(routine_->pixels_, accesses_, isa); });
     kernel->plan(job_, schedule_);
     kernel_ = std::move(kernel);
 }
@@ -79,11 +89,11 @@ std::string Invocation::listing() const {
 
 void Invocation::make_room(jit::Workspace& workspace) const {
     if (kernel_) kernel_->make_room(job_, workspace);
-    else routine_->interpreter_.make_room(workspace);
+    else interpreter_->make_room(workspace);
 }
 
 bool Invocation::run(const jit::Job& job, jit::Rows rows, jit::Workspace& workspace) const {
-    return kernel_ ? kernel_->run(job, schedule_, rows, workspace) : routine_->interpreter_.run(job, rows, workspace);
+    return kernel_ ? kernel_->run(job, schedule_, rows, workspace) : interpreter_->run(job, rows, workspace);
 }
 
 }  // namespace shd

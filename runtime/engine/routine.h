@@ -1,5 +1,7 @@
 #pragma once
 
+#include <variant>
+
 #include "engine/cache.h"
 #include "engine/tables.h"
 #include "ir/float_mode.h"
@@ -12,6 +14,7 @@ namespace shd {
 struct Engine {
     std::optional<jit::x86::Isa> isa;  ///< none for the interpreter
     bool fuses = true;                 ///< multiplications and additions
+    bool may_fall_back = false;        ///< to the interpreter, if the system refuses executable memory
 
     bool operator==(const Engine&) const = default;
 };
@@ -37,7 +40,7 @@ private:
     TableProgram rows_;
     std::vector<Interpreter> lookups_;
     ir::Program pixels_;
-    Interpreter interpreter_;
+    Cache<std::monostate, Interpreter> interpreter_;
     jit::x86::LoadInspector inspector_;
     Cache<Accesses, jit::x86::Kernel> kernels_;
 };
@@ -70,6 +73,7 @@ public:
 
 private:
     void fill_lookups();
+    void find_kernel(jit::x86::Isa isa);
 
     std::shared_ptr<const Routine> routine_;
     TableCache frame_;
@@ -83,6 +87,7 @@ private:
     bool is_inspected_ = false;
     Routine::Accesses accesses_;
     std::shared_ptr<const jit::x86::Kernel> kernel_;  ///< none until the schedule suits the job
+    std::shared_ptr<const Interpreter> interpreter_;  ///< in place of the kernel
     jit::x86::Schedule schedule_;
 };
 

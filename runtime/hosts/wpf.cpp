@@ -19,12 +19,14 @@ Evidence recognise(const Clues& clues) {
 }
 
 /// The `///` lines directly above a declaration.
-std::string_view comment_above(const syntax::Sources& sources, syntax::Location at) {
-    const std::string_view text = sources.file(at.file).text;
+std::string_view comment_above(Negotiation& deal, syntax::Location at) {
+    const std::string_view text = deal.sources.file(at.file).text;
     const size_t end = text.rfind('\n', at.offset) + 1;
+    deal.diagnostics.spend(at, (at.offset - std::min<size_t>(end, at.offset)) / 64);
     size_t start = end;
     while (start > 1) {
         const size_t line = text.rfind('\n', start - 2) + 1;
+        deal.diagnostics.spend(at, 1 + (start - line) / 4);
         if (!trimmed(text.substr(line, start - line)).starts_with("///")) break;
         start = line;
     }
@@ -35,9 +37,14 @@ std::string tag_text(std::string_view comment, std::string_view tag) {
     const std::string opening = fmt::format("<{}>", tag);
     const size_t start = comment.find(opening);
     if (start == std::string_view::npos) return "";
-    std::string text(comment.substr(start + opening.size(), comment.find("</", start) - start - opening.size()));
-    for (size_t at = 0; (at = text.find('\n')) != std::string::npos;)
-        text.replace(at, text.find_first_not_of("\n\t /", at) - at, " ");
+    std::string_view rest = comment.substr(start + opening.size());
+    rest = rest.substr(0, rest.find("</"));
+    std::string text;
+    for (size_t end = 0; (end = rest.find('\n')) != std::string_view::npos;) {
+        text.append(rest.substr(0, end)).append(" ");
+        rest.remove_prefix(std::min(rest.find_first_not_of("\n\t /", end), rest.size()));
+    }
+    text += rest;
     return std::string(trimmed(text));
 }
 
@@ -80,7 +87,7 @@ std::optional<std::vector<double>> parse_wpf_colour(std::string_view text) {
 }
 
 void describe(Parameter& parameter, const semantics::Uniform& uniform, Negotiation& deal) {
-    const std::string_view comment = comment_above(deal.sources, uniform.location);
+    const std::string_view comment = comment_above(deal, uniform.location);
     const auto first_number = [&](std::string_view tag, double otherwise) {
         const auto numbers = parse_numbers(tag_text(comment, tag));
         return numbers && !numbers->empty() ? numbers->front() : otherwise;

@@ -2,8 +2,10 @@
 
 #include <map>
 
+#include "fault.h"
 #include "pixels/reading.h"
 #include "pixels/writing.h"
+#include "syntax/limits.h"
 
 namespace shd {
 namespace {
@@ -29,6 +31,9 @@ public:
                 break;
             default: out_.copy(v);
             }
+            if (out_.program().size() > limits::instructions)
+                fail(Error::Cause::Shader, "with its reads spelt out, the shader passes the limit of {} instructions",
+                     limits::instructions);
         }
         if (results_[0]) write_pixel(final_colour(), variant_.target.layout);
         return std::move(out_).finish();

@@ -1,7 +1,10 @@
 """Tests of shdc as users run it. SHDC names the program."""
 import os
 import shutil
+import struct
 import subprocess
+import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +30,13 @@ def load(path):
 def save(path, pixels):
     Image.fromarray(pixels.astype(np.uint8)).save(path)
     return path
+
+
+def png(header, data):
+    chunks = [b"IHDR" + header, b"IDAT" + data, b"IEND"]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
+    )
 
 
 def write(path, text):
@@ -117,6 +127,14 @@ def output_of(*command, **options):
     done = subprocess.run([*map(str, command)], capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def python(program, environment={}):
+    """What a program prints that embeds the library, in a process of its own."""
+    paths = os.pathsep.join([str(BUILD / "lib/python3/dist-packages"), str(Path(__file__).parent)])
+    return output_of(
+        sys.executable, "-B", "-c", program, env={**os.environ, "PYTHONPATH": paths, **environment}, timeout=120
+    )
 
 
 needs_module = pytest.mark.skipif(not (BUILD / "lib/shd/ffmpeg.so").exists(), reason="shdc was built without FFmpeg")

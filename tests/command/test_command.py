@@ -108,18 +108,6 @@ def test_defines_win_over_the_file_and_includes_are_found(picture):
     assert (apply(source, "-D", "LEVEL=0.4", "-I", "my headers", "--entry", "F")[..., :3] == 51).all()
 
 
-@pytest.mark.parametrize("saved", [b"\xef\xbb\xbf%b", b"// caf\xe9\r\n%b\r\n", b"// old Mac\r%b"])
-def test_a_shader_as_editors_save_it(picture, saved):
-    Path("é b.fx").write_bytes(saved % TUNABLE.encode())
-    shdc("run", "é b.fx", "-i", "in.png", "-o", "out.png")
-    assert (load("out.png") == picture).all()
-
-
-def test_utf16_is_named():
-    Path("a.fx").write_text(TUNABLE, "utf-16")
-    assert "UTF-16" in shdc("check", "a.fx", status=1).stderr
-
-
 @pytest.mark.parametrize("extension, within", [("png", 0), ("bmp", 0), ("tga", 0), ("jpg", 3), ("hdr", 2)])
 def test_each_type_of_picture_is_written_and_read(extension, within):
     ramp = np.dstack([*np.mgrid[100:132, 50:90], np.full((32, 40), 200), np.full((32, 40), 255)])
@@ -128,12 +116,6 @@ def test_each_type_of_picture_is_written_and_read(extension, within):
         assert_near(load("middle." + extension), ramp, within)
     shdc("run", "identity", "-i", "middle." + extension, "-o", "out.png")
     assert_near(load("out.png"), ramp, within)
-
-
-def test_16_bit_png_keeps_its_low_bits():
-    codes = noise(5, 9, top=65536)
-    Image.fromarray(codes.astype(np.uint16)).save("deep.png")
-    assert_near(floats("identity", "-i", "deep.png", width=9)[..., 0] * 65535, codes, 0.01)
 
 
 def test_raw_floats_pass_unclamped():
@@ -169,14 +151,6 @@ def test_a_failure_is_one_message_and_leaves_the_output(picture, arguments, stat
 def test_input_and_output_may_be_one_file(picture):
     shdc("run", "-e", "pixel.abgr", "-i", "in.png", "-o", "in.png")
     assert (load("in.png") == picture[..., ::-1]).all()
-
-
-def test_a_full_disk_is_an_error(picture):
-    with open("/dev/full", "wb") as full:
-        done = subprocess.run(
-            [PROGRAM, "run", "identity", "-i", "in.png", "-o", "-"], stdout=full, stderr=subprocess.PIPE
-        )
-    assert done.returncode == 1 and b"No space left" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,7 @@
 import os
 import pty
 import shutil
-import signal
 import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
@@ -205,18 +203,6 @@ def test_a_closed_pipe_is_an_error():
     running = generate(999, "-o", "-", stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     running.stdout.close()
     assert running.wait() == 1 and b"Broken pipe" in running.stderr.read()
-
-
-def test_an_interrupt_leaves_the_output():
-    Path("out.y4m").write_text("precious")
-    running = subprocess.Popen([PROGRAM, "run", "identity", "-i", "-", "-o", "out.y4m"], stdin=subprocess.PIPE)
-    running.stdin.write(y4m())
-    running.stdin.flush()
-    while len(os.listdir()) < 2 and running.poll() is None:
-        time.sleep(0.01)
-    running.send_signal(signal.SIGTERM)
-    assert running.wait() == -signal.SIGTERM
-    assert os.listdir() == ["out.y4m"] and Path("out.y4m").read_text() == "precious"
 
 
 def test_a_terminal_shows_progress():

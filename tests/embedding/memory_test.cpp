@@ -4,25 +4,25 @@
 #include <fstream>
 
 #include "embedding/support.h"
+#include "support/settings.h"
 
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 
 namespace {
 
 std::atomic<int64_t> allocations;
+std::atomic<int64_t> failing_allocation = -1;
 
-void* counted(void* memory) {
-    ++allocations;
+void* allocate(size_t size, size_t alignment) {
+    void* const memory = allocations++ != failing_allocation ? memalign(alignment, size) : nullptr;
     return memory != nullptr ? memory : throw std::bad_alloc();
 }
 
 }  // namespace
 
 // NOLINTBEGIN(misc-new-delete-overloads): the usual `delete` calls `free`, as GCC must not see.
-[[gnu::noinline]] void* operator new(size_t size) { return counted(std::malloc(size)); }
-void* operator new(size_t size, std::align_val_t alignment) {
-    return counted(memalign(static_cast<size_t>(alignment), size));
-}
+[[gnu::noinline]] void* operator new(size_t size) { return allocate(size, alignof(std::max_align_t)); }
+void* operator new(size_t size, std::align_val_t alignment) { return allocate(size, static_cast<size_t>(alignment)); }
 // NOLINTEND(misc-new-delete-overloads)
 
 namespace shd::test {
@@ -93,6 +93,38 @@ TEST_CASE("nor does one whose parameters change, one in place, or a map") {
               const std::span part = std::span(samples).subspan(11'000 * frame);
               take(scale.map(arguments, {part, 0.5F}, {part}));
           }) == 0);
+}
+
+TEST_CASE("whichever allocation fails, the result is an error, and the same objects then work") {
+    const std::string_view name = GENERATE("histeq", "gaussian_blur");
+    const int64_t stride_of_failures = settings().programs / 32;  // a longer run leaves out fewer
+    const Format format = name == "histeq" ? Format::Rgba : Format::Yuv420p;
+    const Image input = random_picture({20, 6, format});
+    const RunOptions options{.threads = 1};
+    const Image wanted = filtered(take(compile_library(name)), input.view(), input.shape(), options);
+    const auto fails_well = [](int64_t n, auto action) {
+        failing_allocation = allocations + n;
+        const auto result = action();
+        const bool is_reached = failing_allocation.exchange(-1) < allocations;
+        if (!result) REQUIRE(result.error().message == "out of memory");
+        return is_reached;
+    };
+    int64_t n = 0;
+    while (fails_well(n, [&] { return compile_library(name); })) n += 1 + n / stride_of_failures;
+    CHECK(n > 100);
+
+    n = 0;
+    for (bool is_reached = true; is_reached; n += 1 + n / stride_of_failures) {
+        const Shader shader = take(compile_library(name));
+        Bindings bindings(shader);
+        take(bindings.set_input(input.view()));
+        Image output(input.shape());
+        is_reached = fails_well(n, [&] { return shader.run(bindings, output.view(), options); });
+        take(shader.run(bindings, output.view(), options));
+        INFO("allocation " << n);
+        REQUIRE(same(output, wanted));
+    }
+    CHECK(n > 100);
 }
 
 TEST_CASE("10,000 cycles of compile, run and release do not grow memory") {

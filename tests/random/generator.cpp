@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <random>
-#include <vector>
+
+#include "shd/image.hpp"
 
 namespace shd::test {
 namespace {
@@ -20,8 +20,6 @@ struct Type {
     }
 };
 
-using Forms = std::vector<std::string_view>;
-
 // In a form, $T is an expression of the type wanted, and $F, $I, $U and $B one of its size with another base.
 // $f, $i, $u and $b are scalars, $2 to $4 vectors of floats, $c a texture coordinate and $n an index.
 // clang-format off
@@ -35,30 +33,35 @@ const Forms float_forms{"saturate($T)", "floor($T)", "ceil($T)", "trunc($T)", "r
     "tex2D(smooth, $c)", "tex2D(blocky, $c)", "tex2D(smooth, $c)", "picture.Sample(blocky, $c, int2(1, -2))",
     "picture.Load(int3(position.xy + $i % 3, 0))", "picture.GatherGreen(smooth, $c)", "mul(turn, $4)",
     "mul($2, float2x4($4, $4))", "cross($3, $3).xyzx", "weights[$n]", "turn[$n]", "$4[$n]", "kept.values[$n]", "kept.colour",
+    "other.Sample(smooth, $c)", "earlier.Sample(blocky, uv)", "(-$T * 3)", "($T + -$T)", "abs(-$T)", "floor(round($T))",
+    "ceil(trunc($T))", "trunc(ceil($T))", "atan($T)", "sinh($T)", "cosh($T)",
     "grid[$n][$n]", "scratch[$n]", "scratch[count]"};
 const Forms integer_forms{"($T & $T)", "($T | $T)", "($T ^ $T)", "(~$T)", "($T << $T)", "($T >> $T)", "($T >> 8)", "($T & 255)",
-    "(($T & 1023) * ($T & 63))", "countbits($T)", "reversebits($T)", "firstbithigh($T)", "f32tof16(max($F, -1e9))",
-    "asuint(max($F, -1e9))", "primes[$n]", "kept.tally"};
+    "(($T & 1023) * ($T & 63))", "countbits($T)", "reversebits($T)", "firstbithigh($T)", "firstbitlow($T)", "f32tof16(max($F, -1e9))",
+    "asuint(max($F, -1e9))", "primes[$n]", "kept.tally", "codes[position.xy]", "($T + 1 + 2)"};
 const Forms bool_forms{"($F < $F)", "($F <= $F)", "($F > 0.5)", "($F == $F)", "($F != $F)", "($I < $I)", "($I == $I)",
-    "($U >= $U)", "($T && $T)", "($T || $T)", "(!$T)", "($T != $T)", "any($3 > $3)", "isnan($F)", "isinf($F)"};
+    "($U >= $U)", "($T && $T)", "($T || $T)", "(!$T)", "($T != $T)", "any($3 > $3)", "isnan($F)", "isinf($F)",
+    "switches[$n]"};
 /// Each gives a different class of access.
 const Forms coordinates{"uv", "uv", "uv + float2(1, 0) * shd_size.zw", "uv + float2(-2, 1) * shd_size.zw",
     "uv + count * shd_size.zw", "1 - uv", "uv.yx", "1 - uv.yx", "uv * 0.5", "uv * 1.7 - 0.2", "uv * 3.3", "float2(gain, 0.3)",
-    "float2(0.4, uv.y)", "float2($f, uv.y)", "uv + $2 * 0.02", "$2"};
+    "float2(0.4, uv.y)", "float2($f, uv.y)", "uv + $2 * 0.02", "$2", "$2 * 1e9", "uv / (uv - 0.5)", "sqrt(uv - 0.5)"};
 const std::array<Forms, 4> literals{{
-    {"0.0", "1.0", "-1.0", "0.5", "2.0", "0.25", "3.7", "-0.0", "255.0", "0.3", "-2.5", "7.0", "1e-3", "1e20", "1e-39",
+    {"0.0", "1.0", "-1.0", "0.5", "2.0", "0.25", "3.7", "-0.0", "255.0", "0.3", "-2.5", "7.0", "1e-3", "1e20", "1e-39", "1.#INF",
      "gain", "uv.x", "uv.y", "position.x", "position.y", "weights[2]"},
     {"0", "1", "-1", "2", "3", "7", "31", "255", "-100", "65536", "2147483647", "count", "(int)position.x", "(int)position.y"},
     {"0u", "1u", "2u", "5u", "16u", "255u", "0x80000000u", "0xFFFFFFFFu", "(uint)position.x"},
     {"true", "false", "flag", "(uv.x > 0.5)", "(uv.y > 0.5)"}}};
 // clang-format on
 
-constexpr std::string_view globals = R"(Texture2D picture;
+constexpr std::string_view globals = R"(Texture2D picture, other, earlier < string previous = "output"; >;
+Texture2D<uint4> codes;
 sampler smooth = sampler_state {{ Texture = <picture>; Filter = Linear; AddressU = {}; AddressV = {}; }};
 sampler blocky = sampler_state {{ Texture = <picture>; Filter = Point; AddressU = {}; AddressV = {}; BorderColor = 0x80FF4000; }};
 float gain = 0.7;
 int count = 3;
 bool flag = true;
+bool switches[10] = {{1, 0, 0, 1, 1, 1, 0, 1, 0, 0}};
 float weights[10] = {{1, 0.5, -2, 0.125, 3, 9, 0.1, -0.3, 4, 0}};
 float4x4 turn = {{0, 1, 0, 0.5, -1, 0, 0, 0, 0.2, 0.3, 0.4, 0.1, 0, 0, 2, 1}};
 static const int primes[] = {{2, 3, 5, 7, 11, 13, 17, 19, 23, 29}};
@@ -70,26 +73,42 @@ static float4 position;
 RWBuffer<uint> counts < int size = 5; >;
 )";
 
+constexpr std::string_view vertex_shader = R"(
+void place(inout float4 corner : POSITION, inout float2 at : TEXCOORD0) {
+    corner.xy = corner.xy * gain + corner.yx * 0.25;
+}
+technique { pass { VertexShader = compile vs_3_0 place(); PixelShader = compile ps_3_0 main(); } }
+)";
+
+constexpr std::string_view two_passes = R"(texture middle < string format = "{}"; float scale = {}; >;
+sampler made = sampler_state {{ Texture = <middle>; }};
+{}{}technique {{
+    pass < string target = "middle"; > {{ PixelShader = compile ps_5_0 before(); }}
+    pass {{ PixelShader = compile ps_5_0 after(); }}
+}}
+)";
+
 class Generator {
 public:
-    explicit Generator(uint32_t seed) : random_(seed) {}
+    explicit Generator(Dice& dice) : dice_(dice) {}
 
-    std::string shader() {
+    RandomShader shader() {
         const Forms modes{"Clamp", "Clamp", "Wrap", "Mirror", "Border", "MirrorOnce"};
         const std::array chosen{one_of(modes), one_of(modes), one_of(modes), one_of(modes)};
         std::string text = fmt::format(globals, chosen[0], chosen[1], chosen[2], chosen[3]);
-        for (unsigned n = below(3); n > 0; --n) text += function();
-        if (one_in(12)) return text + tone_curve();
-        if (one_in(12)) return text + convolution();
-        if (one_in(12)) return text + iteration();
-        if (one_in(24)) return text + move();
-        if (!one_in(6)) return text + entry("main", "");
-        text += entry("after", "pixel.r += counts[position.x % 6];\n");
+        if (one_in(3)) {
+            RandomShader filter = random_filter(dice_);
+            filter.text.insert(0, text);
+            return filter;
+        }
+        for (unsigned n = below(size_); n > 0; --n) text += function();
+        if (!one_in(12)) return {text + entry("main", "").append(one_in(24) ? vertex_shader : "")};
+
+        const std::string after = entry("after", "pixel += tex2D(made, uv) + counts[position.x % 6];\n");
         counts_ = true;
-        text += entry("before", "InterlockedAdd(counts[pixel.g * 6], 1);\n");
-        return text +
-               "texture middle;\ntechnique { pass < string target = \"middle\"; > { PixelShader = compile ps_5_0 "
-               "before(); } pass { PixelShader = compile ps_5_0 after(); } }\n";
+        const std::string before = entry("before", "InterlockedAdd(counts[pixel.g * 6], 1);\n");
+        const Format format = one_of(all_formats());
+        return {text + fmt::format(two_passes, name_of(format), one_in(2) ? 1 : 0.6, after, before)};
     }
 
 private:
@@ -110,9 +129,9 @@ private:
         bool can_continue = false;
     };
 
-    unsigned below(size_t count) { return static_cast<unsigned>(random_() % count); }
-    bool one_in(unsigned count) { return below(count) == 0; }
-    template <class List> typename List::value_type one_of(const List& list) { return list[below(list.size())]; }
+    unsigned below(size_t count) { return dice_.below(count); }
+    bool one_in(unsigned count) { return dice_.one_in(count); }
+    template <class List> typename List::value_type one_of(const List& list) { return dice_.one_of(list); }
     Type any_type() { return {one_in(2) ? Float : static_cast<Base>(below(4)), one_in(2) ? 1 : 1 + below(4)}; }
     std::string new_name() { return fmt::format("v{}", names_++); }
 
@@ -165,9 +184,9 @@ private:
         return fill(form, type, depth - 1) + (is_pair ? swizzle(2, type.size) : "");
     }
 
-    std::string declaration() {
-        const Variable variable{new_name(), any_type()};
-        const std::string value = expression(variable.type, 3);
+    std::string declaration(Type type) {
+        const Variable variable{new_name(), type};
+        const std::string value = expression(variable.type, size_);
         variables_.push_back(variable);
         return fmt::format("{} {} = {};\n", variable.type.name(), variable.name, value);
     }
@@ -181,7 +200,7 @@ private:
         const std::string target = variable.name + (is_whole ? "" : swizzle(variable.type.size, 1));
         const std::string_view op = variable.type.base == Bool ? "=" : one_of(Forms{"=", "=", "+=", "-=", "*="});
         return fmt::format("{} {} {};\n", target, op,
-                           expression({variable.type.base, is_whole ? variable.type.size : 1}, 3));
+                           expression({variable.type.base, is_whole ? variable.type.size : 1}, size_));
     }
 
     std::string call() {
@@ -234,8 +253,8 @@ private:
         const Place inner{place.depth - 1, place.can_break, place.can_continue};
         switch (below(place.depth == 0 ? 8 : 14)) {
         case 0:
-        case 1: return declaration();
-        case 2: return functions_.empty() ? declaration() : call();
+        case 1: return declaration(any_type());
+        case 2: return functions_.empty() ? declaration(any_type()) : call();
         case 3: {
             const std::string test = fill("if ($b && uv.x > $f) ", {}, 1);
             return test + jump(place);
@@ -265,74 +284,10 @@ private:
         variables_ = {{"given", added.in}, {"taken", added.out}};
         result_ = added.result;
         const std::string_view direction = one_in(2) ? "out" : "inout";
-        const std::string body = block({2});
+        const std::string body = block({size_ - 1});
         functions_.push_back(added);
         return fmt::format("{} {}({} given, {} {} taken) {{\n{}return {};\n}}\n", added.result.name(), added.name,
                            added.in.name(), direction, added.out.name(), body, expression(added.result, 2));
-    }
-
-    /// Each channel is a function of itself, or a sum of them all, as in colour correction.
-    std::string tone_curve() {
-        const Forms steps{"pow(c, gain)",
-                          "sin(c * 5)",
-                          "1 - c",
-                          "c * 1.3 - 0.1",
-                          "smoothstep(0.1, gain, c)",
-                          "c.gbra",
-                          "sqrt(c)",
-                          "saturate(c)",
-                          "float4(c.ggg, 1)",
-                          "float4(c.rgb, pixel.a)",
-                          "float4(pixel.rgb, c.g)",
-                          "mul(c, float4x4(1, 2, 0, 0, -1, 0.3, 0, 0, 0, 0.2, 1, 0, 0, 0, 0, 1))",
-                          "tex2D(smooth, float2(c.r, 0.3))",
-                          "weights[c.g * 9] * c"};
-        std::string body;
-        for (unsigned n = 1 + below(4); n > 0; --n) body += fmt::format("c = {};\n", one_of(steps));
-        return "float4 main(float2 at : TEXCOORD0) : COLOR {\nfloat4 pixel = tex2D(smooth, at), c = pixel;\n" + body +
-               "return c;\n}\n";
-    }
-
-    /// Whole texels with small weights, as in sharpening.
-    std::string convolution() {
-        const Forms weights{"1", "1", "-1", "2", "5", "-3", "0.25", "-0.5", "17", "60"};
-        const Forms results{"c", "c", "saturate(c)", "c / 9", "c.bgra", "c + 0.5", "float4(c.rgb, pixel.a)", "abs(c)"};
-        std::string body;
-        for (unsigned n = 2 + below(6); n > 0; --n) {
-            const std::string_view weight = one_of(weights);
-            const unsigned place = below(9);
-            body +=
-                fmt::format("c += {} * picture.Sample(blocky, at, int2({}, {}) - 1);\n", weight, place % 3, place / 3);
-        }
-        return fmt::format("float4 main(float2 at : TEXCOORD0) : COLOR {{\nfloat4 pixel = tex2D(blocky, at), c = "
-                           "pixel;\n{}return {};\n}}\n",
-                           body, one_of(results));
-    }
-
-    /// Each pixel is some other, as in a flip or a quarter turn.
-    std::string move() {
-        const Forms places{"at.yx", "1 - at.yx", "float2(at.y, 1 - at.x)", "1 - at", "at + shd_size.zw * count"};
-        return fmt::format("float4 main(float2 at : TEXCOORD0) : COLOR {{ return tex2D(blocky, {}); }}\n",
-                           one_of(places));
-    }
-
-    /// A short loop that each pixel leaves at its own time, as in a fractal.
-    std::string iteration() {
-        const Forms steps{"z = z * z.yx + at;",
-                          "z += tex2D(blocky, float2(z.x, at.y)).r;",
-                          "z.x += picture[xy.xy].g;",
-                          "if (z.x > gain * 3) break;",
-                          "if (z.y < at.x) continue;",
-                          "if (z.x < at.y) z.y = sqrt(z.x);",
-                          "if (at.y > 0.5) z += weights[n % 10];",
-                          "if (z.y > 2) return z.xyxy / n;",
-                          "for (int k = 0; k < z.y * 3 && k < 4; ++k) z.x += 0.1;"};
-        std::string body;
-        for (unsigned n = 1 + below(3); n > 0; --n) body += fmt::format("{}\n", one_of(steps));
-        return fmt::format(
-            "float4 main(float2 at : TEXCOORD0, float4 xy : SV_Position) : COLOR {{\nfloat2 z = at;\nint n = 0;\n"
-            "for (; n < 12 && z.x + z.y < 5; ++n) {{\n{}}}\nreturn float4(frac(z), n / 16.0, 1);\n}}\n",
-            body);
     }
 
     /// The result takes in every variable, which keeps many values alive and makes the allocator spill.
@@ -342,8 +297,9 @@ private:
         std::string body = fill("float4 pixel = tex2D(smooth, $c);\n", {}, 0).append(first_step);
         variables_.push_back({"pixel", {Float, 4}});
         if (one_in(5)) body += "pixel.gb += float2(ddx(pixel.r * uv.x), fwidth(pixel.a));\n";
-        for (unsigned n = one_in(4) ? 12 : 0; n > 0; --n) body += declaration();
-        for (unsigned n = below(8); n > 0; --n) body += statement({3});
+        for (unsigned n = one_in(8) ? 12 : 0; n > 0; --n) body += declaration(any_type());
+        for (unsigned n = one_in(24) ? 4 : 0; n > 0; --n) body += declaration({Bool, 4});
+        for (unsigned n = below(2 + 2 * size_); n > 0; --n) body += statement({size_});
         // A NaN would hide the other values, so they are mixed as bits.
         body += "uint4 mixed = 0;\n";
         for (const Variable& variable : variables_)
@@ -358,7 +314,8 @@ private:
             name, body, result);
     }
 
-    std::mt19937 random_;
+    Dice& dice_;
+    unsigned size_ = one_in(12) ? 3 : 1 + below(2);  ///< the depth of statements and of expressions
     std::vector<Variable> variables_;
     std::vector<Function> functions_;
     Type result_{};
@@ -368,6 +325,6 @@ private:
 
 }  // namespace
 
-std::string random_shader(uint32_t seed) { return Generator(seed).shader(); }
+RandomShader random_shader(Dice& dice) { return Generator(dice).shader(); }
 
 }  // namespace shd::test

@@ -28,7 +28,7 @@ const std::map<std::string, Program (*)(const Program&)>& passes_by_name() {
         {"number", [](const Program& p) { return simplify(p, {.number_values = true}); }},
         {"relax", [](const Program& p) { return simplify(p, Rules::all()); }},
         {"scalarise", [](const Program& p) { return scalarise(p, {}); }},
-        {"neighbours", [](const Program& p) { return expand_neighbours(p, Rules::exact()).value(); }},
+        {"neighbours", [](const Program& p) { return std::get<Program>(expand_neighbours(p, Rules::exact())); }},
         {"hoist", [](const Program& p) { return hoist_invariants(p, Rules::exact()); }},
         {"ranges", [](const Program& p) { return exploit_ranges(p, Rules::exact()); }},
         {"sink-divisions", sink_divisions},

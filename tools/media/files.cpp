@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <random>
 
 #include "media/failure.h"
 
@@ -54,10 +55,11 @@ size_t InputFile::read(std::span<std::byte> bytes) {
     return count;
 }
 
-std::string InputFile::read_all() {
+std::string InputFile::read_all(size_t most) {
     std::string all;
     std::array<char, 65536> chunk;
-    while (const size_t count = read(std::as_writable_bytes(std::span(chunk)))) all.append(chunk.data(), count);
+    for (size_t count = 1; count > 0 && all.size() <= most; all.append(chunk.data(), count))
+        count = read(std::as_writable_bytes(std::span(chunk)));
     return all;
 }
 
@@ -89,7 +91,8 @@ OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard 
         file_.reset(std::fopen(path.c_str(), "wb"));
     } else if (!fs::exists(status) || access(path.c_str(), W_OK) == 0) {
         destination_ = fs::exists(status) ? fs::canonical(path) : fs::path(path);
-        draft_ = destination_.parent_path() / fmt::format(".shdc-{}.part", getpid());
+        // A process number would meet what a killed run left, where each run gets the same one, as in a container.
+        draft_ = destination_.parent_path() / fmt::format(".shdc-{:08x}.part", std::random_device{}());
         remove_on_signal(draft_.c_str());
         file_.reset(std::fopen(draft_.c_str(), "wbx"));
         if (file_ && fs::exists(status)) fs::permissions(draft_, status.permissions(), unknown);

@@ -25,7 +25,8 @@ public:
     const std::string& name() const { return name_; }
     /// Reads fewer bytes than asked only at the end.
     size_t read(std::span<std::byte> bytes);
-    std::string read_all();
+    /// Stops soon after `most` bytes, since a device may have no end.
+    std::string read_all(size_t most = INT32_MAX);
     /// Without the newline. Stops after `longest` characters.
     std::string read_line(size_t longest);
     /// The next byte, which stays to be read, or EOF.

@@ -1,3 +1,4 @@
+#include <endian.h>
 #include <libexif/exif-data.h>
 #include <stb_image.h>
 
@@ -32,11 +33,22 @@ struct Reader {
     static int is_at_end(void* self) { return static_cast<Reader*>(self)->rest.empty() ? 1 : 0; }
 };
 
+/// stb gives up on a huge PNG without saying why.
+bool read_png_size(std::string_view file, Shape& shape) {
+    constexpr size_t chunk_name = 12;
+    std::array<uint32_t, 2> size{};
+    if (file.size() < chunk_name + 4 + sizeof size || !file.substr(chunk_name).starts_with("IHDR")) return false;
+    std::memcpy(size.data(), &file[chunk_name + 4], sizeof size);
+    shape.width = static_cast<int>(be32toh(size[0]) & INT32_MAX);
+    shape.height = static_cast<int>(be32toh(size[1]) & INT32_MAX);
+    return true;
+}
+
 Image decode_picture(std::string_view file, const std::string& name, int& stored_channels) {
     const auto* const bytes = reinterpret_cast<const stbi_uc*>(file.data());
     const auto size = static_cast<int>(std::min<size_t>(file.size(), INT32_MAX));
     Shape shape;
-    if (stbi_info_from_memory(bytes, size, &shape.width, &shape.height, nullptr) == 0)
+    if (!read_png_size(file, shape) && stbi_info_from_memory(bytes, size, &shape.width, &shape.height, nullptr) == 0)
         throw Failure("{} is {}", name,
                       file.empty() ? "empty"
                                    : "not a PNG, JPEG, BMP, TGA or HDR picture, or its header is damaged; video needs "

@@ -24,6 +24,9 @@ Image every_colour() {
 Chain::Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> shaders,
              media::Ratio rate)
     : request_(request), scripts_(scripts), rate_(rate) {
+    if (request.run.backend == Backend::Auto && best_backend() == Backend::Interpreter)
+        media::tell("warning",
+                    "the system refuses executable memory, so the shader runs on the much slower interpreter");
     for (const auto& [name, value] : request.parameters) assignments_.push_back({name, value});
     for (const auto& [name, path] : request.textures) add_texture(name, path);
     for (size_t n = 0; n < shaders.size(); ++n) complete_textures(scripts[n], shaders[n].reflection());

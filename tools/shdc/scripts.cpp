@@ -16,6 +16,17 @@ bool is_file(const fs::path& path) {
     return fs::exists(path, unknown) && !fs::is_directory(path, unknown);
 }
 
+std::string read_source(const fs::path& path) {
+    constexpr size_t more_than_compiles = size_t{16} << 20;
+    return media::InputFile(path).read_all(more_than_compiles);
+}
+
+/// A shader may not name a device or a pipe, which could keep us waiting.
+bool is_regular(const fs::path& path) {
+    std::error_code unknown;
+    return fs::is_regular_file(path, unknown);
+}
+
 /// Looks beside the includer first. Files from Windows write their paths with backslashes.
 std::optional<Source> find_include(std::string name, const fs::path& includer,
                                    const std::vector<std::string>& folders) {
@@ -23,8 +34,8 @@ std::optional<Source> find_include(std::string name, const fs::path& includer,
     std::vector<fs::path> places{includer.parent_path()};
     places.insert(places.end(), folders.begin(), folders.end());
     for (const fs::path& place : places)
-        if (const fs::path path = place / name; is_file(path))
-            return Source{fs::proximate(path).string(), media::InputFile(path).read_all()};
+        if (const fs::path path = place / name; is_regular(path))
+            return Source{fs::proximate(path).string(), read_source(path)};
     return std::nullopt;
 }
 
@@ -32,8 +43,7 @@ Script find_script(const std::string& argument, CompileOptions options) {
     options.name = argument;
     if (media::is_picture_extension(media::extension_of(argument)))
         throw media::Misuse("{} is not a shader; name the input with -i", argument);
-    if (is_file(argument) || argument == "-")
-        return {fs::path(argument).stem(), media::InputFile(argument).read_all(), options};
+    if (is_file(argument) || argument == "-") return {fs::path(argument).stem(), read_source(argument), options};
     for (const LibraryShader& shader : library())
         if (shader.name == argument) {
             options.host = Host::Native;
@@ -58,7 +68,7 @@ Shader Script::compile_and_report() const {
 std::optional<std::string> Script::find_picture(const std::string& file) const {
     // OBS's plug-in keeps its pictures in a folder beside that of its shaders.
     for (const char* folder : {"", "../textures"})
-        if (const fs::path path = fs::path(options.name).parent_path() / folder / file; is_file(path)) return path;
+        if (const fs::path path = fs::path(options.name).parent_path() / folder / file; is_regular(path)) return path;
     return std::nullopt;
 }
 

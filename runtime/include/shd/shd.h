@@ -219,6 +219,8 @@ typedef struct shd_run_options {
 } shd_run_options;
 
 SHD_API int shd_is_available(int backend);
+/* What SHD_BACKEND_AUTO stands for here and now: the interpreter if the system refuses executable memory. */
+SHD_API int shd_best_backend(void);
 
 /* Once any thread requests it, runs that have this stop end with SHD_ERROR_CANCELLED. */
 SHD_API shd_error* shd_stop_new(shd_stop** stop);

@@ -103,7 +103,7 @@ enum class Alpha : uint8_t { Auto, Shader, Source, Opaque };
 
 SHD_API std::string_view name_of(Backend backend);
 SHD_API bool is_available(Backend backend);
-/// What `Backend::Auto` stands for on this machine.
+/// What `Backend::Auto` stands for here and now: the interpreter if the system refuses executable memory.
 SHD_API Backend best_backend();
 
 /// Called once for each pass. It must call `draw(first, end)` for ranges that hold each row once, in any order and

@@ -1,0 +1,56 @@
+"""Writes a fuzzer's first inputs, and a dictionary of the words that our source quotes: seeds.py TARGET FOLDER FILE"""
+import ast
+import re
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def texts(*patterns):
+    return [path.read_text(errors="replace") for pattern in patterns for path in sorted(ROOT.glob(pattern))]
+
+
+def cases(pattern):
+    return [case for text in texts(pattern) for case in re.split(r"^=== .*\n", text, flags=re.M)]
+
+
+def shaders():
+    yield from texts("shaders/*.fx", "samples/*.fx")
+    yield from cases("tests/golden/diagnostics/*.hlsl")
+    for case in cases("tests/language/*.hlsl"):
+        declarations, _, body = case.rpartition("--\n")
+        yield (
+            "sampler s; static float z; static float4 sum;\n#define is(a, b) sum += all((a) == (b))\n#define near is\n"
+            f"{declarations}float4 main(float2 uv : TEXCOORD0, float4 position : SV_Position) : COLOR {{\n"
+            f"z = tex2D(s, uv).r;\n{body}return sum; }}"
+        )
+    for test in texts("tests/command/test_effects.py", "tests/command/test_hosts.py"):
+        strings = (node.value for node in ast.walk(ast.parse(test)) if isinstance(node, ast.Constant))
+        yield from (text for text in strings if isinstance(text, str) and "return" in text)
+    yield '#include "a"\n#include "a"\nfloat4 main() : COLOR { return A; }\f#pragma once\n#if 1 + 2 > 2\n#define A 1\n#endif'
+
+
+def videos():
+    for colour, size in [("420jpeg", 6), ("422p10", 16), ("444alpha", 16), ("mono", 4)]:
+        yield f"YUV4MPEG2 W2 H2 F30:1 It A1:1 C{colour} XCOLORRANGE=FULL\n" + 3 * ("FRAME\n" + "x" * size)
+
+
+TARGETS = {
+    "compiler": (
+        shaders,
+        ["compiler/syntax/*.cpp", "compiler/semantics/*.cpp", "runtime/hosts/*.cpp", "runtime/pixels/formats.cpp"],
+    ),
+    "parameters": (
+        lambda: ["1.5f", "1, -2e3, +4", "true", "#00ff80c0", "hard", "4294967295"],
+        ["runtime/parameters.cpp"],
+    ),
+    "y4m": (videos, ["tools/media/y4m.cpp"]),
+}
+
+if __name__ == "__main__":
+    seeds, sources = TARGETS[sys.argv[1]]
+    for n, seed in enumerate(seeds()):
+        Path(sys.argv[2], f"seed-{n}").write_text(seed)
+    words = {word for text in texts(*sources) for word in re.findall(r'"[\w#<>=/+-]+"', text, re.A)}
+    Path(sys.argv[3]).write_text("\n".join(sorted(words)))

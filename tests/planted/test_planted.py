@@ -1,0 +1,90 @@
+"""Each fault here is planted in a copy of its file, and the random shaders must find it."""
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
+PROGRAMS = 5000
+
+FAULTS = {
+    "a join keeps what the jump did not load": (
+        "jit/x86/allocator.cpp",
+        "live_.definition(v) < region.start)",
+        "false)",
+    ),
+    "a slot is used again too soon": (
+        "jit/x86/allocator.cpp",
+        "std::max(live_.last_use(v), values_[v].slot_end)",
+        "live_.last_use(v)",
+    ),
+    "a loop does not reload masks": (
+        "jit/x86/allocator.cpp",
+        "if ((loop.needed_at_head & only(r)) != 0)",
+        "if ((loop.needed_at_head & only(r)) != 0 && r < first_mask)",
+    ),
+    "a cycle of moves loses a value": (
+        "jit/x86/moves.cpp",
+        "move.from == saved ? temporary : move.from",
+        "(move.from == saved ? move : move).from",
+    ),
+    "a window passes the end of its row": (
+        "jit/x86/access.cpp",
+        "std::min(least, row_width - span)",
+        "std::min(least, row_width - span + 1)",
+    ),
+    "idle lanes store to arrays": (
+        "jit/x86/predicate.cpp",
+        "if (all_active()) break;",
+        "if (all_active() || open_.size() > 1) break;",
+    ),
+    "x + 0 is x, even for -0": ("compiler/ir/algebra.cpp", "float_sum(Op::FSub, -0.0F)", "float_sum(Op::FSub, 0.0F)"),
+    "ranges forget NaN": ("compiler/passes/exploit_ranges.cpp", "lower.maybe_nan || upper.maybe_nan || ", ""),
+    "a fused difference has the wrong sign": (
+        "compiler/passes/fuse.cpp",
+        "adds ? Op::FMulAdd : Op::FMulSub",
+        "adds ? Op::FMulAdd : Op::FNegMulAdd",
+    ),
+    "a root keeps its denominator": (
+        "compiler/passes/divisions.cpp",
+        "->numerator), root}",
+        "->numerator), root * root}",
+    ),
+    "sums are tidied too coarsely": ("compiler/passes/refold.cpp", "negligible = 1.0 / 1024", "negligible = 1.0 / 4"),
+    "pairs of bytes overflow": (
+        "compiler/passes/pair_bytes.cpp",
+        "largest_total_weight = 128",
+        "largest_total_weight = 256",
+    ),
+    "a clamp is dropped that saturation does not replace": (
+        "compiler/passes/weave_bytes.cpp",
+        "limit.high <= 0",
+        "limit.high <= 64",
+    ),
+    "a table serves two bytes": (
+        "compiler/passes/tabulate.cpp",
+        " && (!origin.byte || !part.byte || origin.byte == part.byte)",
+        "",
+    ),
+    "unrolling takes the wrong side of a choice": (
+        "compiler/passes/specialise.cpp",
+        "!= 0 ? 1 : 2]",
+        "!= 0 || inst.op == Op::Select ? 1 : 2]",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_the_random_shaders_find(name):
+    path, right, wrong = FAULTS[name]
+    if "first_mask" in wrong and "avx512bw" not in Path("/proc/cpuinfo").read_text():
+        pytest.skip("this processor has no mask registers")
+    text = (ROOT / path).read_text()
+    assert text.count(right) == 1
+    (BUILD / "tests/planted.cpp").write_text(text.replace(right, wrong))
+    subprocess.run(["cmake", "--build", BUILD, "--target", "shd_planted_tests"], check=True, capture_output=True)
+    command = [BUILD / "bin/shd_planted_tests", "[random]", "--abort", "--programs", str(PROGRAMS)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode != 0 and "seed " in done.stdout
+    print(f"{name}: found by", done.stdout[done.stdout.index("seed ") :].split(",")[0])

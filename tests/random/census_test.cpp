@@ -1,0 +1,53 @@
+// What gcov cannot show, since it is in tables: which instructions and accesses the random shaders reach.
+#include <algorithm>
+#include <catch2/catch.hpp>
+
+#include "random/trial.h"
+#include "syntax/source.h"
+
+namespace shd::test {
+namespace {
+
+using jit::x86::Isa;
+
+std::vector<std::string> signs_for(Isa isa) {
+    constexpr std::array<std::string_view, 3> mnemonics[] = {
+#define VECTOR(id, sse2, avx2, avx512) {#sse2, #avx2, #avx512},
+#define GENERAL(id) VECTOR(id, id, id, id)
+#include "x86/opcodes.def"
+#undef VECTOR
+#undef GENERAL
+    };
+    std::vector<std::string> signs;
+    for (const auto& row : mnemonics) {
+        const std::string name = syntax::to_lower(row[static_cast<size_t>(isa)]);
+        const bool permutes_bytes =
+            name == "vpermt2b" || name == "vpermi2b" || name == "vpmovb2m" || name == "vpblendmb";
+        if (name != "none" && (!permutes_bytes || has_byte_permutes(isa)))
+            signs.push_back(" " + name + (name == "ret" || name == "vzeroupper" ? "\n" : " "));
+    }
+    for (const char* access : {"transposed in tiles", "plain\n", "permuted from one", "permuted from two",
+                               "permuted from four", "broadcast", "plain where consecutive", "lane by lane"})
+        signs.push_back(std::string(": ") + access);
+    if (isa != Isa::Sse2) signs.emplace_back(": gathered");
+    if (isa == Isa::Avx512) signs.emplace_back(": plain, shifted");
+    return signs;
+}
+
+}  // namespace
+
+TEST_CASE("random shaders reach every machine instruction and class of access", "[.census]") {
+    constexpr uint32_t most_seeds = 5000;
+    for (const Way way : every_engine(passes::Level::Fast)) {
+        if (!way.engine.isa) continue;
+        std::vector<std::string> unseen = signs_for(*way.engine.isa);
+        for (uint32_t seed = 1; seed <= most_seeds && !unseen.empty(); ++seed) {
+            const std::string listing = Trial(seed).listing(way);
+            std::erase_if(unseen, [&](const std::string& sign) { return listing.find(sign) != std::string::npos; });
+        }
+        INFO(way.name());
+        CHECK(unseen == std::vector<std::string>{});
+    }
+}
+
+}  // namespace shd::test

@@ -27,7 +27,7 @@ void Painter::bind(const PassCode& code, const Variant& variant, Engine engine, 
     if (!needs_packing()) return;
     const std::array last{width - 1, height - 1};
     const auto [columns, rows] = packing_grid(target.shape);
-    packer_.bind(code.packer(variant.target.layout, engine), {last, planes_, planes_, columns, rows});
+    packer_.bind(code.packer(variant.target.layout, engine), engine, {last, planes_, planes_, columns, rows});
 }
 
 void Painter::generate_code() {

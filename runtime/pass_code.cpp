@@ -49,11 +49,11 @@ std::shared_ptr<const PassCode::Specialised> PassCode::specialise(const Variant&
 }
 
 std::shared_ptr<const Routine> PassCode::make_routine(const Variant& variant, const std::vector<bool>& answers,
-                                                      Engine engine) const {
+                                                      Tuning tuning) const {
     auto answer = answers.begin();
     const ir::Program program = lower_pixels(scalar_, module_, variant, passes::rules_for(level_),
                                              [&](ir::Term) { return answer != answers.end() && *answer++; });
-    return std::make_shared<Routine>(program, static_cast<uint32_t>(module_.words.size()), level_, engine);
+    return std::make_shared<Routine>(program, static_cast<uint32_t>(module_.words.size()), level_, tuning);
 }
 
 const PassCode::OwnPixel& PassCode::own_pixel() const {
@@ -80,9 +80,10 @@ const PassCode::OwnPixel& PassCode::own_pixel() const {
 }
 
 std::shared_ptr<const Routine> PassCode::packer(const Layout& layout, Engine engine) const {
-    return packers_.find_or_make({layout, engine}, [&] {
-        return std::make_shared<Routine>(packing_program(layout), 2, std::min(level_, passes::Level::Precise), engine);
-    });
+    const passes::Level level = std::min(level_, passes::Level::Precise);
+    const Tuning tuning(engine, level);
+    return packers_.find_or_make({layout, tuning},
+                                 [&] { return std::make_shared<Routine>(packing_program(layout), 2, level, tuning); });
 }
 
 /// What the clock decides is left to the kernel, or a shader might be compiled again for every frame.
@@ -109,10 +110,10 @@ void PassRunner::bind(const PassCode& general, const Variant& variant, Engine en
 
     specialised_->probe.ask(probe_, arguments.uniforms, {arguments.width, arguments.height}, arguments.limits);
     key_.first = probe_.answers;
-    key_.second = engine;
+    key_.second = {engine, code.level_};
     invocation_.bind(
-        specialised_->routines.find_or_make(key_, [&] { return code.make_routine(variant, key_.first, engine); }),
-        arguments);
+        specialised_->routines.find_or_make(key_, [&] { return code.make_routine(variant, key_.first, key_.second); }),
+        engine, arguments);
 }
 
 }  // namespace shd

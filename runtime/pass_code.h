@@ -1,7 +1,5 @@
 #pragma once
 
-#include <variant>
-
 #include "engine/probe.h"
 #include "engine/routine.h"
 #include "pixels/variant.h"
@@ -34,14 +32,14 @@ private:
         explicit Specialised(Probe asked) : probe(std::move(asked)) {}
 
         Probe probe;
-        Cache<std::pair<std::vector<bool>, Engine>, Routine> routines;
+        Cache<std::pair<std::vector<bool>, Tuning>, Routine> routines;
     };
 
     /// The same pass, for the uniforms that lead the same way as these.
     std::shared_ptr<const PassCode> decided_by(std::span<const std::optional<uint32_t>> uniforms) const;
     std::shared_ptr<const Specialised> specialise(const Variant& variant) const;
     std::shared_ptr<const Routine> make_routine(const Variant& variant, const std::vector<bool>& answers,
-                                                Engine engine) const;
+                                                Tuning tuning) const;
 
     const semantics::Module& module_;
     ir::Program scalar_;
@@ -50,7 +48,7 @@ private:
     Cache<std::vector<ir::Inst>, PassCode> decided_;
     Cache<Variant, Specialised> variants_;
     Cache<std::monostate, OwnPixel> own_pixel_;
-    Cache<std::pair<Layout, Engine>, Routine> packers_;
+    Cache<std::pair<Layout, Tuning>, Routine> packers_;
 };
 
 /// Runs one pass on a stream of frames.
@@ -69,7 +67,7 @@ private:
     std::shared_ptr<const PassCode> decided_;
     std::shared_ptr<const PassCode::Specialised> specialised_;
     Probe::State probe_;
-    std::pair<std::vector<bool>, Engine> key_;
+    std::pair<std::vector<bool>, Tuning> key_;
     Invocation invocation_;
 };
 

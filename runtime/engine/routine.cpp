@@ -6,30 +6,31 @@
 
 namespace shd {
 
-Routine::Routine(const ir::Program& program, uint32_t uniform_count, passes::Level level, Engine engine)
-    : engine_(engine), underflow_(underflow_at(level)) {
-    ir::Program kernel = optimise_kernel(program, level, engine.fuses);
-    if (engine.isa) {
-        const passes::Tabulated tabulated = passes::tabulate(kernel, lookup_cost(*engine.isa));
+Routine::Routine(const ir::Program& program, uint32_t uniform_count, passes::Level level, Tuning tuning)
+    : underflow_(underflow_at(level)) {
+    ir::Program kernel = optimise_kernel(program, level, tuning.fuses);
+    if (level != passes::Level::None) {
+        const passes::Tabulated tabulated = passes::tabulate(kernel, tuning.lookup_cost);
         for (const ir::Program& table : tabulated.tables) lookups_.emplace_back(table);
         if (!lookups_.empty()) kernel = passes::remove_dead_code(tabulated.program);
+        kernel = passes::remove_dead_code(passes::weave_bytes(kernel));
     }
-    if (level != passes::Level::None) kernel = passes::remove_dead_code(passes::weave_bytes(kernel));
     passes::Stages stages = level == passes::Level::None ? passes::split_off_position(kernel)
                                                          : passes::split_by_rate(kernel, uniform_count);
     frame_ = TableProgram(stages.frame);
     columns_ = TableProgram(stages.columns);
     rows_ = TableProgram(stages.rows);
     pixels_ = std::move(stages.pixels);
-    if (engine.isa) inspector_ = jit::x86::LoadInspector(pixels_);
+    inspector_ = jit::x86::LoadInspector(pixels_);
 }
 
-void Invocation::bind(std::shared_ptr<const Routine> routine, const Arguments& arguments) {
-    if (routine != routine_) {
+void Invocation::bind(std::shared_ptr<const Routine> routine, Engine engine, const Arguments& arguments) {
+    if (routine != routine_ || engine != engine_) {
         for (TableCache* cache : {&frame_, &columns_, &rows_}) cache->forget();
         interpreter_.reset();
     }
     routine_ = std::move(routine);
+    engine_ = engine;
 
     frame_.update(routine_->frame_, arguments.uniforms, 1, arguments.limits);
     uniforms_.assign(arguments.uniforms.begin(), arguments.uniforms.end());
@@ -50,7 +51,7 @@ void Invocation::bind(std::shared_ptr<const Routine> routine, const Arguments& a
     fill_lookups();
     if (is_inspected_) return;
     kernel_.reset();
-    if (const auto isa = routine_->engine_.isa) routine_->inspector_.inspect(job_, *isa, accesses_);
+    if (engine_.isa) routine_->inspector_.inspect(job_, key_.first = *engine_.isa, key_.second);
     is_inspected_ = true;
 }
 
@@ -67,25 +68,23 @@ void Invocation::fill_lookups() {
 void Invocation::generate_code() {
     if (kernel_ || interpreter_) return;
     try {
-        if (const auto isa = routine_->engine_.isa) return find_kernel(*isa);
+        if (engine_.isa) return find_kernel();
     } catch (const jit::x86::ExecutionRefused&) {
-        if (!routine_->engine_.may_fall_back) throw;
+        if (!engine_.may_fall_back) throw;
     }
     interpreter_ =
         routine_->interpreter_.find_or_make({}, [&] { return std::make_shared<Interpreter>(routine_->pixels_); });
 }
 
-void Invocation::find_kernel(jit::x86::Isa isa) {
+void Invocation::find_kernel() {
     const ir::FloatMode mode(routine_->underflow_);  // lowering may fold what the interpreter would compute
     auto kernel = routine_->kernels_.find_or_make(
-        accesses_, [&] { return std::make_shared<jit::x86::Kernel>(routine_->pixels_, accesses_, isa); });
+        key_, [&] { return std::make_shared<jit::x86::Kernel>(routine_->pixels_, key_.second, key_.first); });
     kernel->plan(job_, schedule_);
     kernel_ = std::move(kernel);
 }
 
-std::string Invocation::listing() const {
-    return jit::x86::listing(routine_->pixels_, accesses_, routine_->engine_.isa.value());
-}
+std::string Invocation::listing() const { return jit::x86::listing(routine_->pixels_, key_.second, key_.first); }
 
 void Invocation::make_room(jit::Workspace& workspace) const {
     if (kernel_) kernel_->make_room(job_, workspace);

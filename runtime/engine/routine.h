@@ -10,13 +10,26 @@
 
 namespace shd {
 
-/// What runs the pixels, and what the optimiser may assume of it.
+/// What runs the pixels.
 struct Engine {
     std::optional<jit::x86::Isa> isa;  ///< none for the interpreter
     bool fuses = true;                 ///< multiplications and additions
     bool may_fall_back = false;        ///< to the interpreter, if the system refuses executable memory
 
     bool operator==(const Engine&) const = default;
+};
+
+/// All that the optimiser assumes of an engine. Those that agree in it share their routines.
+struct Tuning {
+    Tuning() = default;
+    Tuning(Engine engine, passes::Level level)
+        : fuses(engine.fuses && level == passes::Level::Fast),
+          lookup_cost(jit::x86::lookup_cost(engine.isa.value_or(jit::x86::Isa::Sse2))) {}
+
+    bool fuses = false;
+    uint32_t lookup_cost = 0;
+
+    bool operator==(const Tuning&) const = default;
 };
 
 /// Arithmetic on denormals can be a hundred times slower, and GPUs flush them too.
@@ -27,13 +40,12 @@ inline ir::FloatMode::Underflow underflow_at(passes::Level level) {
 /// A program with real loads and stores, optimised and cut by rate. It serves any size.
 class Routine {
 public:
-    Routine(const ir::Program& program, uint32_t uniform_count, passes::Level level, Engine engine);
+    Routine(const ir::Program& program, uint32_t uniform_count, passes::Level level, Tuning tuning);
 
 private:
     friend class Invocation;
-    using Accesses = std::vector<jit::x86::Access>;
+    using KernelKey = std::pair<jit::x86::Isa, std::vector<jit::x86::Access>>;
 
-    Engine engine_;
     ir::FloatMode::Underflow underflow_;
     TableProgram frame_;
     TableProgram columns_;
@@ -42,7 +54,7 @@ private:
     ir::Program pixels_;
     Cache<std::monostate, Interpreter> interpreter_;
     jit::x86::LoadInspector inspector_;
-    Cache<Accesses, jit::x86::Kernel> kernels_;
+    Cache<KernelKey, jit::x86::Kernel> kernels_;
 };
 
 /// The arguments of a routine for one frame.
@@ -60,7 +72,7 @@ struct Arguments {
 class Invocation {
 public:
     /// Computes the tables, and looks at the loads.
-    void bind(std::shared_ptr<const Routine> routine, const Arguments& arguments);
+    void bind(std::shared_ptr<const Routine> routine, Engine engine, const Arguments& arguments);
     void generate_code();
     std::string listing() const;
 
@@ -73,9 +85,10 @@ public:
 
 private:
     void fill_lookups();
-    void find_kernel(jit::x86::Isa isa);
+    void find_kernel();
 
     std::shared_ptr<const Routine> routine_;
+    Engine engine_;
     TableCache frame_;
     TableCache columns_;
     TableCache rows_;
@@ -85,7 +98,7 @@ private:
     std::vector<jit::Plane> sources_;
     jit::Job job_;
     bool is_inspected_ = false;
-    Routine::Accesses accesses_;
+    Routine::KernelKey key_;
     std::shared_ptr<const jit::x86::Kernel> kernel_;  ///< none until the schedule suits the job
     std::shared_ptr<const Interpreter> interpreter_;  ///< in place of the kernel
     jit::x86::Schedule schedule_;

@@ -46,6 +46,8 @@ const Forms continuous_forms{"(# + #)", "(# - #)", "(# * #)", "(-#)", "(# * 0.3)
     "((# * 255 - # * 51) / 255)", "(# * # - #)", "(# - # * #)", "(# < 0.5 ? @ : 0.5)", "(flag ? # : #)", "(# / 3 + # / 6)",
     "(length(#) * (float4)0.5)", "(dot(#, float4(0.2126, 0.7152, 0.0722, 0)) * (float4)1)", "sin(#)", "(# + at.xyxy)",
     "mul(#, float4x4(0.4, 0.3, 0.3, 0, 0.8, 0.7, -0.5, 0, 0.2, 0.2, 0.1, 0, 0, 0, 0, 1))"};
+const Forms endings{"c", "c", "c / 4 + 0.5", "c / 4 + 0.5", "max(c, 0.2)", "min(c, 0.8)", "c * pixel.gbra - pixel",
+    "mul(mul(c, float4x4(0.3, 0.6, 0.1, 0, 0.6, -0.3, 0.2, 0, 0.1, 0.2, 0.7, 0, 0, 0, 0, 1)) + 0.0007, (float4x4)0.3)"};
 // clang-format on
 
 /// Each channel is a function of itself, or a sum of them all, as in colour correction.
@@ -101,8 +103,8 @@ RandomShader random_filter(Dice& dice) {
     case 7: return {main_of(fmt::format("return tex2D(blocky, {});\n", dice.one_of(places))), true};
     default:
         const std::string value = continuous(dice, 1 + dice.below(3));
-        return {main_of(fmt::format("float4 pixel = tex2D(blocky, at);\nreturn {}{};\n", value,
-                                    dice.one_in(2) ? "" : " / 4 + 0.5")),
+        return {main_of(fmt::format("float4 pixel = tex2D(blocky, at), c = {};\nreturn {};\n", value,
+                                    dice.one_of(endings))),
                 true, true};
     }
 }

@@ -33,7 +33,7 @@ const Forms float_forms{"saturate($T)", "floor($T)", "ceil($T)", "trunc($T)", "r
     "tex2D(smooth, $c)", "tex2D(blocky, $c)", "tex2D(smooth, $c)", "picture.Sample(blocky, $c, int2(1, -2))",
     "picture.Load(int3(position.xy + $i % 3, 0))", "picture.GatherGreen(smooth, $c)", "mul(turn, $4)",
     "mul($2, float2x4($4, $4))", "cross($3, $3).xyzx", "weights[$n]", "turn[$n]", "$4[$n]", "kept.values[$n]", "kept.colour",
-    "other.Sample(smooth, $c)", "earlier.Sample(blocky, uv)", "(-$T * 3)", "($T + -$T)", "abs(-$T)", "floor(round($T))",
+    "other.Sample(smooth, $c)", "earlier.Sample(blocky, uv)", "(-$T * 3)", "($T + -$T)", "(-$T + 0.0)", "abs(-$T)", "floor(round($T))",
     "ceil(trunc($T))", "trunc(ceil($T))", "atan($T)", "sinh($T)", "cosh($T)",
     "grid[$n][$n]", "scratch[$n]", "scratch[count]"};
 const Forms integer_forms{"($T & $T)", "($T | $T)", "($T ^ $T)", "(~$T)", "($T << $T)", "($T >> $T)", "($T >> 8)", "($T & 255)",
@@ -71,6 +71,11 @@ static float scratch[12], grid[3][4];
 static float2 uv;
 static float4 position;
 RWBuffer<uint> counts < int size = 5; >;
+)";
+
+constexpr std::string_view mix_aggregates = R"([loop] for (int at = 0; at < 12; ++at)
+    mixed = mixed.yzwx * 31 + asuint(max(float4(scratch[at], grid[at >> 2][at & 3], kept.values[at >> 2]), -1e30));
+mixed += asuint(max(kept.colour, -1e30)) + kept.tally;
 )";
 
 constexpr std::string_view vertex_shader = R"(
@@ -195,7 +200,10 @@ private:
         const Forms aggregates{"scratch[$n] = $f;\n",     "scratch[count] += $f;\n", "grid[$n][$n] = $f;\n",
                                "kept.values[$n] = $2;\n", "kept.colour[$n] = $f;\n", "kept.tally += $i;\n"};
         const Variable variable = one_of(variables_);
-        if (variable.is_counter || one_in(6)) return fill(one_of(aggregates), {}, 2);
+        if (variable.is_counter || one_in(5)) {
+            wrote_aggregates_ = true;
+            return fill(one_of(aggregates), {}, size_ - 1);
+        }
         const bool is_whole = one_in(2);
         const std::string target = variable.name + (is_whole ? "" : swizzle(variable.type.size, 1));
         const std::string_view op = variable.type.base == Bool ? "=" : one_of(Forms{"=", "=", "+=", "-=", "*="});
@@ -303,11 +311,12 @@ private:
         // A NaN would hide the other values, so they are mixed as bits.
         body += "uint4 mixed = 0;\n";
         for (const Variable& variable : variables_)
-            body += fmt::format(
-                fmt::runtime(variable.type.base == Float ? "mixed = mixed * 31 + asuint(max({}{}, -1e30));\n"
-                                                         : "mixed = mixed * 31 + {}{};\n"),
-                variable.name, swizzle(variable.type.size, 4));
-        const std::string result = one_in(3) ? expression(result_, 3) : "(mixed ^ mixed >> 16) % 256 / 255.0";
+            body += fmt::format(fmt::runtime(variable.type.base == Float
+                                                 ? "mixed = (mixed ^ mixed >> 15) * 31 + asuint(max({}{}, -1e30));\n"
+                                                 : "mixed = mixed * 31 + {}{};\n"),
+                                variable.name, swizzle(variable.type.size, 4));
+        if (wrote_aggregates_) body += mix_aggregates;
+        const std::string result = one_in(4) ? expression(result_, 3) : "(mixed * 0x9E3779B1u >> 24) / 255.0";
         return fmt::format(
             "float4 {}(float2 at : TEXCOORD0, float4 xy : SV_Position) : COLOR {{\nuv = at; position = xy;\n"
             "{}return {};\n}}\n",
@@ -321,6 +330,7 @@ private:
     Type result_{};
     unsigned names_ = 0;
     bool counts_ = false;
+    bool wrote_aggregates_ = false;
 };
 
 }  // namespace

@@ -49,6 +49,7 @@ Shape Trial::any_shape(int width, int height) {
     Format format = dice_.one_in(4) ? Format::Gray : is_tidy_ || dice_.one_in(2) ? Format::Rgba : Format::RgbaF32;
     if (dice_.one_in(12)) format = Format::Gray16;
     if (dice_.one_in(is_tidy_ ? 4 : 2)) format = dice_.one_of(all_formats());
+    if (shader_.is_continuous && dice_.one_in(3)) format = Format::Rgba;
     return {width, height, format,
             Tags{dice_.up_to(Matrix::Bt2020), dice_.up_to(Range::Full), dice_.up_to(Siting::Bottom),
                  dice_.up_to(Scan::TopFieldFirst)}};

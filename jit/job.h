@@ -46,10 +46,9 @@ struct Tables {
     std::span<const uint32_t> operator[](uint32_t n) const { return {words.data() + size_t{n} * length, length}; }
 };
 
-/// What ends a job early. Back ends ask at each row, and after loops that have run long.
+/// What ends a job early. Back ends ask at each row, and within one that takes long.
 struct Limits {
     using Clock = std::chrono::steady_clock;
-    static constexpr uint32_t long_loop = 1024;
 
     uint32_t max_iterations = 1'000'000;
     const std::stop_token* stop = nullptr;

@@ -13,14 +13,20 @@ namespace {
 
 size_t room_to_turn(const Job& job) { return size_t{64} * (job.width + 64); }
 
+/// Kernels call this. The first grant of a step is number 0.
+uint64_t grant_iterations(const Limits* limits, uint64_t number) {
+    const uint64_t given = std::min<uint64_t>(number * iterations_per_grant, limits->max_iterations);
+    return limits->is_interrupted() ? 0 : std::min<uint64_t>(limits->max_iterations - given, iterations_per_grant);
+}
+
 /// Fills in one thread's context and calls the kernel.
 class Caller {
 public:
     Caller(const Layout& layout, Isa isa, const Job& job, Workspace& workspace)
         : layout_(layout), lanes_(lanes_of(isa)), job_(job), context_(workspace.scratch.reserve(layout.context_size)) {
-        const uint64_t iterations = job.limits.max_iterations;
-        put(offsetof(Header, max_iterations), iterations);
-        put(offsetof(Header, pause_below), iterations - std::min<uint64_t>(iterations, Limits::long_loop));
+        put(offsetof(Header, first_grant), uint64_t{std::min(job.limits.max_iterations, iterations_per_grant)});
+        put(offsetof(Header, grant), &grant_iterations);
+        put(offsetof(Header, limits), &job.limits);
         mark_pixels(lanes_);
         for (const Layout::Leaf& each : layout.uniforms) repeat(each.offset, uniform(each.leaf));
         for (const auto& [plane, pointer] : layout.sources) {
@@ -64,9 +70,10 @@ public:
             const uint32_t end = std::min(segment.end, job_.width);
             const uint32_t in_last_step = end % layout_.step;
             if (in_last_step != 0) divert_stores(segment.first, in_last_step);
-            for (uint32_t at = segment.first; at < end;) {
-                at = kernel(context_, schedule.steps() + size_t{at / layout_.step} * layout_.step_size, at, end);
-                if (at == 0 || (at < end && job_.limits.is_interrupted())) return false;
+            for (uint32_t at = segment.first; at < end; at += layout_.longest_call) {
+                const std::byte* const step = schedule.steps() + size_t{at / layout_.step} * layout_.step_size;
+                if (!kernel(context_, step, at, std::min(at + layout_.longest_call, end))) return false;
+                if (layout_.longest_call < job_.width && job_.limits.is_interrupted()) return false;
             }
             if (in_last_step != 0) deliver_stores(segment.first, in_last_step);
         }

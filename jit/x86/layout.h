@@ -10,9 +10,11 @@
 /// are in records, which steps share, so that a pattern that repeats stays in the first cache.
 namespace shd::jit::x86 {
 
-/// Positions are columns. Returns the one that it reached, which is short of the end after a step whose loops ran
-/// long, or 0 if they ran out of iterations.
-using KernelEntry = uint32_t(std::byte* context, const std::byte* step, size_t position, size_t end);
+/// Positions are columns. Returns false if a loop was given no more iterations.
+using KernelEntry = bool(std::byte* context, const std::byte* step, size_t position, size_t end);
+
+/// A step's loops get their iterations so many at a time, so that even an endless one notices a deadline.
+constexpr uint32_t iterations_per_grant = 1024;
 
 constexpr Gp context_register = Gp::Rdi;
 constexpr Gp step_register = Gp::Rsi;
@@ -31,8 +33,10 @@ struct Header {
     Lanes second_argument;
     Lanes result;
     Lanes is_pixel;  ///< all ones, but for lanes past the end of the row
-    alignas(64) uint64_t max_iterations;
-    uint64_t pause_below;  ///< of those that a step has left
+    alignas(64) uint64_t first_grant;
+    uint64_t later_grants;  ///< that this step has had
+    uint64_t (*grant)(const Limits* limits, uint64_t number);
+    const Limits* limits;
     std::array<std::byte*, pointer_registers.size()> pointers;
 };
 
@@ -84,9 +88,10 @@ struct Layout {
         uint32_t pointer;  ///< followed by the bytes in use in its queue, which start as 0
     };
 
-    uint32_t ways = 1;        ///< the rows that one call draws
-    uint32_t step = 0;        ///< the pixels of one step: one in each lane, or four if they are only bytes
-    bool only_turns = false;  ///< the target is a copy of one turned load, so there is no need to call
+    uint32_t ways = 1;          ///< the rows that one call draws
+    uint32_t step = 0;          ///< the pixels of one step: one in each lane, or four if they are only bytes
+    uint32_t longest_call = 0;  ///< in pixels, so that the caller looks at its limits every few milliseconds
+    bool only_turns = false;    ///< the target is a copy of one turned load, so there is no need to call
     std::vector<Leaf> uniforms;
     std::vector<Leaf> rows;
     std::vector<Leaf> columns;  ///< in the record

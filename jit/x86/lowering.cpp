@@ -32,7 +32,8 @@ public:
           layout_(out.layout),
           simd_(out.function),
           memory_(simd_, out.layout, program_.array_sizes),
-          give_up_(simd_.new_label()) {
+          give_up_(simd_.new_label()),
+          ask_for_more_(simd_.new_label()) {
         const auto has_pointer = [&](const Inst& inst) {
             return inst.op == Op::Load ? is_planned(site_of(inst).access) : inst.has(Effect) && inst.op != Op::Count;
         };
@@ -55,26 +56,24 @@ public:
         simd_.emit(Opcode::Label, step);
         simd_.emit(Opcode::Mov, r64(record_register), memory(step_register));
         const bool has_loops = program_.count_of(Op::Loop) > 0;
-        if (has_loops) simd_.emit(Opcode::Mov, r64(iterations_register), in_context(offsetof(Header, max_iterations)));
+        if (has_loops) {
+            simd_.emit(Opcode::Mov, r64(iterations_register), in_context(offsetof(Header, first_grant)));
+            simd_.emit(Opcode::Mov, in_context(offsetof(Header, later_grants)).sized(8), immediate(0));
+        }
         lower_body();
 
         layout_.add_to_record(0, simd_.bytes());
         layout_.add_to_step(0, sizeof(std::byte*));
         simd_.emit(Opcode::Add, r64(step_register), immediate(layout_.step_size));
         simd_.emit(Opcode::Add, r64(position_register), immediate(layout_.step));
-        const Operand pause = simd_.new_label();
-        if (has_loops) {
-            simd_.emit(Opcode::Cmp, r64(iterations_register), in_context(offsetof(Header, pause_below)));
-            simd_.emit(Opcode::Jb, pause);
-        }
         simd_.emit(Opcode::Cmp, r64(position_register), r64(end_register));
         simd_.emit(Opcode::Jb, step);
-        if (has_loops) simd_.emit(Opcode::Label, pause);
         memory_.flush_counts();
-        leave(r32(position_register));
+        leave(immediate(1));
         if (has_loops) {
             simd_.emit(Opcode::Label, give_up_);
             leave(immediate(0));
+            emit_request();
         }
         memory_.finish();
     }
@@ -90,6 +89,43 @@ private:
         simd_.emit(Opcode::Mov, r32(Gp::Rax), result);
         for (size_t n = held_pointers_; n-- > 0;) simd_.emit(Opcode::Pop, r64(pointer_registers[n]));
         simd_.emit(Opcode::Pop, r64(record_register));
+        simd_.emit(Opcode::Ret);
+    }
+
+    /// Calls `Header::grant`, and keeps every register. It takes one of the iterations, so the carry says if none came.
+    void emit_request() {
+        constexpr std::array kept{context_register, step_register, position_register, end_register};
+        const bool has_masks = simd_.mask_bank() == Bank::Mask;
+        const uint32_t vectors = has_masks ? 32 : 16;
+        // With two return addresses and the record's register.
+        const auto on_stack = static_cast<uint32_t>(held_pointers_ + kept.size() + 3);
+        const uint32_t room = (vectors + 1) * simd_.bytes() + on_stack % 2 * 8;  // a call needs 16-byte alignment
+        const auto move_vectors = [&](bool saves) {
+            const auto move = [&](Opcode opcode, Operand reg, uint32_t offset) {
+                const Operand place = memory(Gp::Rsp).plus(offset);
+                simd_.emit(opcode, saves ? place : reg, saves ? reg : place);
+            };
+            for (uint32_t n = 0; n < vectors; ++n)
+                move(Opcode::MoveUnaligned, numbered(Operand::Vector, n), n * simd_.bytes());
+            for (uint32_t n = 0; n < 8 && has_masks; ++n)
+                move(Opcode::MaskMove, numbered(Operand::Mask, n), vectors * simd_.bytes() + 2 * n);
+        };
+        simd_.emit(Opcode::Label, ask_for_more_);
+        for (const Gp gp : kept) simd_.emit(Opcode::Push, r64(gp));
+        simd_.emit(Opcode::Sub, r64(Gp::Rsp), immediate(room));
+        move_vectors(true);
+        simd_.finish();
+        const Operand grants = in_context(offsetof(Header, later_grants)).sized(8);
+        simd_.emit(Opcode::Add, grants, immediate(1));
+        simd_.emit(Opcode::Mov, r64(Gp::Rax), in_context(offsetof(Header, grant)));
+        simd_.emit(Opcode::Mov, r64(Gp::Rsi), grants);
+        simd_.emit(Opcode::Mov, r64(Gp::Rdi), in_context(offsetof(Header, limits)));
+        simd_.emit(Opcode::Call, r64(Gp::Rax));
+        move_vectors(false);
+        simd_.emit(Opcode::Add, r64(Gp::Rsp), immediate(room));
+        for (size_t n = kept.size(); n-- > 0;) simd_.emit(Opcode::Pop, r64(kept[n]));
+        simd_.emit(Opcode::Mov, r64(iterations_register), r64(Gp::Rax));
+        simd_.emit(Opcode::Sub, r64(iterations_register), immediate(1));
         simd_.emit(Opcode::Ret);
     }
 
@@ -241,6 +277,8 @@ private:
             simd_.emit(Opcode::BackEdge);
             simd_.emit(Opcode::Sub, r64(iterations_register), immediate(1));
             simd_.emit(Opcode::Jae, open_.back().head);
+            simd_.emit(Opcode::Call, ask_for_more_);
+            simd_.emit(Opcode::Jae, open_.back().head);
             simd_.emit(Opcode::Jmp, give_up_);
             return close_region();
         default: throw std::logic_error("the JIT met " + std::string(info(inst.op).name));
@@ -262,6 +300,7 @@ private:
     Simd simd_;
     MemoryLowering memory_;
     Operand give_up_;
+    Operand ask_for_more_;
     size_t held_pointers_;
     std::vector<Labels> open_;
     bool awaits_head_ = false;
@@ -299,6 +338,9 @@ Lowered lower(const Program& program, std::span<const Access> accesses, Isa isa)
     Lowered out{legalise(jam(masked, ways), isa), {isa}, {}};
     out.layout.ways = ways;
     out.layout.step = works_on_bytes(program, accesses) ? vector_bytes(isa) : lanes_of(isa);
+    constexpr size_t instructions_per_call = 8'000'000;
+    const size_t longest_step = size_t{out.program.size()} * (masked.count_of(Op::Loop) > 0 ? iterations_per_grant : 1);
+    out.layout.longest_call = out.layout.step * static_cast<uint32_t>(instructions_per_call / (longest_step + 1) + 1);
     out.layout.only_turns = turns && only_copies(program);
     out.function.code.reserve(size_t{2} * out.program.size());
     Lowering(out, sites).run();

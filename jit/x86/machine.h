@@ -31,25 +31,7 @@ enum class Opcode : uint8_t {
 };
 
 /// General registers have fixed jobs, so they are not allocated.
-enum class Gp : uint8_t {
-    Rax = 0,
-    Rcx = 1,
-    Rdx = 2,
-    Rbx = 3,
-    Rbp = 5,
-    Rsi,
-    Rdi,
-    R8,
-    R9,
-    R10,
-    R11,
-    R12,
-    R13,
-    R14,
-    R15,
-    Pool,
-    None
-};
+enum class Gp : uint8_t { Rax, Rcx, Rdx, Rbx, Rsp, Rbp, Rsi, Rdi, R8, R9, R10, R11, R12, R13, R14, R15, Pool, None };
 
 /// Before AVX-512, masks live in vector registers too.
 enum class Bank : uint8_t { Vector, Mask };

@@ -175,6 +175,7 @@ private:
     bool run_block() {
         uint32_t iterations = 0;
         for (size_t next = 0; next < code_.steps_.size();) {
+            if (++steps_run_ == 0 && job_.limits.is_interrupted()) return false;
             const Step& step = code_.steps_[next++];
             const std::array<const uint32_t*, 4> in{slot(step.in[0]), slot(step.in[1]), slot(step.in[2]),
                                                     slot(step.in[3])};
@@ -184,7 +185,6 @@ private:
                 if (std::accumulate(in[0], in[0] + count_, 0U, std::bit_or{}) == 0) next = step.imm;
             } else if (step.op == Op::EndLoop) {
                 if (iterations++ == job_.limits.max_iterations) return false;
-                if (iterations % jit::Limits::long_loop == 0 && job_.limits.is_interrupted()) return false;
                 next = step.imm;
             } else {
                 move_words(step, slot(step.result), in);
@@ -243,6 +243,7 @@ private:
     uint32_t x_ = 0;
     uint32_t y_ = 0;
     uint32_t count_ = 0;
+    uint16_t steps_run_ = 0;  ///< wraps every few milliseconds
 };
 
 Interpreter::Interpreter(const Program& program) { Planner(program, *this).run(); }

@@ -80,13 +80,13 @@ TEST_CASE("a run ends when it is cancelled or late, and the next one works", "[t
                                        " float4 pixel = tex2D(s, uv); float x = " +
                                        start +
                                        ";"
-                                       " for (int n = 0; n < steps; ++n) x = sin(x) + 1; return x > 1.9; }"));
+                                       " for (int n = 0; n != steps; ++n) x = sin(x) + 1; return x > 1.9; }"));
     const Image input({32768, 2});
     Image output(input.shape());
     for (const Backend backend : backends()) {
         Bindings bindings(shader);
         take(bindings.set_input(input.view()));
-        take(bindings.set("steps", 3'000'000));
+        take(bindings.set("steps", -1));  // a minute for one vector
         RunOptions options{.backend = backend, .max_iterations = UINT32_MAX};
         options.deadline = Clock::now() + std::chrono::milliseconds(5);
         CHECK(shader.run(bindings, output.view(), options).error().cause == Error::Cause::Deadline);
@@ -121,7 +121,24 @@ TEST_CASE("a cancelled run leaves a target that feeds itself as it was") {
     }
 }
 
-TEST_CASE("a kernel that pauses after long loops goes on where it was") {
+TEST_CASE("the limit on iterations is exact") {
+    const Shader shader = take(compile("sampler s; int steps; float4 main(float2 uv : TEXCOORD) : COLOR { float x = "
+                                       "tex2D(s, uv).r; [loop] for (int n = 0; n < steps; ++n) x += 1; return x; }"));
+    const Image input({40, 2});
+    Image output(input.shape());
+    const uint32_t limit = GENERATE(0, 9, 1023, 1024, 1025, 2048, 5000);
+    for (const Backend backend : backends()) {
+        Bindings bindings(shader);
+        take(bindings.set_input(input.view()));
+        for (const uint32_t steps : {limit, limit + 1}) {
+            take(bindings.set("steps", steps));
+            CHECK(bool{shader.run(bindings, output.view(), {.backend = backend, .max_iterations = limit})} ==
+                  (steps == limit));
+        }
+    }
+}
+
+TEST_CASE("a kernel that asks for more iterations goes on where it was") {
     const Shader shader = take(compile("float4 main(float4 at : SV_Position) : COLOR { int n = 0;"
                                        " while (n < at.x * 100 + at.x * at.y) ++n; return n % 251 / 255.0; }"));
     for (const Backend backend : backends()) {

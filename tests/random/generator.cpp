@@ -224,8 +224,9 @@ private:
 
     std::string loop(Place place) {
         const std::string counter = new_name();
+        const bool is_long = place.depth == 0 && size_ == 1 && one_in(30);  // enough to ask the caller for more
         const std::string bound =
-            fill(one_of(Forms{"3", "count", "($i & 3)", "($i & 7)", "(int)position.y % 3"}), {}, 2);
+            is_long ? "1100" : fill(one_of(Forms{"3", "count", "($i & 3)", "($i & 7)", "(int)position.y % 3"}), {}, 2);
         const std::string limit = bound.starts_with("((") ? new_name() : "";
         variables_.push_back({counter, {Int, 1}, true});
         const std::string body = block({place.depth, true, true});

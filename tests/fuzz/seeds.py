@@ -12,7 +12,9 @@ def texts(*patterns):
 
 
 def cases(pattern):
-    return [case for text in texts(pattern) for case in re.split(r"^=== .*\n", text, flags=re.M)]
+    """Without the bombs, whose offspring would take all the time."""
+    parts = [case.partition("\n") for text in texts(pattern) for case in re.split("^=== ", text, flags=re.M)]
+    return [text for title, _, text in parts if "bomb" not in title]
 
 
 def shaders():

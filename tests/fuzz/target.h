@@ -12,6 +12,9 @@ void fuzz_compiler(std::string_view input);
 void fuzz_parameters(std::string_view input);
 void fuzz_y4m(std::string_view input);
 
+/// May take a statement from `other`.
+std::string mutate_shader(std::string_view text, std::string_view other, uint32_t seed);
+
 inline void require(bool holds, const char* otherwise) {
     if (holds) return;
     std::fprintf(stderr, "%s\n", otherwise);

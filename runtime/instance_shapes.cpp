@@ -112,9 +112,16 @@ void Instance::begin_frame(const Shape& output) {
         if ((pixels += area(shape)) > allowed)
             fail(Error::Cause::Shader, "with '{}', the targets together pass the limit of {} pixels",
                  effect_->module.textures[n].name, allowed);
-        if (shape != state.own.shape()) state.own = Image(shape);
-        if (counts) std::fill(state.own.bytes().begin(), state.own.bytes().end(), std::byte{});
-        set_picture(n, state.own.view());
+        set_picture(n, ImageView{shape});  // later sizes may depend on it
+    }
+    // Only now is it known that they all fit.
+    for (uint32_t n = 0; n < textures_.size(); ++n) {
+        const Role role = effect_->contract.textures[n].role;
+        if (role != Role::Target && role != Role::Counters) continue;
+        Image& own = textures_[n].own;
+        if (const Shape shape = textures_[n].picture->shape; shape != own.shape()) own = Image(shape);
+        if (role == Role::Counters) std::fill(own.bytes().begin(), own.bytes().end(), std::byte{});
+        set_picture(n, own.view());
     }
 }
 

@@ -11,11 +11,12 @@ namespace {
 using namespace ir;
 
 /// Each derivative searches the whole program, and repeats what it depends on.
-constexpr size_t most_searched = 20'000'000;
+constexpr size_t most_work = 40'000'000;
+constexpr size_t work_to_repeat = 16;  ///< an instruction, where that of passing one is 1
 
 /// Emits again all that `root` needs, with the pixel's position along `axis` swapped within its quad.
 /// Regions that are still open are not repeated: pure code may run where the neighbour did not.
-Value at_neighbour(Builder& out, Value root, Op axis) {
+Value at_neighbour(Builder& out, Value root, Op axis, size_t& work) {
     const Program earlier = out.program();
     const Regions regions(earlier);
     const auto is_open = [&](Value region) { return region && !regions.end[region]; };
@@ -28,6 +29,7 @@ Value at_neighbour(Builder& out, Value root, Op axis) {
     ValueMap<Value> twin(earlier);
     for (const Value v : earlier.values()) {
         if (!needed[v]) continue;
+        work += work_to_repeat;
         Inst inst = earlier[v];
         if (inst.op == axis) {
             twin[v] = (Term(out, v) ^ 1).value();
@@ -62,17 +64,17 @@ std::variant<Program, Unexpanded> expand_neighbours(const Program& in, Rules rul
     const Regions regions(in);
     const ValueMap<Rate> rates = find_rates(in, regions);
     Rewriter out(in, rules);
-    size_t searched = 0;
+    size_t work = 0;
     for (const Value v : in.values()) {
         const Inst& inst = in[v];
         if (inst.op != Op::Neighbour) {
             out.copy(v);
             continue;
         }
-        searched += in.size() + out.program().size();
-        if (searched > most_searched || out.program().size() > limits::instructions) return Unexpanded::TooMany;
+        work += in.size() + out.program().size();
+        if (work > most_work || out.program().size() > limits::instructions) return Unexpanded::TooMany;
         if (!can_repeat(in, regions, rates, v)) return Unexpanded::CannotRepeat;
-        out.replace(v, at_neighbour(out, out.renamed(inst.args[0]), inst.imm == 0 ? Op::X : Op::Y));
+        out.replace(v, at_neighbour(out, out.renamed(inst.args[0]), inst.imm == 0 ? Op::X : Op::Y, work));
     }
     return std::move(out).finish();
 }

@@ -219,7 +219,7 @@ Lanes Emitter::call(const Function& function, std::vector<Lanes>& arguments, Loc
         diagnostics_.stop(at, "'{}' comes to call itself, and HLSL has no recursion", function.name);
     const syntax::NestingGuard guard(depth_, diagnostics_, at, "calls and loops");
 
-    spend(16 + arguments.size());
+    spend(48 + arguments.size());
     calls_.push_back(&function);
     for (size_t n = 0; n < arguments.size(); ++n) bind(*function.parameters[n].variable, arguments[n]);
     variables_.set(*function.result_variable, zeros(*function.result));

@@ -129,7 +129,7 @@ void Preprocessor::include(std::span<const Token> line, Tokens& out) {
     const std::string_view name = quoted.substr(1, quoted.size() - 2);
     const auto found = include_ ? include_(name, sources_.file(at.file).name) : std::nullopt;
     if (!found) diagnostics_.stop(at, "cannot find the included file '{}'", name);
-    diagnostics_.spend(at, steps_to_find_file + found->text.size() / 32);
+    diagnostics_.spend(at, steps_to_find_file + found->text.size() / 8);
     if (included_once_.contains(found->name)) return;
     const NestingGuard guard(depth_, diagnostics_, at, "includes");
     read_file(sources_.add_file(found->name, found->text, at), out);

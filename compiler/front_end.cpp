@@ -44,7 +44,8 @@ void point_out_glsl(const syntax::Tokens& tokens, syntax::Diagnostics& diagnosti
         return token.text.starts_with("gl_") || token.is("vec2") || token.is("vec3") || token.is("vec4") ||
                token.is("mediump") || token.is("highp");
     });
-    if (sign != tokens.end())
+    const bool is_declared = sign - tokens.begin() >= 2 && sign[-2].is("typedef");
+    if (sign != tokens.end() && !is_declared)
         diagnostics.error(sign->location, "'{}' belongs to GLSL, and shd compiles HLSL", sign->text);
 }
 

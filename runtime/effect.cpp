@@ -58,16 +58,22 @@ ir::Program scalar_of(const semantics::Pass& pass, passes::Level level, syntax::
     return scalar;
 }
 
+/// What is still to come, most of it in the first run, where each read becomes a hundred instructions or so.
+size_t steps_to_finish(const ir::Program& scalar) {
+    size_t steps = 0;
+    for (const ir::Inst& inst : scalar.insts) steps += inst.kind == ir::Kind::Texel ? 512 : 12;
+    return steps;
+}
+
 ir::Program without_neighbours(ir::Program scalar, passes::Level level, syntax::Location at,
                                syntax::Diagnostics& diagnostics) {
     if (scalar.count_of(Op::Neighbour) == 0) return scalar;
     auto expanded = passes::expand_neighbours(scalar, rules_for(level));
-    if (auto* program = std::get_if<ir::Program>(&expanded)) {
-        diagnostics.spend(at, program->size());
-        return std::move(*program);
-    }
+    if (auto* program = std::get_if<ir::Program>(&expanded)) return std::move(*program);
     if (std::get<passes::Unexpanded>(expanded) == passes::Unexpanded::TooMany)
-        diagnostics.stop(at, "the derivatives, each of which repeats all that it depends on, pass the limit on work");
+        diagnostics.stop(
+            at, "the derivatives, each of which repeats all that it depends on, pass the limit of {} instructions",
+            limits::instructions);
     diagnostics.stop(at, "derivatives of values from an array indexed at run time, or from a loop "
                          "that differs between pixels, are not supported");
 }
@@ -184,6 +190,7 @@ void Effect::plan_passes(syntax::Diagnostics& diagnostics) {
 Effect::Pass Effect::plan_pass(uint32_t number, ir::Program scalar, syntax::Diagnostics& diagnostics) const {
     const semantics::Pass& source = module.passes[number];
     const Contract::Pass& plan = contract.passes[number];
+    diagnostics.spend(source.location, steps_to_finish(scalar));
     scalar = optimise_scalar(scalar, level);
 
     std::set<uint32_t> reads;

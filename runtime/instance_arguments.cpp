@@ -96,7 +96,9 @@ void Instance::set_picture(uint32_t texture, const std::optional<ImageView>& pic
     ImageView seen = picture.value_or(ImageView{});
     if (picture && effect_->contract.textures[texture].is_words)
         seen.shape = {static_cast<int>(seen.shape.least_stride() / 4), seen.shape.rows(0), words};
-    if (picture && seen.shape.width == 0) reject("a row of the picture is shorter than the word that the shader reads");
+    if (picture && seen.shape.width == 0)
+        fail(Error::Cause::Shader, "'{}' is read as words, but its rows have fewer than 4 bytes",
+             effect_->module.textures[texture].name);
     textures_[texture].picture = picture;
     const Size size = sizes_[texture] = size_of(seen.shape);
     uint32_t* word = &words_[effect_->module.textures[texture].size_offset];

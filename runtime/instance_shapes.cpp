@@ -10,7 +10,7 @@ namespace {
 
 using Role = Texture::Role;
 
-/// A shader's targets may hold this many pixels together, or this many frames if that is more.
+/// A shader's targets may hold this many pixels together, or this many of the caller's frames if that is more.
 constexpr int64_t most_target_pixels = int64_t{1} << 26;
 constexpr int64_t most_target_frames = 32;
 
@@ -89,7 +89,11 @@ bool Instance::only_moves_samples(const Shape& output) {
 
 void Instance::begin_frame(const Shape& output) {
     supply_uniforms(output, output);
-    const int64_t frame = std::max(area(output), input() ? area(input()->shape) : 0);
+    const auto& passes = effect_->passes;
+    const bool sizes_output = std::any_of(passes.begin(), passes.end(), [](const Effect::Pass& pass) {
+        return pass.kind == Effect::Pass::DrawsOutput && pass.extent;
+    });
+    const int64_t frame = std::max(sizes_output ? 0 : area(output), input() ? area(input()->shape) : 0);
     const int64_t allowed = std::max(most_target_pixels, most_target_frames * frame);
     int64_t pixels = 0;
     for (uint32_t n = 0; n < textures_.size(); ++n) {
@@ -109,7 +113,10 @@ void Instance::begin_frame(const Shape& output) {
                                {output.width, counts ? 0 : output.height, counts ? Format::Rgba : use.format},
                                effect_->module.textures[n].name);
         if (counts) shape.height = 1;
-        if ((pixels += area(shape)) > allowed)
+        const bool has_spare = std::any_of(passes.begin(), passes.end(), [&](const Effect::Pass& pass) {
+            return pass.kind == Effect::Pass::DrawsTexture && pass.target == n && pass.reads_its_target();
+        });
+        if ((pixels += area(shape) * (has_spare ? 2 : 1)) > allowed)
             fail(Error::Cause::Shader, "with '{}', the targets together pass the limit of {} pixels",
                  effect_->module.textures[n].name, allowed);
         set_picture(n, ImageView{shape});  // later sizes may depend on it

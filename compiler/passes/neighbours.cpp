@@ -1,4 +1,5 @@
-#include <algorithm>
+#include <map>
+#include <set>
 
 #include "ir/analysis.h"
 #include "ir/term.h"
@@ -10,71 +11,98 @@ namespace {
 
 using namespace ir;
 
-/// Each derivative searches the whole program, and repeats what it depends on.
-constexpr size_t most_work = 40'000'000;
-constexpr size_t work_to_repeat = 16;  ///< an instruction, where that of passing one is 1
+/// Finds what a value needs, in time that depends on that alone, in a program that may still be growing.
+class Needs {
+public:
+    explicit Needs(const Program& program) : program_(program) {}
 
-/// Emits again all that `root` needs, with the pixel's position along `axis` swapped within its quad.
-/// Regions that are still open are not repeated: pure code may run where the neighbour did not.
-Value at_neighbour(Builder& out, Value root, Op axis, size_t& work) {
-    const Program earlier = out.program();
-    const Regions regions(earlier);
-    const auto is_open = [&](Value region) { return region && !regions.end[region]; };
+    /// In order. Regions that are still open at `place` are left out: pure code may run where the neighbour did not.
+    std::set<Value> of(Value root, Value place) {
+        catch_up(place);
+        std::set<Value> needed;
+        for (std::vector unvisited{root}; !unvisited.empty();) {
+            const Value v = unvisited.back();
+            unvisited.pop_back();
+            if (!v || !needed.insert(v).second || is_open_variable(v)) continue;
+            const Links& links = links_[v.index];
+            for (const Value arg : program_[v].operands()) unvisited.push_back(arg);
+            unvisited.insert(unvisited.end(),
+                             {is_open(links.parent) ? Value{} : links.parent, links.middle, links.end});
+        }
+        return needed;
+    }
 
-    Regions closed = regions;
-    for (const Value v : earlier.values())
-        if (is_open(regions.parent[v])) closed.parent[v] = {};
-    const ValueMap<bool> needed = find_needed(earlier, closed, {&root, 1});
+    bool is_open_variable(Value v) const { return program_[v].op == Op::Carried && is_open(links_[v.index].parent); }
 
-    ValueMap<Value> twin(earlier);
-    for (const Value v : earlier.values()) {
-        if (!needed[v]) continue;
-        work += work_to_repeat;
-        Inst inst = earlier[v];
+private:
+    /// As in `Regions`.
+    struct Links {
+        Value parent;
+        Value middle{};
+        Value end{};
+    };
+
+    bool is_open(Value region) const { return region && !links_[region.index].end; }
+
+    void catch_up(Value place) {
+        for (const Value v : ValueRange{{static_cast<uint32_t>(links_.size())}, place}) {
+            const Inst& inst = program_[v];
+            links_.push_back({inst.has(Leaf) ? Value{} : current_});
+            if (inst.op == Op::If || inst.op == Op::Loop) current_ = v;
+            if (inst.op == Op::Else || inst.op == Op::While) links_[current_.index].middle = v;
+            if (inst.op == Op::Next) links_[inst.args[0].index].end = v;
+            if (inst.op != Op::EndIf && inst.op != Op::EndLoop) continue;
+            links_[current_.index].end = v;
+            current_ = links_[current_.index].parent;
+        }
+    }
+
+    const Program& program_;
+    std::vector<Links> links_;
+    Value current_;
+};
+
+/// Emits `needed` again, with the pixel's position along `axis` swapped within its quad.
+std::map<Value, Value> at_neighbour(Builder& out, const Needs& needs, const std::set<Value>& needed, Op axis) {
+    std::map<Value, Value> twin;
+    for (const Value v : needed) {
+        Inst inst = out[v];
         if (inst.op == axis) {
             twin[v] = (Term(out, v) ^ 1).value();
-        } else if (inst.op == Op::Carried && is_open(regions.parent[v])) {
+        } else if (needs.is_open_variable(v)) {
             twin[v] = v;
         } else {
             for (Value& arg : inst.operands()) arg = twin[arg];
             twin[v] = out.emit(inst);
         }
     }
-    return twin[root];
-}
-
-/// Whether `at_neighbour` gives the right answer for the `neighbour` at `v`.
-bool can_repeat(const Program& in, const Regions& regions, const ValueMap<Rate>& rates, Value v) {
-    Regions closed = regions;
-    const auto encloses = [&](Value region) { return region && region < v && v < regions.end[region]; };
-    for (const Value other : in.values())
-        if (encloses(regions.parent[other])) closed.parent[other] = {};
-    const ValueMap<bool> needed = find_needed(in, closed, in[v].operands());
-    for (const Value other : in.values()) {
-        if (!needed[other]) continue;
-        if (in[other].op == Op::ArrayLoad) return false;
-        if (in[other].op == Op::Carried && encloses(regions.parent[other]) && rates[other] != PerFrame) return false;
-    }
-    return true;
+    return twin;
 }
 
 }  // namespace
 
 std::variant<Program, Unexpanded> expand_neighbours(const Program& in, Rules rules) {
-    const Regions regions(in);
-    const ValueMap<Rate> rates = find_rates(in, regions);
+    const ValueMap<Rate> rates = find_rates(in, Regions(in));
     Rewriter out(in, rules);
-    size_t work = 0;
+    Needs old_needs(in);
+    Needs new_needs(out.program());
+    size_t repeated = 0;
     for (const Value v : in.values()) {
         const Inst& inst = in[v];
         if (inst.op != Op::Neighbour) {
             out.copy(v);
             continue;
         }
-        work += in.size() + out.program().size();
-        if (work > most_work || out.program().size() > limits::instructions) return Unexpanded::TooMany;
-        if (!can_repeat(in, regions, rates, v)) return Unexpanded::CannotRepeat;
-        out.replace(v, at_neighbour(out, out.renamed(inst.args[0]), inst.imm == 0 ? Op::X : Op::Y, work));
+        const std::set<Value> sources = old_needs.of(inst.args[0], v);
+        for (const Value source : sources)
+            if (in[source].op == Op::ArrayLoad || (old_needs.is_open_variable(source) && rates[source] != PerFrame))
+                return Unexpanded::CannotRepeat;
+
+        const Value root = out.renamed(inst.args[0]);
+        const std::set<Value> needed = new_needs.of(root, out.position());
+        repeated += std::max(sources.size(), needed.size());
+        if (repeated > limits::instructions) return Unexpanded::TooMany;
+        out.replace(v, at_neighbour(out, new_needs, needed, inst.imm == 0 ? Op::X : Op::Y)[root]);
     }
     return std::move(out).finish();
 }

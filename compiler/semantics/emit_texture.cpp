@@ -5,9 +5,6 @@ namespace shd::semantics {
 
 using namespace ir;
 
-/// About the instructions that a read becomes once its format is known.
-constexpr size_t steps_to_read = 128;
-
 uint32_t Emitter::object_index(Lane object, Location at) {
     const auto number = out_.program().constant_bits(object.value);
     if (outside_ != Outside::Uniforms) throw NotConstant{};
@@ -40,7 +37,6 @@ Lanes Emitter::channels(Term texel, const Type& type) {
 }
 
 Lanes Emitter::use_texture(const Node& node, std::vector<Lanes>& arguments) {
-    spend(steps_to_read);
     if (node.texture_op == TextureOp::Sample || node.texture_op == TextureOp::Gather) return sample(node, arguments);
     const uint32_t texture = object_index(arguments[0][0], node.location);
     module_.textures[texture].is_named = true;

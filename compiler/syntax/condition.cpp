@@ -30,7 +30,7 @@ private:
     int64_t conditional() {
         const int64_t condition = binary(1);
         if (!accept("?")) return condition;
-        const NestingGuard guard(depth_, diagnostics_, peek().location, "brackets");
+        const NestingGuard guard(depth_, diagnostics_, peek().location, "the condition's brackets and operators");
         const int64_t yes = conditional();
         expect(":");
         const int64_t no = conditional();
@@ -41,7 +41,7 @@ private:
         int64_t left = unary();
         while (binary_precedence(peek()) >= lowest) {
             const Token& op = tokens_[at_++];
-            const NestingGuard guard(depth_, diagnostics_, op.location, "brackets");
+            const NestingGuard guard(depth_, diagnostics_, op.location, "the condition's brackets and operators");
             left = apply(op, left, binary(binary_precedence(op) + 1));
         }
         return left;
@@ -73,7 +73,7 @@ private:
 
     int64_t unary() {
         const Token& token = peek();
-        const NestingGuard guard(depth_, diagnostics_, token.location, "brackets");
+        const NestingGuard guard(depth_, diagnostics_, token.location, "the condition's brackets and operators");
         ++at_;
         if (token.is("+")) return unary();
         if (token.is("-")) return static_cast<int64_t>(0 - static_cast<uint64_t>(unary()));

@@ -189,9 +189,16 @@ Token Macros::built_in(Token name) {
     Location use = name.location;
     while (use.expansion != 0) use = sources_.expansion(use.expansion).call;
     const SourceFile& file = sources_.file(use.file);
-    diagnostics_.spend(use, (file.text.size() + file.name.size()) / 32);
-    if (name.is("__FILE__")) return stringise({Token{file.name, use, Token::Name}}, name.location);
-    return {sources_.keep(std::to_string(sources_.position(use).line)), name.location, Token::Number};
+    if (name.is("__FILE__")) {
+        diagnostics_.spend(use, file.name.size());
+        return stringise({Token{file.name, use, Token::Name}}, name.location);
+    }
+    auto& [from, line] = last_line_;
+    if (from.file != use.file || from.offset > use.offset) last_line_ = {{use.file}, 1};
+    diagnostics_.spend(use, (use.offset - from.offset) / 32);
+    line += std::count(file.text.begin() + from.offset, file.text.begin() + use.offset, '\n');
+    from = use;
+    return {sources_.keep(std::to_string(line)), name.location, Token::Number};
 }
 
 }  // namespace shd::syntax

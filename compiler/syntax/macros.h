@@ -41,6 +41,7 @@ private:
     std::unordered_map<std::string_view, Macro> macros_;
     size_t depth_ = 0;
     size_t bytes_ = 0;
+    std::pair<Location, ptrdiff_t> last_line_{{}, 1};  ///< where `__LINE__` was last used, and what it gave
 };
 
 }  // namespace shd::syntax

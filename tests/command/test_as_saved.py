@@ -110,6 +110,11 @@ def test_the_cause_is_named(text, cause):
     assert cause in shdc("check", "a.fx", status=1).stderr
 
 
+def test_glsl_is_not_blamed_for_a_name_that_the_shader_declares():
+    Path("a.fx").write_text("typedef float3 vec3;\nvec3 a = ;")
+    assert "GLSL" not in shdc("check", "a.fx", status=1).stderr
+
+
 def smooth(width=24, height=16):
     y, x = np.mgrid[:height, :width]
     return Image.fromarray(np.dstack([60 + 4 * x, 200 - 5 * y, 90 + x + y, 255 - 9 * x]).astype(np.uint8))

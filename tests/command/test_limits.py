@@ -91,7 +91,10 @@ BOMBS = {
     "macros that double": (lambda: doubling("#define M0 x\n", "#define M@ M$ M$\n") + "M40", SOURCE),
     "macros that paste": (lambda: "#define P(a) a##a\n#define M(a) P(a)\n" + nested(40, "M(", "x", ")"), SOURCE),
     "macros of nothing": (lambda: f"#define E\n#define M(a) {'a ' * 10**5}\nM({'E ' * 10**5})", STEPS),
-    "line numbers": (lambda: "\n" * 4 * 10**6 + "__LINE__ " * 10**5, STEPS),
+    "line numbers out of order": (
+        lambda: "#define M(a, b) " + "b a " * 10**5 + "\nM(__LINE__," + "\n" * 4 * 10**6 + "__LINE__)",
+        STEPS,
+    ),
     "an include cycle": (lambda: '#include "shader.fx"\n', NESTING),
     "an include cycle with nesting at its end": (
         lambda: "#ifndef M\n#define M(a) a\n#endif\n#if "
@@ -126,7 +129,7 @@ BOMBS = {
         INSTRUCTIONS,
     ),
     "reads": (lambda: "sampler s;" + MAIN.format(each(20000, "x += tex2D(s, x + @).r;")), INSTRUCTIONS),
-    "derivatives": (lambda: MAIN.format(each(20000, "x += ddx(uv.x * @);")), "derivatives"),
+    "derivatives": (lambda: MAIN.format(each(20000, "x += ddx(x * @);")), "derivatives"),
     "derivatives of derivatives": (lambda: MAIN.format("x = ddx(x * x) + ddy(x + uv.y);" * 400), "derivatives"),
     "branches that each set a variable": (
         lambda: MAIN.format(each(20000, "float v@ = 0;") + each(20000, "if (x < @) v@ = x; else ")),
@@ -159,6 +162,19 @@ BOMBS = {
     "a target": (lambda: passes(1, "int size = 60000;"), "32768 pixels a side"),
     "a target of many pixels": (lambda: passes(1, "int size = 16384;"), "limit of 67108864 pixels"),
     "many targets": (lambda: passes(200, "int size = 2048;"), "limit of 67108864 pixels"),
+    "targets of a shader that sizes its output": (
+        lambda: passes(30, "int size = 8192;").replace("pass {", 'pass < int size = 8192; string format = "gray"; > {'),
+        "limit of 67108864 pixels",
+    ),
+    "a target that reads itself": (lambda: passes(1, "int size = 8192;", "return t0[uv];"), "limit of 67108864 pixels"),
+    "passes of many components": (
+        lambda: passes(8, "", "float4 v = uv.xyxy * float4(1, 2, 3, 4);" + "v = sin(v);" * 2000 + "return v;"),
+        STEPS,
+    ),
+    "passes of many reads": (
+        lambda: "sampler s;" + passes(12, "", "uv = tex2D(s, uv).xy;" * 4000 + "return uv.x;"),
+        STEPS,
+    ),
     "a buffer": (lambda: "RWBuffer<uint> b < int size = 1 << 30; >;" + MAIN.format("x = b[0]"), "32768 pixels a side"),
     "a loop of each pixel": (lambda: "sampler s;" + MAIN.format("while (x > 0) x += tex2D(s, uv).r"), ITERATIONS),
     "a loop of each column": (lambda: MAIN.format("while (x > 0) x += 1"), ITERATIONS),
@@ -196,6 +212,8 @@ LONG = {
         ),
         0.5,
     ),
+    "derivatives": (lambda: MAIN.format(each(5000, "x += fwidth(uv.x + @);")), 5000.5),
+    "line numbers": (lambda: MAIN.format("x = __LINE__;\n" * 50000), 50000),
     "a table": (
         lambda: "static const float t[] = {" + each(60000, "@,") + "};" + MAIN.format("x = t[x * 100000]"),
         50000,

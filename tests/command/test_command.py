@@ -1,11 +1,10 @@
 import json
 import os
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import PROGRAM, ROOT, apply, assert_near, floats, load, noise, save, shdc, shifted, write
+from conftest import ROOT, apply, assert_near, floats, load, noise, save, shdc, shifted, write
 from PIL import Image
 
 TUNABLE = """sampler source;

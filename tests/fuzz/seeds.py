@@ -30,7 +30,8 @@ def shaders():
     for test in texts("tests/command/test_effects.py", "tests/command/test_hosts.py"):
         strings = (node.value for node in ast.walk(ast.parse(test)) if isinstance(node, ast.Constant))
         yield from (text for text in strings if isinstance(text, str) and "return" in text)
-    yield '#include "a"\n#include "a"\nfloat4 main() : COLOR { return A; }\f#pragma once\n#if 1 + 2 > 2\n#define A 1\n#endif'
+    header = "#pragma once\n#if 1 + 2 > 2\n#define A 1\n#endif"
+    yield '#include "a"\n#include "a"\nfloat4 main() : COLOR { return A; }\f' + header
 
 
 def videos():

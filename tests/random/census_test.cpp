@@ -45,8 +45,8 @@ TEST_CASE("random shaders reach every machine instruction and class of access", 
             const std::string listing = Trial(seed).listing(way);
             std::erase_if(unseen, [&](const std::string& sign) { return listing.find(sign) != std::string::npos; });
         }
-        INFO(way.name());
-        CHECK(unseen == std::vector<std::string>{});
+        CAPTURE(way.name(), unseen);
+        CHECK(unseen.empty());
     }
 }
 

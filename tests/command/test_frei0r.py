@@ -66,17 +66,12 @@ def through_melt(pixels, *arguments):
     profile.update(sample_aspect_num=1, sample_aspect_den=1, display_aspect_num=width, display_aspect_den=height)
     write("profile", "".join(f"{name}={value}\n" for name, value in profile.items()))
     consumer = "avformat:out.png", "vcodec=png", "pix_fmt=rgba", "mlt_image_format=rgba", "update=1", "an=1"
-    output_of(
-        "melt",
-        "-profile",
-        "./profile",
-        f"avformat:{save('in.png', pixels)}",
-        "out=0",
-        *arguments,
-        "-consumer",
-        *consumer,
-        timeout=60,
-    )
+    command = "melt", "-profile", "./profile", f"avformat:{save('in.png', pixels)}", "out=0", *arguments
+    Path("out.png").unlink(missing_ok=True)
+    # On a busy machine melt sometimes ends before it has written a clip of one frame, even with no filter.
+    for _ in range(4):
+        if not Path("out.png").exists():
+            output_of(*command, "-consumer", *consumer, timeout=60)
     return load("out.png")
 
 

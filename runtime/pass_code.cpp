@@ -8,6 +8,18 @@
 #include "pixels/writing.h"
 
 namespace shd {
+namespace {
+
+/// What a read gives may depend on a probe's answers even where it loads nothing, as the alpha of a format without
+/// one does at a border. So to the probe each channel is a load of its own, about which nothing is known.
+ir::Program with_unknown_texels(ir::Program program) {
+    for (const ir::Value v : program.values())
+        if (ir::Inst& inst = program.insts[v.index]; inst.op == ir::Op::Channel)
+            inst = {ir::Op::Load, inst.kind, 1, ir::first_plane_of(v.index), program[inst.args[0]].args};
+    return program;
+}
+
+}  // namespace
 
 PassCode::PassCode(const semantics::Module& module, ir::Program scalar, passes::Level level)
     : module_(module), scalar_(std::move(scalar)), level_(level) {
@@ -40,11 +52,12 @@ std::shared_ptr<const PassCode> PassCode::decided_by(std::span<const std::option
 
 std::shared_ptr<const PassCode::Specialised> PassCode::specialise(const Variant& variant) const {
     std::vector<ir::Value> questions;
-    const ir::Program program = lower_pixels(scalar_, module_, variant, passes::rules_for(level_), [&](ir::Term value) {
-        if (level_ == passes::Level::None) return false;
-        questions.push_back(value.value());
-        return true;  // which makes the least code, and this code is only asked about
-    });
+    const ir::Program program =
+        lower_pixels(with_unknown_texels(scalar_), module_, variant, passes::rules_for(level_), [&](ir::Term value) {
+            if (level_ == passes::Level::None) return false;
+            questions.push_back(value.value());
+            return true;  // which makes the least code, and this code is only asked about
+        });
     return std::make_shared<Specialised>(Probe(program, questions));
 }
 

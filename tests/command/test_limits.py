@@ -175,6 +175,11 @@ BOMBS = {
         lambda: "sampler s;" + passes(12, "", "uv = tex2D(s, uv).xy;" * 4000 + "return uv.x;"),
         STEPS,
     ),
+    "a buffer as a picture": (
+        lambda: 'RWBuffer<uint> b < int size = 4; string previous = "input"; >;'
+        + MAIN.format("InterlockedAdd(b[3], 1)"),
+        "cannot stand for a picture",
+    ),
     "a buffer": (lambda: "RWBuffer<uint> b < int size = 1 << 30; >;" + MAIN.format("x = b[0]"), "32768 pixels a side"),
     "a loop of each pixel": (lambda: "sampler s;" + MAIN.format("while (x > 0) x += tex2D(s, uv).r"), ITERATIONS),
     "a loop of each column": (lambda: MAIN.format("while (x > 0) x += 1"), ITERATIONS),

@@ -45,7 +45,8 @@ const Forms bool_forms{"($F < $F)", "($F <= $F)", "($F > 0.5)", "($F == $F)", "(
 /// Each gives a different class of access.
 const Forms coordinates{"uv", "uv", "uv + float2(1, 0) * shd_size.zw", "uv + float2(-2, 1) * shd_size.zw",
     "uv + count * shd_size.zw", "1 - uv", "uv.yx", "1 - uv.yx", "uv * 0.5", "uv * 1.7 - 0.2", "uv * 3.3", "float2(gain, 0.3)",
-    "float2(0.4, uv.y)", "float2($f, uv.y)", "uv + $2 * 0.02", "$2", "$2 * 1e9", "uv / (uv - 0.5)", "sqrt(uv - 0.5)"};
+    "float2(0.4, uv.y)", "float2($f, uv.y)", "uv + $2 * 0.02", "$2", "$2 * 1e9", "uv / (uv - 0.5)", "sqrt(uv - 0.5)",
+    "uv + picture[int2(count * 9, 0)].a * 0.37"};
 const std::array<Forms, 4> literals{{
     {"0.0", "1.0", "-1.0", "0.5", "2.0", "0.25", "3.7", "-0.0", "255.0", "0.3", "-2.5", "7.0", "1e-3", "1e20", "1e-39", "1.#INF",
      "gain", "uv.x", "uv.y", "position.x", "position.y", "weights[2]"},

@@ -80,6 +80,19 @@ TEST_CASE("a tap of weight zero never contributes") {
             CHECK(filter("tex2D(src, " + coordinate + ")", way, input).pixels == input.pixels);
 }
 
+TEST_CASE("the alpha that a format lacks is 0 outside it, even as the coordinate of another read") {
+    // Outside, alpha is 0, so the second read falls midway between the two texels. With 1 it would hit the first.
+    const std::string source = R"(Texture2D picture; sampler s;
+        float4 main() : COLOR { return picture.Sample(s, 0.5 - picture[int2(5, 0)].a / 4); })";
+    const std::array<uint8_t, 2> texels{0, 255};
+    for (const Way way : every_way()) {
+        INFO(way.name());
+        Picture result(1, 1);
+        render(source, way, ImageView::packed({2, 1, Format::Gray}, texels.data()), result.view());
+        CHECK(result.at(0, 0)[0] == Approx(0.5));
+    }
+}
+
 TEST_CASE("wild coordinates read a texel of the picture") {
     const Picture input(21, 3, [](int x, int) {
         return Pixel{0.25F, std::array{NAN, INFINITY, -INFINITY, 1e30F, -3e9F}[x % 5]};

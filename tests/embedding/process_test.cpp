@@ -13,7 +13,7 @@ namespace {
 
 void on_small_stack(std::function<void()> work) {
 #ifdef __SANITIZE_ADDRESS__
-    constexpr size_t bytes = size_t{2} << 20;  // its frames are that much larger
+    constexpr size_t bytes = size_t{8} << 20;  // its frames are many times larger
 #else
     constexpr size_t bytes = size_t{512} << 10;
 #endif

@@ -16,6 +16,7 @@ public:
 
 private:
     const Token& peek() const { return at_ < tokens_.size() ? tokens_[at_] : end_; }
+    NestingGuard nest(Location at) { return {depth_, diagnostics_, at, "the condition's brackets and operators"}; }
 
     bool accept(std::string_view symbol) {
         if (!peek().is(symbol)) return false;
@@ -30,7 +31,7 @@ private:
     int64_t conditional() {
         const int64_t condition = binary(1);
         if (!accept("?")) return condition;
-        const NestingGuard guard(depth_, diagnostics_, peek().location, "the condition's brackets and operators");
+        const NestingGuard guard = nest(peek().location);
         const int64_t yes = conditional();
         expect(":");
         const int64_t no = conditional();
@@ -41,7 +42,7 @@ private:
         int64_t left = unary();
         while (binary_precedence(peek()) >= lowest) {
             const Token& op = tokens_[at_++];
-            const NestingGuard guard(depth_, diagnostics_, op.location, "the condition's brackets and operators");
+            const NestingGuard guard = nest(op.location);
             left = apply(op, left, binary(binary_precedence(op) + 1));
         }
         return left;
@@ -73,7 +74,7 @@ private:
 
     int64_t unary() {
         const Token& token = peek();
-        const NestingGuard guard(depth_, diagnostics_, token.location, "the condition's brackets and operators");
+        const NestingGuard guard = nest(token.location);
         ++at_;
         if (token.is("+")) return unary();
         if (token.is("-")) return static_cast<int64_t>(0 - static_cast<uint64_t>(unary()));

@@ -26,6 +26,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-numpy)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libjs-codemirror)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-numpy, xdg-utils")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libasmjit-dev, libfmt-dev, libtbb-dev") # to link the static library
 include(CPack)

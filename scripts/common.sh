@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034
 build_packages=(g++ cmake make pkg-config libasmjit-dev libfmt-dev libtbb-dev libcli11-dev libstb-dev
     nlohmann-json3-dev libdeflate-dev libexif-dev libavformat-dev libavcodec-dev libswscale-dev libswresample-dev
-    frei0r-plugins-dev)
+    frei0r-plugins-dev libcpp-httplib-dev libjs-codemirror)
 
 # shellcheck disable=SC2034
 peer_packages=(libhalide14-0-dev libyuv-dev libopencv-imgproc-dev libavfilter-dev libosmesa6-dev)

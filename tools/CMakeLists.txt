@@ -18,6 +18,7 @@ target_link_libraries(shd_media PUBLIC shd::static fmt::fmt PRIVATE PkgConfig::c
 file(GLOB shdc_sources CONFIGURE_DEPENDS shdc/*.cpp)
 add_executable(shdc ${shdc_sources})
 target_link_libraries(shdc PRIVATE shd_media CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+set_target_properties(shdc PROPERTIES ENABLE_EXPORTS ON) # modules call back into the command
 install(TARGETS shdc DESTINATION bin)
 install(FILES shdc/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME shdc)
 
@@ -47,8 +48,20 @@ if(SHD_WITH_FFMPEG)
   pkg_check_modules(ffmpeg IMPORTED_TARGET libavformat>=59.27 libavcodec libavutil libswscale libswresample)
 endif()
 if(SHD_WITH_FFMPEG AND ffmpeg_FOUND)
-  # The module calls back into the command for files and formats.
-  set_target_properties(shdc PROPERTIES ENABLE_EXPORTS ON)
   shd_add_module(ffmpeg media/ffmpeg/*.cpp)
   target_link_libraries(shd_ffmpeg PRIVATE fmt::fmt PkgConfig::ffmpeg)
+endif()
+
+pkg_check_modules(httplib IMPORTED_TARGET cpp-httplib)
+find_path(SHD_CODEMIRROR lib/codemirror.js PATHS /usr/share/javascript/codemirror DOC "The folder of CodeMirror 5")
+if(httplib_FOUND AND SHD_CODEMIRROR)
+  shd_add_module(editor editor/*.cpp)
+  target_link_libraries(shd_editor PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::httplib)
+  target_compile_definitions(shd_editor PRIVATE SHD_CODEMIRROR="${SHD_CODEMIRROR}")
+  file(GLOB page CONFIGURE_DEPENDS editor/page/* ../samples/balloons.png)
+  add_custom_target(shd_editor_page VERBATIM
+                    COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/editor
+                    COMMAND ${CMAKE_COMMAND} -E copy_if_different ${page} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/editor)
+  add_dependencies(shd_editor shd_editor_page)
+  install(FILES ${page} DESTINATION ${modules}/editor)
 endif()

@@ -138,6 +138,9 @@ def python(program, environment={}):
 
 
 needs_module = pytest.mark.skipif(not (BUILD / "lib/shd/ffmpeg.so").exists(), reason="shdc was built without FFmpeg")
+needs_editor = pytest.mark.skipif(
+    not (BUILD / "lib/shd/editor.so").exists(), reason="shdc was built without its editor"
+)
 loads_into_other_programs = pytest.mark.skipif(
     "SHDC_IS_SANITIZED" in os.environ, reason="a sanitized library loads only into sanitized programs"
 )

@@ -1,5 +1,6 @@
 #include "media/files.h"
 
+#include <dlfcn.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -41,6 +42,14 @@ std::string extension_of(const std::string& path) {
 
 fs::path module_path(const std::string& name) {
     return fs::read_symlink("/proc/self/exe").parent_path() / SHD_MODULES / (name + ".so");
+}
+
+void* load_module(const std::string& name, const std::string& need) {
+    if (!fs::exists(module_path(name))) throw Failure("{}, and this shdc was built without them", need);
+    void* const module = dlopen(module_path(name).c_str(), RTLD_LAZY);
+    void* const entry = module != nullptr ? dlsym(module, fmt::format("shd_{}_module", name).c_str()) : nullptr;
+    if (entry == nullptr) throw Failure("{}: {}", need, dlerror());
+    return entry;
 }
 
 InputFile::InputFile(const std::string& path)

@@ -15,6 +15,9 @@ std::string extension_of(const std::string& path);
 /// Of a shared object that is installed with the command.
 std::filesystem::path module_path(const std::string& name);
 
+/// Loads one, and gives its function `shd_NAME_module`. A failure's message starts with `need`.
+void* load_module(const std::string& name, const std::string& need);
+
 using FileHandle = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 /// A file, or standard input for "-".

@@ -1,6 +1,6 @@
 // What every input needs: the user's word on its tags, a guess at the rest, and turning upright.
 #include "media/failure.h"
-#include "media/streams.h"
+#include "media/pictures.h"
 #include "shd/shd.hpp"
 
 namespace shd::media {
@@ -14,7 +14,7 @@ constexpr std::string_view turning_shader = R"(
 
 class Input : public Source {
 public:
-    Input(const std::string& path, const InputOptions& options) : file_(open_file(path, options)) {
+    Input(std::unique_ptr<Source> file, const std::string& path, const InputOptions& options) : file_(std::move(file)) {
         stream = file_->stream;
         if (options.rate) {
             stream.rate = *options.rate;
@@ -71,7 +71,11 @@ private:
 }  // namespace
 
 std::unique_ptr<Source> open_source(const std::string& path, const InputOptions& options) {
-    return std::make_unique<Input>(path, options);
+    return std::make_unique<Input>(open_file(path, options), path, options);
+}
+
+std::unique_ptr<Source> open_source_in_memory(std::string_view picture_file, const std::string& name) {
+    return std::make_unique<Input>(open_picture(picture_file, name), name, InputOptions{});
 }
 
 }  // namespace shd::media

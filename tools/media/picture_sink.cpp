@@ -51,33 +51,6 @@ void append(void* file, void* bytes, int size) {
     static_cast<std::string*>(file)->append(static_cast<char*>(bytes), size);
 }
 
-std::string encode_with_stb(const Image& picture, std::string_view extension) {
-    const int width = picture.shape().width;
-    const int height = picture.shape().height;
-    const auto channels = static_cast<int>(channels_of(picture.shape().format));
-    const void* const pixels = picture.bytes().data();
-    std::string file;
-    int status = 0;
-    if (extension == ".png") {
-        stbi_write_force_png_filter = png_filter_up;
-        status = stbi_write_png_to_func(append, &file, width, height, channels, pixels, 0);
-    } else if (extension == ".bmp") {
-        status = stbi_write_bmp_to_func(append, &file, width, height, channels, pixels);
-    } else if (extension == ".tga") {
-        status = stbi_write_tga_to_func(append, &file, width, height, channels, pixels);
-    } else if (extension == ".hdr") {
-        // The format holds only finite numbers from 0 up, and stb does not check.
-        const auto* const first = static_cast<const float*>(pixels);
-        std::vector<float> light(first, first + picture.bytes().size() / sizeof(float));
-        for (float& value : light) value = value > 0 ? std::min(value, 1e38F) : 0;
-        status = stbi_write_hdr_to_func(append, &file, width, height, channels, light.data());
-    } else {
-        status = stbi_write_jpg_to_func(append, &file, width, height, channels, pixels, jpeg_quality);
-    }
-    if (status == 0) throw Failure("there is not enough memory to encode the picture");
-    return file;
-}
-
 /// Drops the channels of integer RGBA that say nothing and that the source lacked.
 std::optional<Image> without_idle_channels(const Image& picture, Traits wanted) {
     const size_t size = traits_of(picture.shape().format).depth / 8;
@@ -155,6 +128,33 @@ private:
 };
 
 }  // namespace
+
+std::string encode_with_stb(const Image& picture, std::string_view extension) {
+    const int width = picture.shape().width;
+    const int height = picture.shape().height;
+    const auto channels = static_cast<int>(channels_of(picture.shape().format));
+    const void* const pixels = picture.bytes().data();
+    std::string file;
+    int status = 0;
+    if (extension == ".png") {
+        stbi_write_force_png_filter = png_filter_up;
+        status = stbi_write_png_to_func(append, &file, width, height, channels, pixels, 0);
+    } else if (extension == ".bmp") {
+        status = stbi_write_bmp_to_func(append, &file, width, height, channels, pixels);
+    } else if (extension == ".tga") {
+        status = stbi_write_tga_to_func(append, &file, width, height, channels, pixels);
+    } else if (extension == ".hdr") {
+        // The format holds only finite numbers from 0 up, and stb does not check.
+        const auto* const first = static_cast<const float*>(pixels);
+        std::vector<float> light(first, first + picture.bytes().size() / sizeof(float));
+        for (float& value : light) value = value > 0 ? std::min(value, 1e38F) : 0;
+        status = stbi_write_hdr_to_func(append, &file, width, height, channels, light.data());
+    } else {
+        status = stbi_write_jpg_to_func(append, &file, width, height, channels, pixels, jpeg_quality);
+    }
+    if (status == 0) throw Failure("there is not enough memory to encode the picture");
+    return file;
+}
 
 bool is_picture_extension(std::string_view extension) { return type_of(extension) != nullptr; }
 bool is_stb_extension(std::string_view extension) {

@@ -97,12 +97,11 @@ Turn exif_turn(std::string_view file) {
 
 class PictureSource : public Source {
 public:
-    explicit PictureSource(InputFile& file) {
-        const std::string bytes = file.read_all();
+    PictureSource(std::string_view file, const std::string& name) {
         int stored_channels = 0;
-        picture_ = decode_picture(bytes, file.name(), stored_channels);
+        picture_ = decode_picture(file, name, stored_channels);
         stream.shape = picture_.shape();
-        stream.turn = exif_turn(bytes);
+        stream.turn = exif_turn(file);
         stream.frames = 1;
         stream.picture = {stored_channels < 3 ? Traits::Gray : Traits::Rgb, traits_of(stream.shape.format).depth,
                           stored_channels % 2 == 0};
@@ -121,6 +120,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Source> open_picture(InputFile& file) { return std::make_unique<PictureSource>(file); }
+std::unique_ptr<Source> open_picture(std::string_view file, const std::string& name) {
+    return std::make_unique<PictureSource>(file, name);
+}
 
 }  // namespace shd::media

@@ -51,7 +51,7 @@ std::unique_ptr<Source> open_file(const std::string& path, const InputOptions& o
                                               : Format::Rgba);
     const bool is_pipe = path == "-" || !file.bytes_left();
     if (extension == ".y4m" || (is_pipe && file.peek() == 'Y')) return open_y4m(std::move(file));
-    if (is_pipe || is_stb_extension(extension)) return open_picture(file);
+    if (is_pipe || is_stb_extension(extension)) return open_picture(file.read_all(), file.name());
     return ffmpeg_for(path).open(path);
 }
 

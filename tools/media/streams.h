@@ -79,6 +79,7 @@ struct InputOptions {
 
 /// Its frames are upright, and have their tags.
 std::unique_ptr<Source> open_source(const std::string& path, const InputOptions& options);
+std::unique_ptr<Source> open_source_in_memory(std::string_view picture_file, const std::string& name);
 
 /// Goes by the type of the file alone.
 std::unique_ptr<Source> open_file(const std::string& path, const InputOptions& options);

@@ -1,13 +1,11 @@
-#include <fmt/format.h>
+#include "shdc/describe.h"
 
-#include <nlohmann/json.hpp>
+#include <fmt/format.h>
 
 #include "shdc/scripts.h"
 
 namespace shd::command {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 std::string_view name_of(Texture::Role role) {
     constexpr std::array names{"input", "extra", "target", "counters", "previous input", "previous output"};
@@ -20,9 +18,7 @@ std::string number_text(double number) {
     return narrow == number && std::fabs(number) < 0x1p24 ? fmt::to_string(narrow) : fmt::format("{:.10g}", number);
 }
 
-Json number_json(double number) { return Json::parse(std::isfinite(number) ? number_text(number) : "null"); }
-
-Json to_json(const Parameter& parameter) {
+Json parameter_json(const Parameter& parameter) {
     Json json{
         {"name", parameter.name}, {"type", parameter.type}, {"label", parameter.label}, {"default", Json::array()}};
     for (const double number : parameter.default_value) json["default"].push_back(number_json(number));
@@ -36,16 +32,8 @@ Json to_json(const Parameter& parameter) {
 }
 
 void print_json(const Script& script, const Reflection& shader) {
-    Json json{{"name", script.name},
-              {"host", name_of(shader.host)},
-              {"parameters", Json::array()},
-              {"textures", Json::array()}};
-    for (const Parameter& parameter : shader.parameters) json["parameters"].push_back(to_json(parameter));
-    for (const Texture& texture : shader.textures)
-        json["textures"].push_back(
-            {{"name", texture.name}, {"role", name_of(texture.role)}, {"optional", texture.is_optional}});
-    for (const Pass& pass : shader.passes)
-        json["passes"].push_back({{"name", pass.name}, {"target", pass.target}, {"only_counts", pass.only_counts}});
+    Json json{{"name", script.name}};
+    json.update(to_json(shader));
     fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
@@ -71,6 +59,19 @@ void print_parameter(const Parameter& parameter) {
 }
 
 }  // namespace
+
+Json number_json(double number) { return Json::parse(std::isfinite(number) ? number_text(number) : "null"); }
+
+Json to_json(const Reflection& shader) {
+    Json json{{"host", name_of(shader.host)}, {"parameters", Json::array()}, {"textures", Json::array()}};
+    for (const Parameter& parameter : shader.parameters) json["parameters"].push_back(parameter_json(parameter));
+    for (const Texture& texture : shader.textures)
+        json["textures"].push_back(
+            {{"name", texture.name}, {"role", name_of(texture.role)}, {"optional", texture.is_optional}});
+    for (const Pass& pass : shader.passes)
+        json["passes"].push_back({{"name", pass.name}, {"target", pass.target}, {"only_counts", pass.only_counts}});
+    return json;
+}
 
 void list(const Request& /*request*/) {
     for (const LibraryShader& shader : library()) fmt::print("{:<16}{}\n", shader.name, shader.summary);

@@ -3,8 +3,10 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <csignal>
+#include <set>
 
 #include "media/failure.h"
+#include "media/files.h"
 #include "shdc/request.h"
 
 namespace shd::command {
@@ -105,13 +107,18 @@ void add_stream_options(CLI::App& app, Request& request) {
                     "An option of that encoder, such as crf=23");
 }
 
+const Choices<Matrix> matrices{{"601", Matrix::Bt601}, {"709", Matrix::Bt709}, {"2020", Matrix::Bt2020}};
+const Choices<Range> ranges{{"limited", Range::Limited}, {"full", Range::Full}};
+
+void add_output_options(CLI::App& app, Request& request) {
+    add_choice(app, "--out-format", request.out.format, named(all_formats()), "The pixel format of the output");
+    add_choice(app, "--out-matrix", request.out_matrix, matrices, "The output's YUV matrix, if not the input's");
+    add_choice(app, "--out-range", request.out_range, ranges, "The output's range, if not the input's");
+}
+
 void add_colour_options(CLI::App& app, Request& request) {
-    const Choices<Matrix> matrices{{"601", Matrix::Bt601}, {"709", Matrix::Bt709}, {"2020", Matrix::Bt2020}};
-    const Choices<Range> ranges{{"limited", Range::Limited}, {"full", Range::Full}};
     add_choice(app, "--matrix", request.in.matrix, matrices, "The input's YUV matrix");
     add_choice(app, "--range", request.in.range, ranges, "The input's range of codes");
-    add_choice(app, "--out-matrix", request.out_matrix, matrices, "The output's, if not the same");
-    add_choice(app, "--out-range", request.out_range, ranges, "The output's, if not the same");
     add_choice<Siting>(
         app, "--siting", request.in.siting,
         {{"left", Siting::Left}, {"center", Siting::Centre}, {"topleft", Siting::TopLeft}, {"top", Siting::Top}},
@@ -168,7 +175,6 @@ void add_run_options(CLI::App& app, Request& request) {
         ->check(CLI::Range(1, 1 << 20).description(""));
     add_colour_options(app, request);
     add_size(app, "--size", request.size, "The size of the output");
-    add_choice(app, "--out-format", request.out.format, named(all_formats()), "The pixel format of the output");
     add_choice<Filter>(app, "--filter", request.run.filter, {{"point", Filter::Point}, {"linear", Filter::Linear}},
                        "Overrides every sampler");
     add_choice<Address>(
@@ -189,6 +195,25 @@ void add_run_options(CLI::App& app, Request& request) {
         ->type_name("N");
 }
 
+void add_editor_options(CLI::App& app, Request& request) {
+    for (CLI::Option* option : app.get_options())
+        if (option->get_items_expected_max() > 0 && !option->get_positional() &&
+            !std::set<std::string>{"eval", "param", "texture", "input"}.contains(option->get_single_name()))
+            option->each([option, &request](const std::string& value) {
+                request.fixed_options.insert(request.fixed_options.end(), {option->get_name(), value});
+            });
+    app.add_option("--port", request.port, "The port on 127.0.0.1; the default is any that is free")
+        ->type_name("N")
+        ->check(CLI::Range(0, 65535).description(""));
+    app.add_flag_callback(
+        "--no-browser", [&] { request.opens_browser = false; }, "Only print the page's address");
+}
+
+void edit(const Request& request) {
+    void* const entry = media::load_module("editor", "the editor needs cpp-httplib and CodeMirror");
+    reinterpret_cast<decltype(&shd_editor_module)>(entry)(request);
+}
+
 int parse_and_run(int argc, char** argv) {
     CLI::App app("Runs HLSL pixel shaders as picture filters on the CPU.", "shdc");
     app.set_version_flag("--version", fmt::format("shdc {}", version()));
@@ -205,6 +230,7 @@ int parse_and_run(int argc, char** argv) {
     CLI::App& timing = command("bench", bench, "Time compilation, and frames in memory");
     command("list", list, "List the library's shaders");
     CLI::App& describing = command("info", info, "Show a shader's parameters, textures and passes");
+    CLI::App& editing = command("edit", edit, "Write a shader in a browser, and see the picture as you type");
     CLI::App& plugging = command("frei0r", make_frei0r_plugin, "Make a shader a plug-in for video editors");
 
     add_choice<Stage>(dumping, "--stage", request.stage,
@@ -215,8 +241,10 @@ int parse_and_run(int argc, char** argv) {
                        {"asm", Stage::Assembly}},
                       "The default is scalar-opt");
     for (CLI::App* sub : {&running, &checking, &timing}) add_compile_options(*sub, request, true);
-    for (CLI::App* sub : {&dumping, &describing, &plugging}) add_compile_options(*sub, request, false);
-    for (CLI::App* sub : {&running, &dumping, &timing}) add_run_options(*sub, request);
+    for (CLI::App* sub : {&dumping, &describing, &editing, &plugging}) add_compile_options(*sub, request, false);
+    for (CLI::App* sub : {&running, &dumping, &timing, &editing}) add_run_options(*sub, request);
+    for (CLI::App* sub : {&running, &dumping, &timing}) add_output_options(*sub, request);
+    add_editor_options(editing, request);
     add_stream_options(running, request);
     add_argument_options(plugging, request);
     plugging.add_option("-o,--output", request.out.path, "The folder for shd_NAME.so")->type_name("DIR")->required();

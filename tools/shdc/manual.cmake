@@ -20,7 +20,7 @@ help_of(help --help)
 rows_after(Subcommands "${help}" commands)
 
 # An option is listed under the first command that has it.
-foreach(command check run dump bench frei0r)
+foreach(command check run dump bench edit frei0r)
   help_of(help ${command} --help)
   string(REGEX REPLACE " (Excludes: [^ \n]+|REQUIRED|\\.\\.\\.)" "  " help "${help}")
   string(REPLACE ";" "<semicolon>" help "${help}")

@@ -28,6 +28,11 @@ struct Request {
 
     Stage stage = Stage::ScalarOptimised;
     bool as_json = false;
+
+    int port = 0;  ///< any that is free
+    bool opens_browser = true;
+    /// The options that the editor has no controls for, as they were given.
+    std::vector<std::string> fixed_options;
 };
 
 void run(const Request& request);
@@ -39,3 +44,6 @@ void info(const Request& request);
 void make_frei0r_plugin(const Request& request);
 
 }  // namespace shd::command
+
+/// `shdc edit`. It is a module, since loading cpp-httplib would double the time that any command takes to start.
+extern "C" void shd_editor_module(const shd::command::Request& request);

@@ -16,27 +16,10 @@ bool is_file(const fs::path& path) {
     return fs::exists(path, unknown) && !fs::is_directory(path, unknown);
 }
 
-std::string read_source(const fs::path& path) {
-    constexpr size_t more_than_compiles = size_t{16} << 20;
-    return media::InputFile(path).read_all(more_than_compiles);
-}
-
 /// A shader may not name a device or a pipe, which could keep us waiting.
 bool is_regular(const fs::path& path) {
     std::error_code unknown;
     return fs::is_regular_file(path, unknown);
-}
-
-/// Looks beside the includer first. Files from Windows write their paths with backslashes.
-std::optional<Source> find_include(std::string name, const fs::path& includer,
-                                   const std::vector<std::string>& folders) {
-    std::replace(name.begin(), name.end(), '\\', '/');
-    std::vector<fs::path> places{includer.parent_path()};
-    places.insert(places.end(), folders.begin(), folders.end());
-    for (const fs::path& place : places)
-        if (const fs::path path = place / name; is_regular(path))
-            return Source{fs::proximate(path).string(), read_source(path)};
-    return std::nullopt;
 }
 
 Script find_script(const std::string& argument, CompileOptions options) {
@@ -54,6 +37,22 @@ Script find_script(const std::string& argument, CompileOptions options) {
 }
 
 }  // namespace
+
+std::string read_source(const fs::path& path) {
+    constexpr size_t more_than_compiles = size_t{16} << 20;
+    return media::InputFile(path).read_all(more_than_compiles);
+}
+
+/// Files from Windows write their paths with backslashes.
+std::optional<fs::path> find_include(std::string name, const fs::path& includer,
+                                     const std::vector<std::string>& folders) {
+    std::replace(name.begin(), name.end(), '\\', '/');
+    std::vector<fs::path> places{includer.parent_path()};
+    places.insert(places.end(), folders.begin(), folders.end());
+    for (const fs::path& place : places)
+        if (const fs::path path = place / name; is_regular(path)) return fs::proximate(path);
+    return std::nullopt;
+}
 
 Shader Script::compile_and_report() const {
     Result<Shader> shader = compile(text, options);
@@ -75,7 +74,8 @@ std::optional<std::string> Script::find_picture(const std::string& file) const {
 std::vector<Script> find_scripts(const Request& request) {
     CompileOptions options = request.compile;
     options.include = [folders = request.include_folders](std::string_view name, std::string_view includer) {
-        return find_include(std::string(name), includer, folders);
+        const auto path = find_include(std::string(name), includer, folders);
+        return path ? std::optional(Source{*path, read_source(*path)}) : std::nullopt;
     };
     if (request.snippet) {
         options.name = "-e";

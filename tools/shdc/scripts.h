@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "media/failure.h"
 #include "shdc/request.h"
 
@@ -21,5 +23,11 @@ struct Script {
 };
 
 std::vector<Script> find_scripts(const Request& request);
+
+std::string read_source(const std::filesystem::path& path);
+
+/// Looks beside the includer, and then in the folders.
+std::optional<std::filesystem::path> find_include(std::string name, const std::filesystem::path& includer,
+                                                  const std::vector<std::string>& folders);
 
 }  // namespace shd::command

@@ -1,0 +1,58 @@
+#include "editor/clip.h"
+
+#include "media/failure.h"
+
+namespace shd::editor {
+namespace {
+
+constexpr size_t frames_kept = 3;
+constexpr int64_t nearer_than_seeking = 16;
+
+}  // namespace
+
+Clip::Clip(const std::string& path, const media::InputOptions& options)
+    : Clip(path, media::open_source(path, options)) {
+    options_ = options;
+    options_.matrix = stream_.shape.tags.matrix;  // so that a guess is announced only once
+}
+
+Clip::Clip(std::string name, std::unique_ptr<media::Source> picture)
+    : name_(std::move(name)), source_(std::move(picture)), stream_(source_->stream) {
+    if (!read_next()) throw media::Failure("{} has no frames", name_);
+    knows_end_ = stream_.picture && is_still();
+}
+
+bool Clip::read_next() {
+    auto frame = std::make_shared<media::Frame>();
+    if (!source_->read(*frame)) return false;
+    if (stream_.frames && frame->number >= stream_.frames) stream_.frames = frame->number + 1;
+    if (latest_.size() == frames_kept) latest_.pop_front();
+    latest_.push_back(std::move(frame));
+    return true;
+}
+
+Clip::Frame Clip::at(int64_t number) {
+    if (knows_end_) number = std::min(number, *stream_.frames - 1);
+    for (const Frame& frame : latest_)
+        if (frame->number == number) return frame;
+
+    // A seek past the end finds nothing, so the next tries aim earlier and earlier.
+    const int64_t last = latest_.empty() ? INT64_MAX : latest_.back()->number;
+    if (number < last || number > last + nearer_than_seeking) {
+        latest_.clear();
+        for (int64_t early = 0; latest_.empty(); early = 2 * early + 1) {
+            source_ = media::open_source(name_, options_);
+            source_->seek(std::max<int64_t>(number - early, 0));
+            if (!read_next() && early >= number) throw media::Failure("{} has no frames", name_);
+        }
+    }
+    while (latest_.back()->number < number)
+        if (!read_next()) {
+            stream_.frames = latest_.back()->number + 1;
+            knows_end_ = true;
+            break;
+        }
+    return latest_.back();
+}
+
+}  // namespace shd::editor

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <deque>
+
+#include "media/streams.h"
+
+namespace shd::editor {
+
+/// A picture or a video whose frames are wanted in any order.
+class Clip {
+public:
+    using Frame = std::shared_ptr<const media::Frame>;
+
+    Clip(const std::string& path, const media::InputOptions& options);
+    /// A picture that is no file here.
+    Clip(std::string name, std::unique_ptr<media::Source> picture);
+
+    const std::string& name() const { return name_; }
+    /// Its count of frames may be a guess, or unknown, until the end has been met.
+    const media::Stream& stream() const { return stream_; }
+    bool is_still() const { return stream_.frames == 1; }
+
+    /// Past the end, this is the last frame.
+    Frame at(int64_t number);
+
+private:
+    bool read_next();
+
+    std::string name_;
+    media::InputOptions options_;
+    std::unique_ptr<media::Source> source_;
+    media::Stream stream_;
+    std::deque<Frame> latest_;  ///< the last few that were read
+    bool knows_end_ = false;
+};
+
+}  // namespace shd::editor

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "shdc/scripts.h"
+
+namespace shd::editor {
+
+/// The shader that the editor was started with, and the other files that its text may read. Any thread may use it.
+class Document {
+public:
+    struct Contents {
+        std::optional<std::string> bytes;  ///< none if there is no such file
+        std::string revision;              ///< changes with the bytes
+    };
+
+    explicit Document(const command::Request& request);
+
+    /// As it was at the start. A file that is yet to be made starts as the library's `grayscale`.
+    const command::Script& script() const { return script_; }
+    /// Empty for a library shader or a snippet, which have no file to save.
+    const std::string& path() const { return path_; }
+
+    Contents read() const;
+    /// Returns the new revision, or none if the file is no longer at `revision`, and is left alone.
+    std::optional<std::string> save(std::string_view bytes, std::string_view revision);
+
+    Result<Shader> compile(std::string_view text);
+    /// Changes when a file does that has been included.
+    std::string includes_revision() const;
+    /// The picture that the text suggests for a texture, if it may be read.
+    std::optional<std::string> find_picture(const Texture& texture);
+
+private:
+    bool admit(const std::filesystem::path& path, bool is_of_right_type);
+
+    command::Script script_;
+    std::string path_;
+    std::vector<std::string> include_folders_;
+
+    mutable std::mutex mutex_;
+    std::set<std::filesystem::path> admitted_;
+    bool admits_all_ = true;  ///< until the text comes from the page
+};
+
+}  // namespace shd::editor

@@ -1,0 +1,160 @@
+// What the page asks of shdc; routes.cpp is the other end.
+
+/**
+ * @typedef {object} Start
+ * @property {string} name
+ * @property {string} path empty if there is no file to save
+ * @property {string} text
+ * @property {boolean} is_snippet
+ * @property {string[]} options those that `shdc run` needs too
+ * @property {[string, string][]} values
+ * @property {number} largest_upload
+ * @property {{name: string, summary: string, text: string}[]} library
+ *
+ * @typedef {{text: string, values: [string, string][], frame: number}} Scene
+ *
+ * @typedef {object} Parameter
+ * @property {string} name
+ * @property {string} type
+ * @property {string} label
+ * @property {number[]} default
+ * @property {number[]} value
+ * @property {number} [min]
+ * @property {number} [max]
+ * @property {number} [step]
+ * @property {{name: string, value: number}[]} [choices]
+ * @property {string} [widget]
+ *
+ * @typedef {{name: string, role: string, optional: boolean}} Texture
+ * @typedef {{parameters: Parameter[], textures: Texture[]}} Shader
+ * @typedef {{severity: string, message: string, line: number, column: number, file?: string}} Problem
+ * @typedef {{width: number, height: number}} Size
+ * @typedef {Size & {name: string, key: string, frames: number | null, rate: number}} Input
+ *
+ * @typedef {object} Facts
+ * @property {Shader} [shader] if it compiles
+ * @property {Size & {backend: string, compile_ms: number, frame_ms: number}} [output] if it runs
+ * @property {Problem[]} problems
+ * @property {Input} input
+ * @property {Record<string, string>} textures the files that they show
+ *
+ * @typedef {{scene: Scene, facts: Facts, input: ImageData, output?: ImageData}} Preview
+ * @typedef {{revision: string, bytes: Uint8Array}} Contents the revision is empty if there is no file
+ */
+
+/** A newer preview has taken the place of this request. */
+export class Cancelled extends Error {}
+
+const page = crypto.randomUUID();
+let serial = 0;
+
+/**
+ * @param {string} route
+ * @param {Blob} [body]
+ * @param {Record<string, string>} query
+ */
+async function ask(route, body, query = {}) {
+  const address = `${route}?${new URLSearchParams(query)}`;
+  const reply = await fetch(address, { method: body ? "POST" : "GET", body }).catch(() => {
+    throw new Error("shdc edit is no longer running");
+  });
+  if (reply.status === 410) throw new Cancelled();
+  if (!reply.ok) throw new Error(await reply.text());
+  return reply;
+}
+
+/**
+ * @param {string} route
+ * @param {object} question
+ */
+function post(route, question) {
+  return ask(route, new Blob([JSON.stringify({ page, ...question })]));
+}
+
+/**
+ * Splits a line of JSON from the bytes after it.
+ * @param {Response} reply
+ */
+async function headAndBytes(reply) {
+  const bytes = new Uint8Array(await reply.arrayBuffer());
+  const end = bytes.indexOf(10);
+  return { head: JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))), bytes: bytes.subarray(end + 1) };
+}
+
+/** @returns {Promise<Start>} */
+export async function start() {
+  return (await ask("start")).json();
+}
+
+/** @returns {Promise<{file: string, includes: string}>} */
+export async function revisions() {
+  return (await ask("revisions")).json();
+}
+
+/** @returns {Promise<Contents>} */
+export async function readFile() {
+  const { head, bytes } = await headAndBytes(await ask("file"));
+  return { revision: head.revision, bytes };
+}
+
+/**
+ * @param {Blob} contents
+ * @param {string} revision the one to replace
+ * @returns {Promise<string | null>} the new revision, or null if the file is at another and was left alone
+ */
+export async function writeFile(contents, revision) {
+  return (await (await ask("file", contents, { revision })).json()).revision;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Preview} [earlier] its input is not sent again
+ * @returns {Promise<Preview>}
+ */
+export async function preview(scene, earlier) {
+  const key = earlier?.facts.input.key ?? "";
+  const { head, bytes } = await headAndBytes(await post("preview", { scene, serial: ++serial, input_key: key }));
+  const facts = /** @type {Facts} */ (head);
+  let offset = bytes.byteOffset;
+  /** @param {Size} size */
+  const next = ({ width, height }) => {
+    const pixels = new Uint8ClampedArray(bytes.buffer, offset, 4 * width * height);
+    offset += pixels.length;
+    return new ImageData(pixels, width, height);
+  };
+  const output = facts.output && next(facts.output);
+  return { scene, facts, output, input: earlier && facts.input.key === key ? earlier.input : next(facts.input) };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {string} stage
+ * @returns {Promise<string>}
+ */
+export async function listing(scene, stage) {
+  return (await post("listing", { scene, stage })).json();
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number[]} input a pixel of the input
+ * @param {number[]} output one of the output
+ * @returns {Promise<{input: string[], output: string[]}>}
+ */
+export async function probe(scene, input, output) {
+  return (await post("probe", { scene, input, output })).json();
+}
+
+/** @param {Scene} scene */
+export async function png(scene) {
+  return (await post("export", { scene })).blob();
+}
+
+/**
+ * @param {string} texture empty for the input
+ * @param {string} name
+ * @param {Blob} picture
+ */
+export async function setPicture(texture, name, picture) {
+  await ask("picture", picture, { texture, name });
+}

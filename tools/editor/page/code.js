@@ -1,0 +1,111 @@
+import { complete } from "./completion.js";
+import { byId } from "./dom.js";
+import * as hlsl from "./hlsl.js";
+
+/** @import { Problem } from "./api.js" */
+
+/** The text of the shader, and the marks on it. */
+export class Code {
+  /** @type {string[]} Names to complete that the text does not hold. */
+  otherNames = [];
+
+  #editor;
+  /** @type {(() => void)[]} */
+  #erasers = [];
+
+  /** @param {string} text */
+  constructor(text) {
+    this.#editor = CodeMirror(byId("code"), {
+      value: text,
+      mode: hlsl.mode,
+      theme: "shd",
+      indentUnit: 4,
+      lineNumbers: true,
+      lineWrapping: true,
+      matchBrackets: true,
+      autoCloseBrackets: true,
+      styleActiveLine: true,
+      autofocus: true,
+      screenReaderLabel: "Shader. Escape leaves the text.",
+      hintOptions: { hint: (/** @type {CodeMirror.Editor} */ editor) => complete(editor, this.otherNames), completeSingle: false },
+      extraKeys: {
+        "Ctrl-Space": "autocomplete",
+        "Ctrl-/": "toggleComment",
+        "Ctrl-F": "findPersistent",
+        "Ctrl-H": "replace",
+        Tab: (editor) => editor.execCommand(editor.somethingSelected() ? "indentMore" : "insertSoftTab"),
+        "Shift-Tab": "indentLess",
+        Esc: () => /** @type {HTMLElement} */ (byId("tabs").querySelector("[aria-selected=true]")).focus(),
+      },
+    });
+    this.#editor.on("inputRead", (editor, { origin }) => {
+      const { line, ch } = editor.getCursor();
+      const isInWord = /(?<![.\w])[A-Za-z_]\w+$|\.[A-Z]\w*$/.test(editor.getLine(line).slice(0, ch));
+      if (origin === "+input" && isInWord && !editor.state.completionActive) editor.showHint();
+    });
+    new ResizeObserver(() => this.#editor.refresh()).observe(byId("code"));
+  }
+
+  get text() {
+    return this.#editor.getValue();
+  }
+
+  /** Undo brings back what was there. */
+  set text(text) {
+    const [cursor, { left, top }] = [this.#editor.getCursor(), this.#editor.getScrollInfo()];
+    this.#editor.setValue(text);
+    this.#editor.setCursor(cursor);
+    this.#editor.scrollTo(left, top);
+  }
+
+  /** @param {() => void} listener */
+  onChange(listener) {
+    this.#editor.on("changes", listener);
+  }
+
+  focus() {
+    this.#editor.focus();
+  }
+
+  /** @param {Problem} problem */
+  goTo(problem) {
+    if (isInText(problem)) this.#editor.setCursor(this.#rangeOf(problem).from);
+    this.focus();
+  }
+
+  /** @param {Problem[]} problems */
+  underline(problems) {
+    const editor = this.#editor;
+    editor.operation(() => {
+      for (const erase of this.#erasers) erase();
+      this.#erasers = problems.filter(isInText).map((problem) => {
+        const { from, to } = this.#rangeOf(problem);
+        const className = `underlined ${problem.severity}`;
+        const mark = editor.markText(from, to, { className, attributes: { title: problem.message } });
+        const line = editor.addLineClass(from.line, "background", `marked-line ${problem.severity}`);
+        return () => {
+          mark.clear();
+          editor.removeLineClass(line, "background");
+        };
+      });
+    });
+  }
+
+  /**
+   * The word or sign at a problem, or the last before it if its line ends there.
+   * @param {Problem} problem
+   */
+  #rangeOf(problem) {
+    const line = Math.min(problem.line, this.#editor.lineCount()) - 1;
+    const text = this.#editor.getLine(line).trimEnd();
+    const before = [...text].slice(0, -1).slice(0, Math.max(problem.column - 1, 0));
+    const ch = before.join("").length;
+    const length = /^(\w+|".*?"|.)/u.exec(text.slice(ch))?.[0].length ?? 0;
+    return { from: { line, ch }, to: { line, ch: ch + length } };
+  }
+}
+
+/** @param {Problem} problem */
+function isInText(problem) {
+  return problem.line > 0 && !problem.file;
+}

@@ -1,0 +1,35 @@
+import * as hlsl from "./hlsl.js";
+
+/**
+ * The names that the text uses. Any that is not the language's was declared, here or in an include.
+ * @param {string} text
+ */
+function namesIn(text) {
+  return text.replace(/\/\/.*|\/\*[^]*?\*\/|".*?"|<\s*string\b[^>]*>/g, " ").match(/(?<!\w)[A-Za-z_]\w*/g) ?? [];
+}
+
+/**
+ * @param {CodeMirror.Editor} editor
+ * @param {string[]} otherNames those that are declared outside the text
+ * @returns {CodeMirror.Hints | null}
+ */
+export function complete(editor, otherNames) {
+  const to = editor.getCursor();
+  if (/comment|string|number/.test(editor.getTokenAt(to).type ?? "")) return null;
+  const [, dot, start] = /(\.?)(\w*)$/.exec(editor.getLine(to.line).slice(0, to.ch)) ?? [];
+  const from = { line: to.line, ch: to.ch - start.length };
+
+  const text = editor.getValue();
+  const declared = namesIn(`${text.slice(0, editor.indexFromPos(from))} ${text.slice(editor.indexFromPos(to))}`);
+  const functions = dot ? hlsl.methods : hlsl.intrinsics;
+  const language = dot ? [] : [...otherNames, ...hlsl.constants, ...hlsl.keywords, ...hlsl.types];
+  const names = [...new Set([...declared, ...functions.keys(), ...language])].filter((name) => name.startsWith(start));
+  // Enter after a whole word starts a line, so a list must not open there unasked.
+  if (start && names.includes(start)) return null;
+
+  const list = names.map((name) => ({
+    text: name,
+    displayText: functions.has(name) ? `${name}(${functions.get(name)})` : name,
+  }));
+  return { list, from, to };
+}

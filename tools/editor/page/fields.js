@@ -1,0 +1,124 @@
+// The widgets that edit a parameter's value.
+
+import { element } from "./dom.js";
+
+/** @import { Parameter } from "./api.js" */
+/** @typedef {(text: string) => void} Setter takes a value as `-p` does */
+
+/** @param {(Node | string)[]} parts */
+const field = (...parts) => element("div", { className: "field" }, ...parts);
+
+/**
+ * Where the shader names no range, the slider has the default in its middle, or runs from 0 to 1.
+ * @param {Parameter} parameter
+ */
+function rangeOf({ type, min, max, step, default: defaults }) {
+  const isWhole = /^u?int/.test(type);
+  const largest = Math.max(...defaults.map(Math.abs));
+  const reach = isWhole ? Math.max(2 * largest, 10) : largest < 1 ? 1 : 2 * largest;
+  const low = min ?? Math.min(defaults.some((number) => number < 0) ? -reach : 0, (max ?? Infinity) - 1);
+  const high = max ?? Math.max(reach, low + 1);
+  const fine = isWhole ? 1 : 10 ** Math.floor(Math.log10((high - low) / 200));
+  return { min: String(low), max: String(high), step: String(step ?? fine) };
+}
+
+/**
+ * @param {Parameter} parameter
+ * @param {number} component
+ * @param {string} ariaLabel
+ * @param {(value: number) => void} set
+ */
+function slider(parameter, component, ariaLabel, set) {
+  const value = String(parameter.value[component]);
+  const range = element("input", { type: "range", ariaLabel, ...rangeOf(parameter), value });
+  const step = /^u?int/.test(parameter.type) ? "1" : "any";
+  const number = element("input", { type: "number", ariaLabel, step, required: true, value });
+  range.oninput = () => set(Number((number.value = range.value)));
+  number.oninput = () => number.validity.valid && set(Number((range.value = number.value)));
+  return field(range, number);
+}
+
+/**
+ * @param {Parameter} parameter
+ * @param {number} component
+ * @param {string} ariaLabel
+ * @param {(value: number) => void} set
+ */
+function toggle(parameter, component, ariaLabel, set) {
+  const checked = parameter.value[component] !== 0;
+  const input = element("input", { type: "checkbox", role: "switch", ariaLabel, checked });
+  input.oninput = () => set(Number(input.checked));
+  return field(input);
+}
+
+/**
+ * @param {Parameter} parameter
+ * @param {Setter} set
+ */
+function menu({ name, value, choices = [] }, set) {
+  const options = choices.map((choice) => new Option(choice.name, choice.name));
+  const select = element("select", { ariaLabel: name }, ...options);
+  select.selectedIndex = choices.findIndex((choice) => choice.value === value[0]);
+  select.onchange = () => set(select.value);
+  return field(select);
+}
+
+/**
+ * @param {Parameter} parameter
+ * @param {Setter} set
+ */
+function colourPicker({ name, value }, set) {
+  const hex = (/** @type {number} */ number) =>
+    Math.round(255 * Math.min(Math.max(number, 0), 1))
+      .toString(16)
+      .padStart(2, "0");
+  const picker = element("input", { type: "color", ariaLabel: name, value: `#${value.slice(0, 3).map(hex).join("")}` });
+  const alpha = element("input", { type: "range", ariaLabel: `${name}.a`, title: "Alpha", max: "1", step: "any" });
+  alpha.value = String(value[3]);
+  const spelt = () => picker.value + (value.length === 4 ? hex(alpha.valueAsNumber) : "");
+  const text = element("code", {}, spelt());
+  picker.oninput = alpha.oninput = () => set((text.textContent = spelt()));
+  return value.length === 4 ? field(picker, text, alpha) : field(picker, text);
+}
+
+/**
+ * @param {Parameter} parameter
+ * @param {Setter} set
+ */
+function numberList({ name, value }, set) {
+  const number = String.raw`\s*[\-+]?(\d+\.?\d*|\.\d+)([eE][\-+]?\d+)?\s*`;
+  const pattern = `${number}(,${number}){${value.length - 1}}`;
+  const input = element("input", { type: "text", ariaLabel: name, pattern, required: true, value: value.join(", ") });
+  input.title = `${value.length} numbers, with commas between them`;
+  input.oninput = () => input.validity.valid && set(input.value.replace(/\s/g, ""));
+  return field(input);
+}
+
+/**
+ * @param {Parameter} parameter
+ * @param {Setter} set
+ * @returns {HTMLElement[]}
+ */
+export function fieldsFor(parameter, set) {
+  const values = [...parameter.value];
+  if (parameter.choices) return [menu(parameter, set)];
+  if (values.length > 4) return [numberList(parameter, set)];
+  if (parameter.widget === "color" && values.length >= 3) return [colourPicker(parameter, set)];
+  const make = parameter.type.startsWith("bool") ? toggle : slider;
+  return values.map((_, n) =>
+    make(parameter, n, values.length > 1 ? `${parameter.name}.${"xyzw"[n]}` : parameter.name, (value) => {
+      values[n] = value;
+      set(values.join(","));
+    }),
+  );
+}
+
+/**
+ * @param {string} name
+ * @param {string | undefined} file
+ * @param {() => void} choose
+ */
+export function textureField(name, file, choose) {
+  const button = element("button", { onclick: choose, ariaLabel: `Choose a picture for ${name}` }, "Choose…");
+  return field(button, element("span", { className: "quiet" }, file ?? ""));
+}

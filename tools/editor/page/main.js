@@ -1,0 +1,66 @@
+// Puts the page together.
+
+import * as api from "./api.js";
+import { Code } from "./code.js";
+import { Controls } from "./controls.js";
+import { byId, makeMovable } from "./dom.js";
+import { SavedFile } from "./file.js";
+import { addExports, addLibrary, addSaving, addTheme } from "./header.js";
+import { drawHistogram } from "./histogram.js";
+import { snippetNames } from "./hlsl.js";
+import { messageOf, toast } from "./notices.js";
+import { Pictures } from "./pictures.js";
+import { Previewer } from "./previewer.js";
+import { Readout } from "./readout.js";
+import { Report } from "./report.js";
+import { Timeline } from "./timeline.js";
+import { Viewer } from "./viewer.js";
+
+/** @param {api.Facts} facts */
+function describePictures({ input, output }) {
+  const sizes = new Set([input, output ?? input].map(({ width, height }) => `${width}×${height}`));
+  return `${input.name.replace(/.*\//, "")} · ${[...sizes].join(" → ")}`;
+}
+
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason instanceof api.Cancelled) event.preventDefault();
+  else toast(messageOf(event.reason));
+});
+addTheme();
+makeMovable(byId("divider"), { start: 0.46, margin: 0.2 }, (at) => (byId("source").style.width = `${100 * at}%`));
+
+const [start, contents] = await Promise.all([api.start(), api.readFile()]);
+const file = new SavedFile(start, contents, (text) => new Code(text));
+const { code } = file;
+const update = () => previewer.update();
+const pictures = new Pictures(start.largest_upload, update);
+const controls = new Controls(start.values, update, (texture) => pictures.choose(texture));
+const timeline = new Timeline(update);
+/** @type {Previewer} */
+const previewer = new Previewer(() => ({ text: code.text, values: controls.values, frame: timeline.frame }), show);
+const report = new Report(code, previewer);
+/** @type {Viewer} */
+const viewer = new Viewer((point) => readout.pointAt(point));
+const readout = new Readout(viewer, previewer);
+
+/** @param {api.Preview} preview */
+function show(preview) {
+  const { facts, input, output } = preview;
+  viewer.show(input, output);
+  byId("picture-facts").textContent = describePictures(facts);
+  report.show(preview);
+  controls.show(facts);
+  timeline.show(preview);
+  readout.update();
+  if (output) drawHistogram(output);
+  const declared = facts.shader && [...facts.shader.parameters, ...facts.shader.textures].map(({ name }) => name);
+  if (declared) code.otherNames = start.is_snippet ? [...declared, ...snippetNames] : declared;
+}
+
+byId("open-picture").onclick = () => pictures.choose("");
+addLibrary(start, code);
+addSaving(file);
+addExports(start, file, previewer);
+code.onChange(update);
+file.watch(update);
+update();

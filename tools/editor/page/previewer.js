@@ -1,0 +1,69 @@
+import * as api from "./api.js";
+import { byId } from "./dom.js";
+
+/** A render that is this many milliseconds old gives way to a newer edit. Younger ones finish, so that a drag is seen. */
+const patience = 40;
+
+/** Keeps the preview in step with the scene. */
+export class Previewer {
+  /** @type {api.Preview | undefined} */
+  latest;
+  /** @type {api.Preview | undefined} */
+  lastGood;
+
+  #scene;
+  #arrived;
+  #sent = 0;
+  #shown = 0;
+  #sentAt = -Infinity;
+  #timer = 0;
+  #slowTimer = 0;
+
+  /**
+   * @param {() => api.Scene} scene
+   * @param {(preview: api.Preview) => void} arrived
+   */
+  constructor(scene, arrived) {
+    this.#scene = scene;
+    this.#arrived = arrived;
+  }
+
+  update() {
+    const wait = this.#sentAt + patience - performance.now();
+    if (wait <= 0) this.#send();
+    else this.#timer ||= setTimeout(() => this.#send(), wait);
+  }
+
+  async #send() {
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+    this.#sentAt = performance.now();
+    this.#slowTimer ||= setTimeout(() => (byId("progress").textContent = "Rendering…"), 300);
+    const number = ++this.#sent;
+    try {
+      const preview = await api.preview(this.#scene(), this.latest);
+      if (number > this.#shown) this.#show(preview, number);
+    } finally {
+      if (number === this.#sent) this.#rest();
+    }
+  }
+
+  /**
+   * @param {api.Preview} preview
+   * @param {number} number
+   */
+  #show(preview, number) {
+    this.#shown = number;
+    this.latest = preview;
+    if (preview.output) this.lastGood = preview;
+    this.#arrived(preview);
+  }
+
+  #rest() {
+    clearTimeout(this.#slowTimer);
+    this.#slowTimer = 0;
+    this.#sentAt = -Infinity;
+    byId("progress").textContent = this.lastGood && !this.latest?.output ? "Last good picture" : "";
+    if (this.#timer) this.#send();
+  }
+}

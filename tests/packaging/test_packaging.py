@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import urllib.request
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +66,19 @@ def test_its_command_filters_pictures_and_video_and_makes_plugins(usr):
     run(usr / "bin/shdc", "frei0r", "-e", "pixel.grba", "-o", ".")
     run("ffmpeg", "-nostdin", "-i", "green.mkv", "-vf", "frei0r=shd_snippet", "red.png", FREI0R_PATH=os.getcwd())
     assert (np.asarray(Image.open("red.png"))[..., :3] == (255, 0, 0)).all()
+
+
+def test_its_editor(package, usr):
+    assert "libjs-codemirror" in run("dpkg-deb", "-f", package, "Depends")
+    with subprocess.Popen([usr / "bin/shdc", "edit", "--no-browser"], stdout=subprocess.PIPE, text=True) as editor:
+        try:
+            address = editor.stdout.readline().strip()
+            fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+            for file in (ROOT / "tools/editor/page").iterdir():
+                assert fetch(address + file.name.replace("index.html", "")).read() == file.read_bytes()
+            assert b"defineMode" in fetch(address + "codemirror.js").read()
+        finally:
+            editor.terminate()
 
 
 def test_its_python_module(usr):

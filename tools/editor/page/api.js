@@ -50,7 +50,7 @@ let serial = 0;
 
 /**
  * @param {string} route
- * @param {Blob} [body]
+ * @param {Blob | string} [body]
  * @param {Record<string, string>} query
  */
 async function ask(route, body, query = {}) {
@@ -68,7 +68,23 @@ async function ask(route, body, query = {}) {
  * @param {object} question
  */
 function post(route, question) {
-  return ask(route, new Blob([JSON.stringify({ page, ...question })]));
+  return ask(route, JSON.stringify({ page, ...question }));
+}
+
+/**
+ * Reads straight into one buffer, which for a picture is much faster than `arrayBuffer`.
+ * @param {Response} reply
+ */
+async function bytesOf(reply) {
+  const reader = /** @type {ReadableStream} */ (reply.body).getReader({ mode: "byob" });
+  let buffer = new ArrayBuffer(Number(reply.headers.get("Content-Length")));
+  for (let filled = 0; filled < buffer.byteLength;) {
+    const { value } = await reader.read(new Uint8Array(buffer, filled));
+    if (!value?.length) throw new Error("the reply was cut short");
+    buffer = value.buffer;
+    filled += value.length;
+  }
+  return new Uint8Array(buffer);
 }
 
 /**
@@ -76,7 +92,7 @@ function post(route, question) {
  * @param {Response} reply
  */
 async function headAndBytes(reply) {
-  const bytes = new Uint8Array(await reply.arrayBuffer());
+  const bytes = await bytesOf(reply);
   const end = bytes.indexOf(10);
   return { head: JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))), bytes: bytes.subarray(end + 1) };
 }

@@ -27,7 +27,10 @@ export class Code {
       styleActiveLine: true,
       autofocus: true,
       screenReaderLabel: "Shader. Escape leaves the text.",
-      hintOptions: { hint: (/** @type {CodeMirror.Editor} */ editor) => complete(editor, this.otherNames), completeSingle: false },
+      hintOptions: {
+        hint: (/** @type {CodeMirror.Editor} */ editor) => complete(editor, this.otherNames),
+        completeSingle: false,
+      },
       extraKeys: {
         "Ctrl-Space": "autocomplete",
         "Ctrl-/": "toggleComment",

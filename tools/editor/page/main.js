@@ -52,7 +52,7 @@ function show(preview) {
   controls.show(facts);
   timeline.show(preview);
   readout.update();
-  if (output) drawHistogram(output);
+  if (output) requestAnimationFrame(() => setTimeout(drawHistogram, 20, output)); // the picture goes first
   const declared = facts.shader && [...facts.shader.parameters, ...facts.shader.textures].map(({ name }) => name);
   if (declared) code.otherNames = start.is_snippet ? [...declared, ...snippetNames] : declared;
 }

@@ -120,6 +120,32 @@ def test_a_changed_include_is_read_again(edit):
     assert_near(server.preview(text)[1][..., :3], 102)
 
 
+def test_a_picture_or_a_header_that_changes_or_appears_is_seen(edit):
+    text = '#include "k.h"\ntexture2d m = "m.png"; float3 main() : COLOR { return m.Load(int3(0, 0, 0)).rgb; }'
+    save("m.png", np.full((1, 1, 3), 10))
+    server = edit(write("a.fx", text), "--host", "obs", "--entry", "main")
+    os.utime(".", (1, 1))
+    before = server.ask("revisions")
+    write("k.h", "")
+    assert server.ask("revisions") != before
+    for code in [10, 20]:
+        os.utime(save("m.png", np.full((1, 1, 3), code)), (code, code))
+        assert_near(server.preview(text)[1][..., :3], code)
+
+
+def test_a_save_follows_a_link_to_a_new_file(edit):
+    os.symlink("real.fx", "link.fx")
+    edit("link.fx", "-p", "later=1").ask("file?revision=", b"text")
+    assert Path("link.fx").is_symlink() and Path("real.fx").read_text() == "text"
+
+
+def test_a_video_that_is_cut_short_shows_what_it_has(edit):
+    frames = b"".join(b"FRAME\n" + planar(np.full((4, 4), n)) for n in range(5))
+    Path("in.y4m").write_bytes(b"YUV4MPEG2 W4 H4 F20:1 Cmono XCOLORRANGE=FULL\n" + frames + b"FRAMX\n" + frames)
+    facts, pixels = edit(input="in.y4m").preview(COPY, frame=8)
+    assert pixels[0, 0, 0] == 4 and "in.y4m" in facts["problems"][0]["message"]
+
+
 def test_a_save_never_replaces_what_it_has_not_seen(edit):
     server = edit("new.fx")
     assert not Path("new.fx").exists()
@@ -149,6 +175,7 @@ def test_options_reach_the_preview(edit):
     text = "Texture2D a, b; float4 main(float4 at : SV_Position) : SV_Target { return b.Load(int3(at.xy, 0)) * K; }"
     server = edit(write("a.fx", text), "-D", "K=0.5", "-t", f"b={save('b.png', other)}", "--size", "5x3")
     assert_near(server.preview(text)[1], other[:3, :5] / 2)
+    assert server.preview(text)[0]["textures"] == {"b": "b.png"} and server.preview(COPY)[0]["textures"] == {}
     assert sorted(json.loads(server.ask("start")[1])["options"]) == sorted(["--define", "K=0.5", "--size", "5x3"])
 
 

@@ -173,6 +173,16 @@ def test_a_save_keeps_the_spelling_of_the_file(edit, mark, end):
     assert Path("a.fx").read_bytes() == mark + end.join([*lines[:3], "// é".encode(), *lines[3:]]) + b"\n// last"
 
 
+def test_bytes_that_are_not_utf8_are_never_lost(edit):
+    page = edit(b"// caf\xe9\n" + GAIN.encode())
+    page.go_to_end_of(1)
+    page.type("!")
+    page.control("s")
+    until(lambda: "line 1 has bytes that are not UTF-8" in page.says("#toast"))
+    assert Path("a.fx").read_bytes().startswith(b"// caf\xe9\n")
+    page.browser.get_log("browser")  # it holds that error
+
+
 def test_another_editors_change_is_loaded_and_can_be_undone(edit, rgb):
     page = edit(GAIN)
     write("a.fx", GAIN.replace("= 1;\n", "= 0.25;\n"))
@@ -193,12 +203,16 @@ def test_a_conflict_waits_for_the_user(edit, choice, winner):
     page.press(choice)
     until(lambda: page.says("#state") == "Saved")
     assert page.text == Path("a.fx").read_text() == winner and not page.says("#alerts")
+    page.go_to_end_of(1)
+    page.control("z")
+    assert {page.text, winner} == {"// theirs\n", "// mine\n" + GAIN}
 
 
 def test_the_text_outlives_its_file_and_its_server(edit):
     page = edit(GAIN)
     os.remove("a.fx")
-    until(lambda: page.says("#state") == "Not saved yet")
+    until(lambda: "moved or deleted" in page.says("#alerts"))
+    assert not page.run("return dispatchEvent(new Event('beforeunload', { cancelable: true }))")
     page.server.process.terminate()
     until(lambda: "no longer running" in page.says("#alerts"))
     page.press("Download the text")
@@ -210,13 +224,19 @@ def test_names_are_completed_and_found(edit):
     page.go_to_end_of(3)
     page.type("\nsmo")
     until(lambda: page.all_say(".CodeMirror-hint") == ["smoothstep(low, high, x)"])
-    page.type(Keys.ENTER, " ga")
+    page.type(Keys.DOWN, Keys.ENTER, " ga")
     until(lambda: page.all_say(".CodeMirror-hint") == ["gain"])
     page.type(Keys.TAB)
     assert page.text.splitlines()[3] == "    smoothstep gain"
     page.control("f")
     page.type("TEXC", Keys.ENTER)
     assert page.run(f"return {page.EDITOR}.getSelection()") == "TEXC"
+
+
+def test_enter_after_a_directive_only_ends_the_line(edit):
+    page = edit(GAIN)
+    page.type("#define ga\n#undef smo\n")
+    assert page.text == "#define ga\n#undef smo\n" + GAIN
 
 
 def test_the_intrinsics_offered_are_the_compilers(edit):

@@ -31,6 +31,16 @@ bool Clip::read_next() {
     return true;
 }
 
+/// What cannot be read counts as the end, so that the rest can still be seen.
+bool Clip::try_next() {
+    try {
+        return read_next();
+    } catch (const media::Failure& failure) {
+        damage_ = failure.what();
+        return false;
+    }
+}
+
 Clip::Frame Clip::at(int64_t number) {
     if (knows_end_) number = std::min(number, *stream_.frames - 1);
     for (const Frame& frame : latest_)
@@ -43,11 +53,11 @@ Clip::Frame Clip::at(int64_t number) {
         for (int64_t early = 0; latest_.empty(); early = 2 * early + 1) {
             source_ = media::open_source(name_, options_);
             source_->seek(std::max<int64_t>(number - early, 0));
-            if (!read_next() && early >= number) throw media::Failure("{} has no frames", name_);
+            if (!try_next() && early >= number) throw media::Failure("{} has no frames", name_);
         }
     }
     while (latest_.back()->number < number)
-        if (!read_next()) {
+        if (!try_next()) {
             stream_.frames = latest_.back()->number + 1;
             knows_end_ = true;
             break;

@@ -22,15 +22,19 @@ public:
 
     /// Past the end, this is the last frame.
     Frame at(int64_t number);
+    /// Why it ends early, if it has been found to.
+    const std::string& damage() const { return damage_; }
 
 private:
     bool read_next();
+    bool try_next();
 
     std::string name_;
     media::InputOptions options_;
     std::unique_ptr<media::Source> source_;
     media::Stream stream_;
     std::deque<Frame> latest_;  ///< the last few that were read
+    std::string damage_;
     bool knows_end_ = false;
 };
 

@@ -99,7 +99,10 @@ std::string Document::includes_revision() const {
     const std::scoped_lock lock(mutex_);
     std::string times;
     std::error_code unknown;
-    for (const fs::path& path : admitted_)
+    std::vector<fs::path> watched(admitted_.begin(), admitted_.end());
+    watched.insert(watched.end(), include_folders_.begin(), include_folders_.end());
+    if (!path_.empty()) watched.push_back(fs::absolute(path_).parent_path());
+    for (const fs::path& path : watched)
         times += fmt::format("{} ", fs::last_write_time(path, unknown).time_since_epoch().count());
     return digest(times);
 }

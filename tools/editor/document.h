@@ -27,7 +27,7 @@ public:
     std::optional<std::string> save(std::string_view bytes, std::string_view revision);
 
     Result<Shader> compile(std::string_view text);
-    /// Changes when a file does that has been included.
+    /// Changes when a file does that the text has read, or when one appears in a folder where it looks.
     std::string includes_revision() const;
     /// The picture that the text suggests for a texture, if it may be read.
     std::optional<std::string> find_picture(const Texture& texture);

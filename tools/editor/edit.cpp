@@ -29,10 +29,11 @@ void open_browser(std::string address) {
         media::tell("note", "xdg-open found no browser, so open that address yourself");
 }
 
-/// A misspelt `-p` or `-t` is an error here as it is for `run`, unless the shader has yet to compile.
+/// A misspelt `-p` or `-t` is an error here as it is for `run`, unless the shader has yet to be written or to compile.
 void check_arguments(const command::Request& request, Document& document) {
     if (request.input && (request.input == "-" || std::filesystem::is_other(*request.input)))
         throw media::Misuse("the editor reads its input more than once, so it needs a file");
+    if (!document.path().empty() && !document.read().bytes) return;
     if (const Result<Shader> shader = document.compile(document.script().text))
         const command::Chain trial(request, {&document.script(), 1}, {&*shader, 1});
 }

@@ -82,6 +82,7 @@ void Studio::set_picture(const std::string& texture, Clip picture) {
 Shader Studio::compile(const std::string& text) {
     const std::string includes = document_.includes_revision();
     if (!compiled_ || compiled_->text != text || compiled_->includes_revision != includes) {
+        if (compiled_ && compiled_->includes_revision != includes) suggested_.clear();
         std::optional<Shader> shader;
         const double milliseconds = milliseconds_of([&] { shader = *document_.compile(text); });
         compiled_ = {text, includes, *shader, milliseconds};
@@ -113,7 +114,8 @@ void Studio::go_to(int64_t frame, Shot& shot) {
     const auto bind = [&](const std::string& name, Clip& clip) {
         const media::Stream& stream = clip.stream();
         const int64_t due = stream.picture ? frame : static_cast<int64_t>((seconds + 0.001) * stream.rate.times(1));
-        std::ignore = shot.bindings.set_texture(name, shot.frames.emplace_back(clip.at(due))->view);
+        if (shot.bindings.set_texture(name, shot.frames.emplace_back(clip.at(due))->view))
+            shot.files[name] = clip.name();
     };
     for (const Texture& texture : shot.shader.reflection().textures)
         if (const auto path = document_.find_picture(texture))
@@ -139,32 +141,32 @@ RunOptions Studio::limited(const std::stop_token& stop) const {
     return options;
 }
 
-Json Studio::describe_pictures(int64_t frame) {
+Json Studio::describe_input(int64_t frame) {
     const Clip::Frame shown = input_.at(frame);
     const media::Stream& stream = input_.stream();
-    Json textures = Json::object();
-    for (const auto& [name, clip] : textures_) textures[name] = clip.name();
-    return {{"input",
-             {{"name", input_.name()},
-              {"key", fmt::format("{}:{}", pictures_set_, shown->number)},
-              {"width", shown->view.shape.width},
-              {"height", shown->view.shape.height},
-              {"frames", stream.frames ? Json(*stream.frames) : Json()},
-              {"rate", stream.rate.times(1)}}},
-            {"textures", textures}};
+    return {{"name", input_.name()},
+            {"key", fmt::format("{}:{}", pictures_set_, shown->number)},
+            {"width", shown->view.shape.width},
+            {"height", shown->view.shape.height},
+            {"frames", stream.frames ? Json(*stream.frames) : Json()},
+            {"rate", stream.rate.times(1)}};
 }
 
 Studio::Preview Studio::preview(const Scene& scene, const std::stop_token& stop) {
-    Preview preview;
-    std::vector<Diagnostic> problems;
-    const auto add_error = [&](std::string message) {
-        problems.insert(problems.begin(), {.file = "", .message = std::move(message), .text = ""});
+    Preview preview{{{"textures", Json::object()}, {"problems", Json::array()}}};
+    const auto add_remark = [&](std::string_view severity, const std::string& message) {
+        preview.facts["problems"].push_back({{"severity", severity}, {"message", message}, {"line", 0}, {"column", 0}});
     };
+    std::vector<Diagnostic> problems;
+    std::string guess;
     try {
         const Shader shader = compile(scene.text);
         problems = shader.reflection().warnings;
         preview.facts["shader"] = command::to_json(shader.reflection());
+        if (const Reflection& found = shader.reflection(); !found.host_evidence.empty())
+            guess = fmt::format("running with --host {}, because {}", name_of(found.host), found.host_evidence);
         Shot shot = set_up(shader, scene);
+        preview.facts["textures"] = shot.files;
         for (Json& parameter : preview.facts["shader"]["parameters"])
             for (const double number : *shot.bindings.get(parameter["name"].get<std::string>()))
                 parameter["value"].push_back(command::number_json(number));
@@ -184,15 +186,16 @@ Studio::Preview Studio::preview(const Scene& scene, const std::stop_token& stop)
     } catch (const Error& error) {
         if (error.cause == Error::Cause::Cancelled) throw;
         if (!error.diagnostics.empty()) problems = error.diagnostics;
-        else if (error.cause != Error::Cause::Deadline) add_error(error.message);
-        else add_error(fmt::format("the preview was stopped after {} seconds", longest_preview.count()));
+        else if (error.cause != Error::Cause::Deadline) add_remark("error", error.message);
+        else add_remark("error", fmt::format("the preview was stopped after {} seconds", longest_preview.count()));
     } catch (const media::Failure& failure) {
-        add_error(failure.what());
+        add_remark("error", failure.what());
     }
-    preview.facts["problems"] = Json::array();
     for (const Diagnostic& each : problems)
         preview.facts["problems"].push_back(problem(each, document_.script().options.name));
-    preview.facts.update(describe_pictures(scene.frame));
+    preview.facts["input"] = describe_input(scene.frame);
+    if (!input_.damage().empty()) add_remark("warning", input_.damage());
+    if (!guess.empty()) add_remark("note", guess);
     return preview;
 }
 

@@ -51,6 +51,7 @@ private:
         Shader shader;
         Bindings bindings;
         std::vector<Clip::Frame> frames{};
+        std::map<std::string, std::string> files{};  ///< of the textures that it took
         Shape shape{};
     };
 
@@ -60,7 +61,7 @@ private:
     /// Returns the milliseconds that the frame took.
     double draw(int64_t frame, Shot& shot, Image& target, const RunOptions& options);
     RunOptions limited(const std::stop_token& stop) const;
-    command::Json describe_pictures(int64_t frame);
+    command::Json describe_input(int64_t frame);
 
     const command::Request& request_;
     Document& document_;

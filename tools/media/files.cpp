@@ -98,8 +98,10 @@ OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard 
         file_.reset(fdopen(dup(STDOUT_FILENO), "wb"));
     } else if (fs::exists(status) && !fs::is_regular_file(status)) {
         file_.reset(std::fopen(path.c_str(), "wb"));
-    } else if (!fs::exists(status) || access(path.c_str(), W_OK) == 0) {
-        destination_ = fs::exists(status) ? fs::canonical(path) : fs::path(path);
+    } else if (fs::exists(status) ? access(path.c_str(), W_OK) == 0 : fs::status_known(status)) {
+        // A link stays, even if its file is yet to be made. One that leads in a circle has no known status.
+        for (destination_ = path; fs::is_symlink(destination_);)
+            destination_ = destination_.parent_path() / fs::read_symlink(destination_);
         // A process number would meet what a killed run left, where each run gets the same one, as in a container.
         draft_ = destination_.parent_path() / fmt::format(".shdc-{:08x}.part", std::random_device{}());
         remove_on_signal(draft_.c_str());

@@ -1,4 +1,4 @@
-import { complete } from "./completion.js";
+import { complete, offerWhileTyping } from "./completion.js";
 import { byId } from "./dom.js";
 import * as hlsl from "./hlsl.js";
 
@@ -41,11 +41,7 @@ export class Code {
         Esc: () => /** @type {HTMLElement} */ (byId("tabs").querySelector("[aria-selected=true]")).focus(),
       },
     });
-    this.#editor.on("inputRead", (editor, { origin }) => {
-      const { line, ch } = editor.getCursor();
-      const isInWord = /(?<![.\w])[A-Za-z_]\w+$|\.[A-Z]\w*$/.test(editor.getLine(line).slice(0, ch));
-      if (origin === "+input" && isInWord && !editor.state.completionActive) editor.showHint();
-    });
+    offerWhileTyping(this.#editor);
     new ResizeObserver(() => this.#editor.refresh()).observe(byId("code"));
   }
 

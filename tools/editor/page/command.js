@@ -23,13 +23,11 @@ export function resultName(input, extension) {
  */
 export function commandFor(start, shader, { scene, facts }) {
   const { input } = facts;
-  const hasTexture = (/** @type {string} */ name) => facts.shader?.textures.some((texture) => texture.name === name);
-  const textures = Object.entries(facts.textures).filter(([name]) => hasTexture(name));
   const extension = input.frames === 1 ? ".png" : (/\.\w+$/.exec(input.name)?.[0] ?? ".y4m");
   const words = [
     ...["shdc", "run", ...(start.is_snippet ? ["-e", scene.text] : [asPath(shader)]), ...start.options],
     ...scene.values.flatMap(([name, value]) => ["-p", `${name}=${value}`]),
-    ...textures.flatMap(([name, file]) => ["-t", `${name}=${file}`]),
+    ...Object.entries(facts.textures).flatMap(([name, file]) => ["-t", `${name}=${file}`]),
     ...["-i", asPath(input.name), "-o", asPath(resultName(input.name, extension))],
   ];
   return words.map(quoted).join(" ");

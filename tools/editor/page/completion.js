@@ -24,7 +24,6 @@ export function complete(editor, otherNames) {
   const functions = dot ? hlsl.methods : hlsl.intrinsics;
   const language = dot ? [] : [...otherNames, ...hlsl.constants, ...hlsl.keywords, ...hlsl.types];
   const names = [...new Set([...declared, ...functions.keys(), ...language])].filter((name) => name.startsWith(start));
-  // Enter after a whole word starts a line, so a list must not open there unasked.
   if (start && names.includes(start)) return null;
 
   const list = names.map((name) => ({
@@ -32,4 +31,23 @@ export function complete(editor, otherNames) {
     displayText: functions.has(name) ? `${name}(${functions.get(name)})` : name,
   }));
   return { list, from, to };
+}
+
+/**
+ * In a list that opened by itself, Enter still ends the line, unless the user has moved in the list.
+ * @param {CodeMirror.Editor} editor
+ */
+export function offerWhileTyping(editor) {
+  let isUnasked = false;
+  editor.on("inputRead", (_, { origin }) => {
+    const { line, ch } = editor.getCursor();
+    const isInWord = /(?<![.\w])[A-Za-z_]\w+$|\.[A-Z]\w*$/.test(editor.getLine(line).slice(0, ch));
+    if (origin !== "+input" || !isInWord || editor.state.completionActive) return;
+    editor.showHint();
+    isUnasked = true;
+  });
+  editor.on("keydown", (_, { key }) => {
+    if (key === "Enter" && isUnasked) editor.closeHint();
+    if (["ArrowUp", "ArrowDown", " "].includes(key)) isUnasked = false;
+  });
 }

@@ -11,9 +11,11 @@ const pollInterval = 400;
 export class SavedFile {
   #start;
   #code;
+  #name;
   #revision;
   #spelling;
   #conflict = new Alert();
+  #loss = new Alert();
   /** A save and a look at the file take turns, so that neither mistakes the other's work for a stranger's. */
   #turn = Promise.resolve();
 
@@ -24,12 +26,13 @@ export class SavedFile {
    */
   constructor(start, contents, open) {
     this.#start = start;
+    this.#name = start.is_snippet ? "snippet.txt" : `${start.name}.fx`;
     this.#revision = contents.revision;
     this.#spelling = new Spelling(contents.revision ? contents.bytes : new TextEncoder().encode(start.text));
     this.#code = open(this.#spelling.text);
     this.#code.onChange(() => this.#showState());
     this.#showState();
-    addEventListener("beforeunload", (event) => this.#isEdited && event.preventDefault());
+    addEventListener("beforeunload", (event) => (this.#isEdited || this.#loss.isShown) && event.preventDefault());
   }
 
   get code() {
@@ -38,7 +41,13 @@ export class SavedFile {
 
   /** The file's path, or the name under which it is downloaded. */
   get path() {
-    return this.#start.path || `${this.#start.is_snippet ? "snippet" : this.#start.name}.fx`;
+    return this.#start.path || this.#name;
+  }
+
+  /** @param {{name: string, text: string}} shader one of the library's */
+  startFrom({ name, text }) {
+    this.#name = `${name}.fx`;
+    this.#code.text = text;
   }
 
   get isSaved() {
@@ -94,15 +103,25 @@ export class SavedFile {
   async #meet(theirs) {
     if (!theirs.revision) {
       this.#revision = "";
+      this.#loss.show(`${this.path} has been moved or deleted.`, { "Save it again": () => this.save() });
       this.#showState();
     } else if (!this.#isEdited || new Spelling(theirs.bytes).text === this.#code.text) {
       this.#load(theirs);
     } else {
       this.#conflict.show(`Another program has changed ${this.path}, and the text here is not saved.`, {
         "Load the file": () => this.#inTurn(async () => this.#load(await api.readFile())),
-        "Overwrite it": () => this.#inTurn(async () => this.#write((await api.revisions()).file)),
+        "Overwrite it": () => this.#inTurn(async () => this.#overwrite(await api.readFile())),
       });
     }
+  }
+
+  /** @param {api.Contents} theirs it goes into the history of undo */
+  async #overwrite(theirs) {
+    const mine = this.#code.text;
+    this.#code.text = new Spelling(theirs.bytes).text;
+    this.#code.text = mine;
+    await this.#write(theirs.revision);
+    toast("Ctrl-Z shows what the other program wrote.");
   }
 
   /** @param {api.Contents} contents */
@@ -118,12 +137,14 @@ export class SavedFile {
     this.#revision = revision;
     this.#spelling = new Spelling(bytes);
     this.#conflict.hide();
+    this.#loss.hide();
     this.#showState();
   }
 
   #showState() {
     const state = this.isSaved ? "Saved" : this.#isEdited ? "Edited" : this.#start.path ? "Not saved yet" : "";
     if (byId("state").textContent !== state) byId("state").textContent = state;
+    if (byId("name").textContent !== this.path) byId("name").textContent = this.path;
     document.title = `${this.#isEdited ? "• " : ""}${this.path} – shd`;
   }
 }

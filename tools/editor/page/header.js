@@ -5,7 +5,6 @@ import { commandFor, resultName } from "./command.js";
 import { byId, download, element } from "./dom.js";
 import { toast } from "./notices.js";
 
-/** @import { Code } from "./code.js" */
 /** @import { SavedFile } from "./file.js" */
 /** @import { Previewer } from "./previewer.js" */
 
@@ -20,17 +19,17 @@ export function addTheme() {
 
 /**
  * @param {api.Start} start
- * @param {Code} code
+ * @param {SavedFile} file
  */
-export function addLibrary(start, code) {
+export function addLibrary(start, file) {
   const dialog = byId("library", HTMLDialogElement);
   byId("open-library").onclick = () => dialog.showModal();
   byId("open-library").hidden = start.is_snippet;
   for (const { name, summary, text } of start.library) {
     const onclick = () => {
       dialog.close();
-      code.text = text;
-      code.focus();
+      file.startFrom({ name, text });
+      file.code.focus();
       toast(`This is ${name}. Ctrl-Z brings back the text from before.`);
     };
     const card = element("button", { type: "button", onclick }, element("b", {}, name), element("small", {}, summary));
@@ -40,7 +39,6 @@ export function addLibrary(start, code) {
 
 /** @param {SavedFile} file */
 export function addSaving(file) {
-  byId("name").textContent = file.path;
   byId("save").onclick = () => file.save();
   addEventListener("keydown", (event) => {
     if (event.key.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey)) return;
@@ -68,6 +66,9 @@ export function addExports(start, file, previewer) {
     const known = start.path ? undefined : start.library.find(({ text }) => text === preview.scene.text);
     const command = commandFor(start, known?.name ?? file.path, preview);
     await navigator.clipboard.writeText(command);
-    toast(`${known || file.isSaved || start.is_snippet ? "Copied" : "Copied; save the shader first"}:\n${command}`);
+    const notes = ["Copied"];
+    if (!known && !file.isSaved && !start.is_snippet) notes.push("save the shader first");
+    if (preview.facts.input.frames === 1 && preview.scene.frame > 0) notes.push("it draws a picture at frame 0");
+    toast(`${notes.join("; ")}:\n${command}`);
   };
 }

@@ -77,6 +77,6 @@ export const mode = {
   blockKeywords: table(words("do else for if struct switch while")),
   hooks: {
     /** @param {CodeMirror.StringStream} line */
-    "#": (line) => line.match(/\s*\w*/) && "meta",
+    "#": (line) => line.match(/([^/]|\/(?![/*]))*/) && "meta",
   },
 };

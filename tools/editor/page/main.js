@@ -35,7 +35,7 @@ const { code } = file;
 const update = () => previewer.update();
 const pictures = new Pictures(start.largest_upload, update);
 const controls = new Controls(start.values, update, (texture) => pictures.choose(texture));
-const timeline = new Timeline(update);
+const timeline = new Timeline(update, start.path !== "");
 /** @type {Previewer} */
 const previewer = new Previewer(() => ({ text: code.text, values: controls.values, frame: timeline.frame }), show);
 const report = new Report(code, previewer);
@@ -58,7 +58,7 @@ function show(preview) {
 }
 
 byId("open-picture").onclick = () => pictures.choose("");
-addLibrary(start, code);
+addLibrary(start, file);
 addSaving(file);
 addExports(start, file, previewer);
 code.onChange(update);

@@ -21,10 +21,14 @@ export class Alert {
    * @param {Record<string, () => unknown>} actions by label
    */
   show(text, actions = {}) {
-    if (this.#bar.isConnected && this.#bar.firstChild?.textContent === text) return;
+    if (this.isShown && this.#bar.firstChild?.textContent === text) return;
     const buttons = Object.entries(actions).map(([label, act]) => element("button", { onclick: act }, label));
     this.#bar.replaceChildren(element("span", {}, text), ...buttons);
     byId("alerts").append(this.#bar);
+  }
+
+  get isShown() {
+    return this.#bar.isConnected;
   }
 
   hide() {

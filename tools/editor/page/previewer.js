@@ -1,8 +1,8 @@
 import * as api from "./api.js";
 import { byId } from "./dom.js";
 
-/** A render that is this many milliseconds old gives way to a newer edit. Younger ones finish, so that a drag is seen. */
-const patience = 40;
+/** A render gives way to a newer one at this age, in milliseconds. Most finish during a drag, so that it is seen. */
+const patience = { withTyping: 40, withDragging: 1000 };
 
 /** Keeps the preview in step with the scene. */
 export class Previewer {
@@ -16,6 +16,7 @@ export class Previewer {
   #sent = 0;
   #shown = 0;
   #sentAt = -Infinity;
+  #sentText = "";
   #timer = 0;
   #slowTimer = 0;
 
@@ -29,9 +30,11 @@ export class Previewer {
   }
 
   update() {
-    const wait = this.#sentAt + patience - performance.now();
+    const age = performance.now() - this.#sentAt;
+    const wait = (this.#scene().text === this.#sentText ? patience.withDragging : patience.withTyping) - age;
+    clearTimeout(this.#timer);
     if (wait <= 0) this.#send();
-    else this.#timer ||= setTimeout(() => this.#send(), wait);
+    else this.#timer = setTimeout(() => this.#send(), wait);
   }
 
   async #send() {
@@ -40,8 +43,10 @@ export class Previewer {
     this.#sentAt = performance.now();
     this.#slowTimer ||= setTimeout(() => (byId("progress").textContent = "Rendering…"), 300);
     const number = ++this.#sent;
+    const scene = this.#scene();
+    this.#sentText = scene.text;
     try {
-      const preview = await api.preview(this.#scene(), this.latest);
+      const preview = await api.preview(scene, this.latest);
       if (number > this.#shown) this.#show(preview, number);
     } finally {
       if (number === this.#sent) this.#rest();

@@ -39,7 +39,7 @@ export class Report {
     if (scene.text === this.#code.text) this.#code.underline(problems);
     byId("problems").replaceChildren(...problems.map((problem) => this.#entry(problem)));
     Object.assign(byId("problem-count"), {
-      textContent: problems.length || "",
+      textContent: problems.filter(({ severity }) => severity !== "note").length || "",
       className: output ? "warning" : "error",
     });
     if (!output) return;

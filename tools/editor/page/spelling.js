@@ -24,8 +24,12 @@ export class Spelling {
   spell(text) {
     const unused = new Map(this.#lines.map((line) => [line.text, this.#lines.slice(0, 0)]));
     for (const line of this.#lines) unused.get(line.text)?.push(line);
-    const parts = text.split("\n").flatMap((line) => {
+    const parts = text.split("\n").flatMap((line, n) => {
       const old = unused.get(line)?.shift();
+      if (!old && line.includes("\ufffd"))
+        throw new Error(
+          `Not saved: line ${n + 1} has bytes that are not UTF-8. Replace each \ufffd, or undo the edit.`,
+        );
       return [old ? Uint8Array.from(old.bytes, (byte) => byte.charCodeAt(0)) : line, old?.end ?? this.#usualEnd];
     });
     return new Blob([this.#mark, ...parts.slice(0, -1)]);

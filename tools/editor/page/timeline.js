@@ -12,9 +12,15 @@ export class Timeline {
   #steppedAt = 0;
   #timer = 0;
   #changed;
+  #signOfTime;
 
-  /** @param {() => void} changed */
-  constructor(changed) {
+  /**
+   * @param {() => void} changed
+   * @param {boolean} hasFolder so that it may include files of its own
+   */
+  constructor(changed, hasFolder) {
+    // Each host has its own names for the time, and none is reflected.
+    this.#signOfTime = hasFolder ? /time|clock|frame|#\s*include/i : /time|clock|frame/i;
     this.#changed = changed;
     this.#slider.oninput = changed;
     byId("play").onclick = () => {
@@ -30,8 +36,7 @@ export class Timeline {
   /** @param {Preview} preview */
   show({ scene, facts: { input, shader }, output }) {
     const isStill = input.frames === 1;
-    // Each host has its own names for the time, and none is reflected.
-    const isTimed = !isStill || /time|clock|frame/i.test(scene.text.replace(/\/\/.*|\/\*[^]*?\*\//g, ""));
+    const isTimed = !isStill || this.#signOfTime.test(scene.text.replace(/\/\/.*|\/\*[^]*?\*\//g, ""));
     if (shader) byId("timeline").hidden = !isTimed;
     this.#slider.max = String(isTimed ? this.#lastFrame(input) : 0);
     byId("frame-number").textContent =

@@ -19,7 +19,7 @@ foreach(library shd shd_static)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_compile_features(${library} INTERFACE cxx_std_20)
-  target_link_libraries(${library} PRIVATE asmjit::asmjit fmt::fmt TBB::tbb)
+  target_link_libraries(${library} PRIVATE asmjit::asmjit fmt::fmt TBB::tbb ${CMAKE_DL_LIBS})
 endforeach()
 target_link_libraries(shd_static INTERFACE "$<$<LINK_LANGUAGE:C>:stdc++;m>")
 set_target_properties(shd_static PROPERTIES OUTPUT_NAME shd EXPORT_NAME static)

@@ -56,11 +56,13 @@ Result<> Shader::prepare(Bindings& bindings, const Shape& target, const RunOptio
 Result<std::string> Shader::dump(Stage stage, Bindings& bindings, const Shape& target,
                                  const RunOptions& options) const {
     return guarded<std::string>([&] {
-        check_choice(stage, Stage::Assembly, "stage");
+        check_choice(stage, Stage::OpenCl, "stage");
         check_options(options);
-        if (stage != Stage::Assembly) return effect_->dump(stage);
-        if (options.backend == Backend::Interpreter) reject("the interpreter has no assembly");
-        return bindings.instance_of(effect_).list_assembly(target, options, engine_of(options.backend));
+        if (stage < Stage::Assembly) return effect_->dump(stage);
+        const Engine engine = engine_of(stage == Stage::OpenCl ? Backend::OpenCl : options.backend);
+        if (stage == Stage::Assembly && !engine.isa)
+            reject("{} has no assembly", engine.is_opencl ? "the opencl back end" : "the interpreter");
+        return bindings.instance_of(effect_).list_code(target, options, engine);
     });
 }
 

@@ -4,6 +4,7 @@
 
 #include "fault.h"
 #include "ir/float_mode.h"
+#include "opencl/driver.h"
 
 namespace shd {
 
@@ -17,6 +18,8 @@ template <class T = std::monostate, class Action> Result<T> guarded(Action actio
         return std::move(error);
     } catch (const std::bad_alloc&) {
         return Error{Error::Cause::System, "out of memory"};
+    } catch (const jit::opencl::Failure& failure) {
+        return Error{Error::Cause::System, failure.what()};
     } catch (const std::system_error& error) {
         return Error{Error::Cause::System, error.what()};
     } catch (const std::exception& error) {

@@ -39,26 +39,37 @@ Instance::Instance(std::shared_ptr<const Effect> effect)
 
 void Instance::run(const MutableImageView& output, const RunOptions& options, Engine engine) {
     check_view(output, "the output", true);
-    protect_pictures(memory_of(output));
-    perform(output, {options, engine, true});
+    const Task task{options, engine, true};
+    const bool is_at_hand = device_of(output) == engine.device;
+    gather_pictures(is_at_hand ? memory_of(output) : std::array<Memory, 4>{}, task);
+    // The last column of sand128 has bytes that nothing draws.
+    if (!is_at_hand && output.shape.format == Format::Sand128) stand_in_.assign(output, device_, options.threads);
+    if (!is_at_hand) stand_in_.reshape(output.shape, device_);
+
+    perform(is_at_hand ? output : stand_in_.view(), task);
+    if (device_ != nullptr) device_->finish();
+    if (!is_at_hand) transfer(stand_in_.view(), output, options.threads);
 }
 
 void Instance::prepare(const Shape& output, const RunOptions& options, Engine engine) {
     check_shape(output, "the output");
+    gather_pictures({}, {options, engine});
     perform({output}, {options, engine});
 }
 
-std::string Instance::list_assembly(const Shape& output, const RunOptions& options, Engine engine) {
+std::string Instance::list_code(const Shape& output, const RunOptions& options, Engine engine) {
     check_shape(output, "the output");
     std::string text;
+    gather_pictures({}, {options, engine});
     perform({output}, {options, engine, false, &text});
     return text;
 }
 
 void Instance::map(std::span<const ArrayView> inputs, std::span<const MutableArrayView> outputs,
                    const RunOptions& options, Engine engine) {
+    if (engine.is_opencl) reject("OpenCL runs only shaders, not the functions of a script");
     mapper_.take_arrays(effect_->signature, inputs, outputs);
-    protect_pictures(mapper_.written());
+    gather_pictures(mapper_.written(), {options, engine, true});
     const Shape no_picture{1, 1};
     begin_frame(no_picture);
     choose_spaces(no_picture, options);
@@ -70,6 +81,7 @@ void Instance::map(std::span<const ArrayView> inputs, std::span<const MutableArr
 }
 
 void Instance::perform(const MutableImageView& output, const Task& task) {
+    if (task.needs_pixels()) move_to(task.engine.device);
     if (works_by_plane(output.shape)) return perform_by_plane(output, task);
     begin_frame(output.shape);
     choose_spaces(output.shape, task.options);
@@ -86,10 +98,11 @@ void Instance::perform(const MutableImageView& output, const Task& task) {
             painter.generate_code();
         } else {
             if (passes_.size() > 1)
-                *task.listing += fmt::format("; pass {} {}\n", n, effect_->reflection.passes[n].name);
+                *task.listing += fmt::format("{} pass {} {}\n", task.engine.is_opencl ? "//" : ";", n,
+                                             effect_->reflection.passes[n].name);
             *task.listing += painter.listing();
         }
-        if (task.draws) draw(pass, painter, task.options);
+        if (task.draws) draw(pass, painter, task);
     }
     if (task.draws) remember(output);
 }
@@ -100,26 +113,41 @@ MutableImageView Instance::target_of(size_t n, const MutableImageView& output) {
     if (pass.kind == Effect::Pass::OnlyCounts) return {shape_of_pass(n, output.shape)};
     TextureState& target = textures_[pass.target];
     if (!pass.reads_its_target()) return target.own.view();
-    if (target.spare.shape() != target.own.shape()) target.spare = Image(target.own.shape());
+    target.spare.reshape(target.own.shape(), device_);
     return target.spare.view();
 }
 
-void Instance::draw(const Effect::Pass& pass, const Painter& painter, const RunOptions& options) {
-    workers_.start_run(options, underflow_at(effect_->level));
+/// What is remembered follows the stream from one back end to another.
+void Instance::move_to(Device* device) {
+    for (TextureState& texture : textures_) texture.own.move_to(device);
+    for (Surface& earlier : earlier_inputs_) earlier.move_to(device);
+    earlier_output_.move_to(device);
+    device_ = device;
+}
+
+/// Each thread counts for itself.
+bool Instance::paint_on_host(const Effect::Pass& pass, Painter& painter, const Task& task) {
+    workers_.start_run(task.options, underflow_at(effect_->level, task.engine));
     for (jit::Workspace& workspace : workers_.workspaces()) {
         workspace.counters.resize(textures_.size());
         for (const uint32_t n : pass.counts)
             workspace.counters[n].assign(size_t{jit::counter_copies} * textures_[n].own.shape().width, 0);
     }
 
-    if (!painter.paint(workers_)) fail_at(limits_of(options));
+    if (!painter.paint(workers_)) return false;
 
     for (const uint32_t n : pass.counts) {
-        auto* const totals = reinterpret_cast<uint32_t*>(textures_[n].own.bytes().data());
+        auto* const totals = reinterpret_cast<uint32_t*>(textures_[n].own.view().planes[0].data);
         for (const jit::Workspace& workspace : workers_.workspaces())
             for (size_t i = 0; i < workspace.counters[n].size(); ++i)
                 totals[i / jit::counter_copies] += workspace.counters[n][i];
     }
+    return true;
+}
+
+void Instance::draw(const Effect::Pass& pass, Painter& painter, const Task& task) {
+    if (!(device_ != nullptr ? painter.paint(workers_) : paint_on_host(pass, painter, task)))
+        fail_at(limits_of(task.options));
     if (pass.kind != Effect::Pass::DrawsTexture) return;
     TextureState& target = textures_[pass.target];
     if (pass.reads_its_target()) std::swap(target.own, target.spare);
@@ -129,11 +157,11 @@ void Instance::draw(const Effect::Pass& pass, const Painter& painter, const RunO
 void Instance::remember(const ImageView& output) {
     const auto& uses = effect_->contract.textures;
     if (std::any_of(uses.begin(), uses.end(), [](const auto& use) { return use.role == Role::PreviousOutput; }))
-        earlier_output_.assign(output);
+        earlier_output_.assign(output, device_);
     if (earlier_inputs_.empty() || !input()) return;
     std::rotate(earlier_inputs_.begin(), earlier_inputs_.end() - 1, earlier_inputs_.end());
-    for (Image& earlier : earlier_inputs_)
-        if (&earlier == &earlier_inputs_.front() || earlier.bytes().empty()) earlier.assign(*input());
+    for (Surface& earlier : earlier_inputs_)
+        if (&earlier == &earlier_inputs_.front() || earlier.is_empty()) earlier.assign(*input(), device_);
 }
 
 }  // namespace shd

@@ -3,6 +3,7 @@
 #include "effect.h"
 #include "mapper.h"
 #include "painter.h"
+#include "surface.h"
 
 namespace shd {
 
@@ -29,7 +30,7 @@ public:
     // instance.cpp
     void run(const MutableImageView& output, const RunOptions& options, Engine engine);
     void prepare(const Shape& output, const RunOptions& options, Engine engine);
-    std::string list_assembly(const Shape& output, const RunOptions& options, Engine engine);
+    std::string list_code(const Shape& output, const RunOptions& options, Engine engine);
     void map(std::span<const ArrayView> inputs, std::span<const MutableArrayView> outputs, const RunOptions& options,
              Engine engine);
 
@@ -37,8 +38,8 @@ private:
     struct TextureState {
         std::optional<ImageView> picture;  ///< what reads see
         std::optional<ImageView> given;    ///< by the caller
-        Image own;                         ///< a target's pixels, or a copy of those that the output overlaps
-        Image spare;                       ///< takes the result of a pass that reads its own target
+        Surface own;    ///< a target's pixels, or a copy of those that lie elsewhere or under the output
+        Surface spare;  ///< takes the result of a pass that reads its own target
         TableCache extent;
     };
     struct PassState {
@@ -52,13 +53,16 @@ private:
         Engine engine;
         bool draws = false;
         std::string* listing = nullptr;
+
+        /// Code for the CPU is made with a look at the pictures, so they must be at hand even for that.
+        bool needs_pixels() const { return draws || !engine.is_opencl; }
     };
 
     const std::optional<ImageView>& input() const { return textures_[effect_->input].picture; }
 
     // instance_arguments.cpp
     void give_picture(uint32_t texture, const ImageView& picture);
-    void protect_pictures(std::span<const Memory> written);
+    void gather_pictures(std::span<const Memory> written, const Task& task);
     void set_picture(uint32_t texture, const std::optional<ImageView>& picture);
     void supply_uniforms(const Shape& output, const Shape& target);
 
@@ -84,7 +88,9 @@ private:
     // instance.cpp
     void perform(const MutableImageView& output, const Task& task);
     MutableImageView target_of(size_t n, const MutableImageView& output);
-    void draw(const Effect::Pass& pass, const Painter& painter, const RunOptions& options);
+    void draw(const Effect::Pass& pass, Painter& painter, const Task& task);
+    bool paint_on_host(const Effect::Pass& pass, Painter& painter, const Task& task);
+    void move_to(Device* device);
     static jit::Limits limits_of(const RunOptions& options) {
         return {options.max_iterations, &options.stop, options.deadline};
     }
@@ -100,8 +106,10 @@ private:
     std::vector<PassState> passes_;
     TableCache orientation_;
     TableCache keeps_siting_;
-    std::vector<Image> earlier_inputs_;  ///< the latest first
-    Image earlier_output_;
+    std::vector<Surface> earlier_inputs_;  ///< the latest first
+    Surface earlier_output_;
+    Device* device_ = nullptr;  ///< where every surface lies
+    Surface stand_in_;          ///< for an output that lies elsewhere
 
     Coding seen_;                  ///< what the shader's numbers mean
     bool repeats_chroma_ = false;  ///< of pictures that are laid out as the input
@@ -113,7 +121,7 @@ private:
     bool is_one_plane_ = false;
     std::vector<std::unique_ptr<Instance>> by_plane_;
     std::array<std::unique_ptr<Instance>, 2> converters_;  ///< to plain planes, and from them
-    std::array<Image, 2> converted_;
+    std::array<Surface, 2> converted_;
 };
 
 }  // namespace shd

@@ -1,6 +1,4 @@
 // The part of `Instance` that takes and checks what the caller gives.
-#include <utility>
-
 #include "fault.h"
 #include "instance.h"
 #include "parameters.h"
@@ -20,15 +18,15 @@ void Instance::give_picture(uint32_t texture, const ImageView& picture) {
     textures_[texture].given = picture;
 }
 
-void Instance::protect_pictures(std::span<const Memory> written) {
+void Instance::gather_pictures(std::span<const Memory> written, const Task& task) {
+    if (!task.needs_pixels()) return;
+    move_to(task.engine.device);
     for (uint32_t n = 0; n < textures_.size(); ++n) {
         TextureState& state = textures_[n];
         if (!state.given) continue;
-        bool is_overwritten = false;
-        for (const Memory& plane : memory_of(*state.given))
-            for (const Memory& output : written) is_overwritten |= plane.meets(output);
-        if (is_overwritten) state.own.assign(*state.given);
-        set_picture(n, is_overwritten ? std::as_const(state.own).view() : state.given);
+        const bool needs_copy = device_of(*state.given) != device_ || overlaps(*state.given, written);
+        if (needs_copy) state.own.assign(*state.given, device_, task.options.threads);
+        set_picture(n, needs_copy ? ImageView(state.own.view()) : state.given);
     }
 }
 

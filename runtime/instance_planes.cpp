@@ -24,7 +24,7 @@ void Instance::convert(size_t n, const ImageView& from, const MutableImageView& 
 
 void Instance::perform_by_plane(const MutableImageView& output, const Task& task) {
     const auto room_for = [&](size_t n, const Shape& shape) {
-        if (converted_[n].shape() != shape) converted_[n] = Image(shape);
+        converted_[n].reshape(shape, device_);
         return converted_[n].view();
     };
     ImageView source = *input();

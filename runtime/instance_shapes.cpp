@@ -99,12 +99,12 @@ void Instance::begin_frame(const Shape& output) {
     for (uint32_t n = 0; n < textures_.size(); ++n) {
         const Contract::Texture& use = effect_->contract.textures[n];
         TextureState& state = textures_[n];
-        const auto remembered = [](const Image& image) {
-            return image.bytes().empty() ? std::nullopt : std::optional(image.view());
+        const auto remembered = [](const Surface& earlier) {
+            return earlier.is_empty() ? std::nullopt : std::optional<ImageView>(earlier.view());
         };
         if (use.role == Role::PreviousOutput) set_picture(n, remembered(earlier_output_));
         if (use.role == Role::PreviousInput)
-            set_picture(n, earlier_inputs_[0].bytes().empty() ? input() : remembered(earlier_inputs_[use.age - 1]));
+            set_picture(n, earlier_inputs_[0].is_empty() ? input() : remembered(earlier_inputs_[use.age - 1]));
         if (use.role != Role::Target && use.role != Role::Counters) continue;
 
         // A buffer is one row of words.
@@ -125,9 +125,9 @@ void Instance::begin_frame(const Shape& output) {
     for (uint32_t n = 0; n < textures_.size(); ++n) {
         const Role role = effect_->contract.textures[n].role;
         if (role != Role::Target && role != Role::Counters) continue;
-        Image& own = textures_[n].own;
-        if (const Shape shape = textures_[n].picture->shape; shape != own.shape()) own = Image(shape);
-        if (role == Role::Counters) std::fill(own.bytes().begin(), own.bytes().end(), std::byte{});
+        Surface& own = textures_[n].own;
+        own.reshape(textures_[n].picture->shape, device_);
+        if (role == Role::Counters) own.clear();
         set_picture(n, own.view());
     }
 }

@@ -4,6 +4,7 @@ namespace shd {
 
 void Painter::bind(const PassCode& code, const Variant& variant, Engine engine, Arguments arguments,
                    const MutableImageView& target) {
+    engine_ = engine;
     target_ = target;
     const auto width = static_cast<uint32_t>(target.shape.width);
     const auto height = static_cast<uint32_t>(target.shape.height);
@@ -18,28 +19,36 @@ void Painter::bind(const PassCode& code, const Variant& variant, Engine engine, 
         planes_[0] = strip_plane(width, 1);
         planes_[1] = strip_plane(width + width % 2, 2);
         first_in_strip_ = 0;
+        for (size_t n = 0; n < 2 && engine.is_opencl; ++n)  // its kernel writes the columns itself
+            std::tie(planes_[n].data, planes_[n].stride) = std::tie(target.planes[n].data, target.planes[n].stride);
     }
 
     arguments.targets = planes_;
     arguments.width = width;
     arguments.height = height;
     runner_.bind(code, variant, engine, arguments);
-    if (!needs_packing()) return;
-    const std::array last{width - 1, height - 1};
-    const auto [columns, rows] = packing_grid(target.shape);
-    packer_.bind(code.packer(variant.target.layout, engine), engine, {last, planes_, planes_, columns, rows});
+    if (needs_packing()) {
+        const std::array last{width - 1, height - 1};
+        const auto [columns, rows] = packing_grid(target.shape);
+        packer_.bind(code.packer(variant.target.layout, engine), engine, {last, planes_, planes_, columns, rows});
+    }
+    if (engine.is_opencl)
+        on_device_.bind(runner_.invocation(), needs_packing() ? &packer_ : nullptr, variant.target.layout);
 }
 
 void Painter::generate_code() {
+    if (engine_.is_opencl) return on_device_.generate_code(*engine_.device);
     runner_.invocation().generate_code();
     if (needs_packing()) packer_.generate_code();
 }
 
 std::string Painter::listing() const {
+    if (engine_.is_opencl) return on_device_.listing();
     return runner_.invocation().listing() + (needs_packing() ? "; packing\n" + packer_.listing() : "");
 }
 
-bool Painter::paint(Workers& workers) const {
+bool Painter::paint(Workers& workers) {
+    if (engine_.is_opencl) return on_device_.paint();
     // Which thread will take part is chance, and must not decide whether a later frame allocates.
     for (jit::Workspace& workspace : workers.workspaces()) {
         runner_.invocation().make_room(workspace);

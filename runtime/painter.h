@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device_painter.h"
 #include "engine/workers.h"
 #include "pass_code.h"
 #include "pixels/writing.h"
@@ -16,7 +17,7 @@ public:
     std::string listing() const;
 
     /// Returns false if it met a limit.
-    bool paint(Workers& workers) const;
+    bool paint(Workers& workers);
 
 private:
     using Planes = std::array<jit::Plane, first_strip_plane + 3>;
@@ -27,9 +28,11 @@ private:
     bool paint_strips(jit::Rows rows, jit::Workspace& workspace) const;
     void deal_into_columns(const Planes& strip, jit::Rows rows) const;
 
+    Engine engine_;
     MutableImageView target_;
     PassRunner runner_;
     Invocation packer_;
+    DevicePainter on_device_;
     Planes planes_;                ///< the target's, and then the strip's
     uint32_t first_in_strip_ = 0;  ///< planes from this one on lie in each thread's own memory
 };

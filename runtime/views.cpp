@@ -49,4 +49,11 @@ std::array<Memory, 4> memory_of(const ImageView& picture) {
     return planes;
 }
 
+bool overlaps(const ImageView& picture, std::span<const Memory> others) {
+    for (const Memory& plane : memory_of(picture))
+        for (const Memory& other : others)
+            if (plane.meets(other)) return true;
+    return false;
+}
+
 }  // namespace shd

@@ -20,5 +20,6 @@ struct Memory {
 
 /// By plane. Those that the format lacks meet nothing.
 std::array<Memory, 4> memory_of(const ImageView& picture);
+bool overlaps(const ImageView& picture, std::span<const Memory> others);
 
 }  // namespace shd

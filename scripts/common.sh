@@ -9,7 +9,7 @@ build_packages=(g++ cmake make pkg-config libasmjit-dev libfmt-dev libtbb-dev li
     frei0r-plugins-dev libcpp-httplib-dev libjs-codemirror)
 
 # shellcheck disable=SC2034
-peer_packages=(libhalide14-0-dev libyuv-dev libopencv-imgproc-dev libavfilter-dev libosmesa6-dev)
+peer_packages=(libhalide14-0-dev libyuv-dev libopencv-imgproc-dev libavfilter-dev libosmesa6-dev ocl-icd-opencl-dev)
 
 # Installs those of the named Debian packages that are missing.
 need() {

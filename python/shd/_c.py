@@ -82,6 +82,8 @@ RunOptions = _struct(
     scheduler_context=c_void_p,
     stop=c_void_p,
     timeout=c_double,
+    device=c_int,
+    reserved=c_int,
 )
 Value = _struct(name=c_char_p, type=c_char_p, kinds=c_char_p)
 Signature = _struct(name=c_char_p, inputs=_list(Value), outputs=_list(Value))

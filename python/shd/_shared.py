@@ -17,7 +17,7 @@ Include = Callable[[str, str], Union[None, Text, tuple[str, Text]]]
 Values = Mapping[str, ArrayLike]
 
 _CAUSES = ("shader", "argument", "unknown name", "system", "cancelled", "deadline")
-_BACKENDS = ("auto", "interp", "sse2", "avx2", "avx512")
+_BACKENDS = ("auto", "interp", "sse2", "avx2", "avx512", "opencl")
 
 
 @dataclass(frozen=True)
@@ -180,6 +180,7 @@ class Options:
     max_iterations: int = 1_000_000
     timeout: Optional[float] = None  #: in seconds
     stop: Optional[Stop] = None
+    device: int = 0
 
     def _for_c(self) -> Any:
         return byref(
@@ -194,6 +195,7 @@ class Options:
                 max_iterations=min(self.max_iterations, 2**32 - 1),
                 timeout=0 if self.timeout is None else max(self.timeout, 1e-9),  # in C, 0 means none
                 stop=self.stop._handle._as_parameter_ if self.stop else None,
+                device=self.device,
             )
         )
 

@@ -43,7 +43,7 @@ struct shd_bindings {
 namespace {
 
 static_assert(SHD_ERROR_DEADLINE == static_cast<int>(Error::Cause::Deadline) &&
-              SHD_STAGE_ASSEMBLY == static_cast<int>(Stage::Assembly));
+              SHD_STAGE_OPENCL == static_cast<int>(Stage::OpenCl));
 
 struct OwnedError : shd_error {
     explicit OwnedError(Error own) : shd_error{static_cast<int>(own.cause), nullptr, nullptr}, error(std::move(own)) {
@@ -233,7 +233,7 @@ shd_error* shd_run(const shd_shader* shader, shd_bindings* bindings, const shd_i
 shd_error* shd_dump(const shd_shader* shader, int stage, shd_bindings* bindings, const shd_shape* target,
                     const shd_run_options* options, const char** text) {
     return attempt([&] {
-        const Shape shape = stage == SHD_STAGE_ASSEMBLY ? shape_of(target) : Shape{};
+        const Shape shape = stage == SHD_STAGE_ASSEMBLY || stage == SHD_STAGE_OPENCL ? shape_of(target) : Shape{};
         std::string code = take(inner(shader).dump(choice<Stage>(stage), inner(bindings), shape, options_of(options)));
         bindings->dump = std::move(code);
         required(text, "the place for the text") = bindings->dump.c_str();

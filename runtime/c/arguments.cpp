@@ -5,7 +5,7 @@
 namespace shd::c {
 namespace {
 
-static_assert(SHD_BACKEND_AVX512 == static_cast<int>(Backend::Avx512) &&
+static_assert(SHD_BACKEND_OPENCL == static_cast<int>(Backend::OpenCl) &&
               SHD_ADDRESS_BORDER == static_cast<int>(Address::Border) + 1 &&
               SHD_ALPHA_OPAQUE == static_cast<int>(Alpha::Opaque) &&
               SHD_SITING_BOTTOM == static_cast<int>(Siting::Bottom));
@@ -65,6 +65,7 @@ RunOptions options_of(const shd_run_options* given) {
                        optional_choice<Filter>(given->filter), optional_choice<Address>(given->address),
                        optional_choice<Filter>(given->chroma), choice<Alpha>(given->alpha)};
     if (given->max_iterations != 0) options.max_iterations = given->max_iterations;
+    options.device = given->device;
     using Draw = std::function<void(int, int)>;
     if (given->scheduler != nullptr)
         options.scheduler = [given](int rows, const Draw& draw) {

@@ -32,11 +32,24 @@ void Invocation::bind(std::shared_ptr<const Routine> routine, Engine engine, con
     routine_ = std::move(routine);
     engine_ = engine;
 
-    frame_.update(routine_->frame_, arguments.uniforms, 1, arguments.limits);
+    const auto update = [&](TableCache& cache, const TableProgram& program, std::span<const uint32_t> uniforms,
+                            uint32_t length) {
+        const bool is_new = cache.update(program, uniforms, length, arguments.limits);
+        revision_ += is_new ? 1 : 0;
+        return is_new;
+    };
+    update(frame_, routine_->frame_, arguments.uniforms, 1);
+    if (std::mismatch(arguments.uniforms.begin(), arguments.uniforms.end(), uniforms_.begin(), uniforms_.end()).first !=
+        arguments.uniforms.end())
+        ++revision_;
     uniforms_.assign(arguments.uniforms.begin(), arguments.uniforms.end());
     uniforms_.insert(uniforms_.end(), frame_.tables().words.begin(), frame_.tables().words.end());
-    if (columns_.update(routine_->columns_, uniforms_, arguments.width, arguments.limits)) is_inspected_ = false;
-    rows_.update(routine_->rows_, uniforms_, arguments.height, arguments.limits);
+    if (update(columns_, routine_->columns_, uniforms_, arguments.width)) {
+        is_inspected_ = false;
+        if (engine.is_opencl) slopes_[0] = jit::opencl::find_slopes(columns_.tables());
+    }
+    if (update(rows_, routine_->rows_, uniforms_, arguments.height) && engine.is_opencl)
+        slopes_[1] = jit::opencl::find_slopes(rows_.tables());
 
     const auto same_geometry = [](const jit::Plane& a, const jit::Plane& b) {
         return a.width == b.width && a.height == b.height && a.stride == b.stride;

@@ -5,6 +5,8 @@
 #include "engine/cache.h"
 #include "engine/tables.h"
 #include "ir/float_mode.h"
+#include "opencl/device.h"
+#include "opencl/plan.h"
 #include "passes/pipeline.h"
 #include "x86/kernel.h"
 
@@ -12,9 +14,12 @@ namespace shd {
 
 /// What runs the pixels.
 struct Engine {
-    std::optional<jit::x86::Isa> isa;  ///< none for the interpreter
-    bool fuses = true;                 ///< multiplications and additions
-    bool may_fall_back = false;        ///< to the interpreter, if the system refuses executable memory
+    std::optional<jit::x86::Isa> isa{};  ///< none for the interpreter, and for OpenCL
+    bool fuses = true;                   ///< multiplications and additions
+    bool may_fall_back = false;          ///< to the interpreter, if the system refuses executable memory
+    bool flushes = true;                 ///< denormal results, where the level allows it
+    bool is_opencl = false;
+    jit::opencl::Device* device = nullptr;  ///< none if its code is only printed
 
     bool operator==(const Engine&) const = default;
 };
@@ -24,7 +29,9 @@ struct Tuning {
     Tuning() = default;
     Tuning(Engine engine, passes::Level level)
         : fuses(engine.fuses && level == passes::Level::Fast),
-          lookup_cost(jit::x86::lookup_cost(engine.isa.value_or(jit::x86::Isa::Sse2))) {}
+          // The host fills lookups, and could not read the pictures of a device.
+          lookup_cost(engine.is_opencl ? UINT32_MAX : jit::x86::lookup_cost(engine.isa.value_or(jit::x86::Isa::Sse2))) {
+    }
 
     bool fuses = false;
     uint32_t lookup_cost = 0;
@@ -32,9 +39,9 @@ struct Tuning {
     bool operator==(const Tuning&) const = default;
 };
 
-/// Arithmetic on denormals can be a hundred times slower, and GPUs flush them too.
-inline ir::FloatMode::Underflow underflow_at(passes::Level level) {
-    return level == passes::Level::Fast ? ir::FloatMode::FlushToZero : ir::FloatMode::Gradual;
+/// Arithmetic on denormals can be a hundred times slower.
+inline ir::FloatMode::Underflow underflow_at(passes::Level level, Engine engine = {}) {
+    return level == passes::Level::Fast && engine.flushes ? ir::FloatMode::FlushToZero : ir::FloatMode::Gradual;
 }
 
 /// A program with real loads and stores, optimised and cut by rate. It serves any size.
@@ -43,6 +50,7 @@ public:
     Routine(const ir::Program& program, uint32_t uniform_count, passes::Level level, Tuning tuning);
 
 private:
+    friend class DevicePainter;
     friend class Invocation;
     using KernelKey = std::pair<jit::x86::Isa, std::vector<jit::x86::Access>>;
 
@@ -55,6 +63,7 @@ private:
     Cache<std::monostate, Interpreter> interpreter_;
     jit::x86::LoadInspector inspector_;
     Cache<KernelKey, jit::x86::Kernel> kernels_;
+    Cache<std::pair<const jit::opencl::Device*, std::string>, void> programs_;  ///< by their source
 };
 
 /// The arguments of a routine for one frame.
@@ -77,6 +86,8 @@ public:
     std::string listing() const;
 
     const jit::Job& job() const { return job_; }
+    const std::shared_ptr<const Routine>& routine() const { return routine_; }
+    jit::opencl::Stage stage() const { return {&routine_->pixels_, &job_, &slopes_, rows_.tables().length, revision_}; }
     void make_room(jit::Workspace& workspace) const;
 
     /// `job` is ours, or a copy whose planes lie elsewhere. Any number of threads may call this at once.
@@ -97,6 +108,8 @@ private:
     std::vector<uint32_t> uniforms_;
     std::vector<jit::Plane> sources_;
     jit::Job job_;
+    jit::opencl::Slopes slopes_;
+    uint64_t revision_ = 0;  ///< of the uniforms and tables
     bool is_inspected_ = false;
     Routine::KernelKey key_;
     std::shared_ptr<const jit::x86::Kernel> kernel_;  ///< none until the schedule suits the job

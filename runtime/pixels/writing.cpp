@@ -19,7 +19,7 @@ using Samples = std::function<Term(size_t component, int32_t n)>;
 Term bits_of(Term value, const Traits& traits, bool is_saturated_later) {
     // Which NaN an operation gives depends on the order of its operands, so all become one.
     if (traits.is_float && traits.depth == 32)
-        return as_int(select(is_nan(value), std::numeric_limits<float>::quiet_NaN(), value));
+        return select(is_nan(value), std::bit_cast<int32_t>(std::numeric_limits<float>::quiet_NaN()), as_int(value));
     if (traits.is_float) return to_nearest_half(value);
     // NaN passes the minimum. Then it loses the maximum, or converts to the lowest integer.
     const Term capped = lesser(static_cast<float>((1 << traits.depth) - 1), value);
@@ -85,7 +85,7 @@ private:
     Term chroma_in_row(size_t component, Term pair, Term y) {
         const Term first = pixel(component, pair * 2, y);
         const Term second = pixel(component, pair * 2 + 1, y);
-        if (!layout_.filters_chroma || site_along(layout_.siting, 0) == 0) return (first + second) * 0.5F;
+        if (packing_reach(layout_) == 0) return (first + second) * 0.5F;
         return ((pixel(component, pair * 2 - 1, y) + second) * 0.5F + first) * 0.5F;
     }
 
@@ -141,6 +141,10 @@ void write_pixel(const Rgba& colour, const Layout& layout) {
 }
 
 Program packing_program(const Layout& layout) { return Packer(layout).run(); }
+
+uint32_t packing_reach(const Layout& layout) {
+    return layout.filters_chroma && site_along(layout.siting, 0) != 0 ? 1 : 0;
+}
 
 std::array<uint32_t, 2> packing_grid(const Shape& shape) {
     const FormatInfo& format = info(shape.format);

@@ -17,6 +17,9 @@ void write_pixel(const Rgba& colour, const Layout& layout);
 /// The second kernel. Its uniforms are the last column and the last row of the picture.
 ir::Program packing_program(const Layout& layout);
 
+/// How many pixels it reads on the left of those that it packs.
+uint32_t packing_reach(const Layout& layout);
+
 /// The columns and rows that it runs over.
 std::array<uint32_t, 2> packing_grid(const Shape& shape);
 

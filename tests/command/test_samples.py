@@ -67,7 +67,7 @@ def test_the_man_page_has_every_option():
         env={**os.environ, "MANWIDTH": "200"},
     )
     assert (shown.returncode, shown.stderr) == (0, "")
-    for command in "run", "check", "dump", "bench", "list", "info", "edit", "frei0r":
+    for command in "run", "check", "dump", "bench", "list", "devices", "info", "edit", "frei0r":
         assert re.search(rf"^ +{command}\b", shown.stdout, re.M)
         for option in re.findall(r"^  (-\S+)", shdc(command, "--help").stdout.decode(), re.M):
             assert re.search(rf"^ +{option}\b", shown.stdout, re.M), option

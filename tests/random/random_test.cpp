@@ -65,6 +65,11 @@ void compare_engines(Trial& trial, int threads) {
     }
 }
 
+void compare_fast(Trial& trial, Way way) {
+    compare_bits(trial, way, trial.run({way.level, {.flushes = way.engine.flushes}}, GuardedImage::AtStart, 1), 1);
+    if (trial.shader().is_continuous) compare_values(trial, way);
+}
+
 }  // namespace
 
 TEST_CASE("random shaders give the interpreter's bits on every instruction set", "[random]") {
@@ -75,6 +80,18 @@ TEST_CASE("random shaders give the interpreter's bits on every instruction set",
         INFO("seed " << seed << ", " << trial.describe()
                      << (settings().programs == 1 ? "\n" + trial.shader().text : ""));
         CHECK_NOTHROW(compare_engines(trial, 1 + static_cast<int>(seed % most_threads)));
+    }
+}
+
+TEST_CASE("random shaders give the interpreter's results on OpenCL", "[opencl][generated]") {
+    const std::optional<Engine> engine = opencl_engine();
+    constexpr uint32_t fewer = 20;  // a driver takes that much longer to build one
+    for (uint32_t n = 0; engine && n * fewer < settings().programs; ++n) {
+        Trial trial(settings().first_seed + n);
+        INFO("seed " << settings().first_seed + n << ", " << trial.describe()
+                     << (settings().programs == 1 ? "\n" + trial.shader().text : ""));
+        CHECK_NOTHROW(compare_bits(trial, {Level::Precise, *engine}, trial.run({}, GuardedImage::AtEnd, 1), 2));
+        CHECK_NOTHROW(compare_fast(trial, {Level::Fast, *engine}));
     }
 }
 

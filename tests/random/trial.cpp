@@ -139,7 +139,7 @@ Image Trial::draw(Way way, Format format) {
 }
 
 std::string Trial::listing(Way way) {
-    return instance_for(way, GuardedImage::AtEnd)->list_assembly(target_, options_, way.engine);
+    return instance_for(way, GuardedImage::AtEnd)->list_code(target_, options_, way.engine);
 }
 
 }  // namespace shd::test

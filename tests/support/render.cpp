@@ -24,7 +24,9 @@ std::string Way::name() const {
     constexpr std::array levels{"unoptimised", "precise", "fast"};
     constexpr std::array sets{"sse2", "avx2", "avx512"};
     return fmt::format("{} {}", levels[static_cast<size_t>(level)],
-                       engine.isa ? sets[static_cast<size_t>(*engine.isa)] : "interpreter");
+                       engine.isa         ? sets[static_cast<size_t>(*engine.isa)]
+                       : engine.is_opencl ? "opencl"
+                                          : "interpreter");
 }
 
 std::vector<Way> every_engine(passes::Level level) {
@@ -32,6 +34,13 @@ std::vector<Way> every_engine(passes::Level level) {
     for (const Backend backend : {Backend::Interpreter, Backend::Sse2, Backend::Avx2, Backend::Avx512})
         if (is_available(backend)) ways.push_back({level, engine_of(backend)});
     return ways;
+}
+
+std::optional<Engine> opencl_engine() {
+    const Result<std::vector<DeviceInfo>> found = devices();
+    if (found) return engine_for({.backend = Backend::OpenCl});
+    fmt::print("skipped: a test of OpenCL, since {}\n", found.error().message);
+    return std::nullopt;
 }
 
 std::vector<Way> every_way() {

@@ -25,6 +25,9 @@ struct Way {
 /// The interpreter and each instruction set that this processor has.
 std::vector<Way> every_engine(passes::Level level);
 
+/// The first OpenCL device. If there is none, this says that the test is skipped.
+std::optional<Engine> opencl_engine();
+
 /// The reference, and then every engine at both levels of optimisation.
 std::vector<Way> every_way();
 

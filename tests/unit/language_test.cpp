@@ -28,9 +28,7 @@ std::string line_of(const std::string& text, int number) {
     return line;
 }
 
-}  // namespace
-
-TEST_CASE("the language means what HLSL says", "[language]") {
+void check_language(const std::vector<Way>& ways) {
     const Picture zeros(19, 2);
     for (const auto& file : files_in("language", ".hlsl")) {
         for (const Case& each : read_cases(file)) {
@@ -38,7 +36,7 @@ TEST_CASE("the language means what HLSL says", "[language]") {
             const bool has_globals = divider != std::string::npos;
             const std::string source = fmt::format(frame, each.text.substr(0, has_globals ? divider : 0),
                                                    each.text.substr(has_globals ? divider + 3 : 0));
-            for (const Way way : every_way()) {
+            for (const Way way : ways) {
                 INFO(file.filename() << ": " << each.title << ", " << way.name());
                 Picture result = zeros;
                 CHECK_NOTHROW(render(source, way, zeros.view(), result.view()));
@@ -48,6 +46,14 @@ TEST_CASE("the language means what HLSL says", "[language]") {
             }
         }
     }
+}
+
+}  // namespace
+
+TEST_CASE("the language means what HLSL says", "[language]") { check_language(every_way()); }
+
+TEST_CASE("the language means the same on OpenCL", "[.][opencl]") {
+    if (const std::optional<Engine> engine = opencl_engine()) check_language({{passes::Level::Fast, *engine}});
 }
 
 }  // namespace shd::test

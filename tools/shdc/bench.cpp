@@ -40,12 +40,13 @@ private:
 double time_compilation(const Request& request, std::span<const Script> scripts, Chain& chain, const ImageView& input,
                         const Shape& output) {
     Timings timings;
-    while (!timings.has_enough(50)) {
+    // An OpenCL driver remembers what it has built.
+    while (timings.count() == 0 || (request.run.backend != Backend::OpenCl && !timings.has_enough(50))) {
         timings.time([&] {
             for (size_t n = 0; n < scripts.size(); ++n) {
                 const Shader shader = take(compile(scripts[n].text, scripts[n].options));
                 Bindings bindings = chain.bind(n, shader);
-                take(bindings.set_input(n == 0 ? input : std::as_const(chain.links()[n - 1].result).view()));
+                take(bindings.set_input(n == 0 ? input : ImageView(chain.links()[n - 1].result.view())));
                 take(shader.prepare(bindings, n + 1 == scripts.size() ? output : chain.links()[n].result.shape(),
                                     request.run));
             }
@@ -54,10 +55,21 @@ double time_compilation(const Request& request, std::span<const Script> scripts,
     return timings.median();
 }
 
+/// With no frame crossing the bus.
+Timings time_on_device(const Request& request, Chain& chain, const ImageView& input, const Shape& output) {
+    std::array ends{Resident(request.run), Resident(request.run)};
+    chain.connect(ends[0].receive(input));
+    const MutableImageView target = ends[1].reshape(output);
+    Timings timings;
+    while (!timings.has_enough(200)) timings.time([&] { chain.run(static_cast<int64_t>(timings.count()), 0, target); });
+    chain.connect(input);
+    return timings;
+}
+
 /// The comments at the head of each kernel's assembly.
 std::vector<std::string> describe_reads(const Request& request, Chain& chain, const Shape& output) {
     std::vector<std::string> lines;
-    if (request.run.backend == Backend::Interpreter) return lines;
+    if (request.run.backend == Backend::Interpreter || request.run.backend == Backend::OpenCl) return lines;
     for (Chain::Link& link : chain.links()) {
         const Shape& target = &link == &chain.links().back() ? output : link.result.shape();
         std::istringstream listing(take(link.shader.dump(Stage::Assembly, link.bindings, target, request.run)));
@@ -90,19 +102,24 @@ void bench(const Request& request) {
             copies.time([&] { std::memcpy(copy.bytes().data(), original.bytes().data(), shape.bytes()); });
     }
 
+    const bool uses_device = request.run.backend == Backend::OpenCl;
+    Timings resident = uses_device ? time_on_device(request, chain, input.view, shape) : Timings();
+
     const std::string_view backend =
         name_of(request.run.backend == Backend::Auto ? best_backend() : request.run.backend);
     if (request.as_json) {
-        const nlohmann::ordered_json report{{"backend", backend},
-                                            {"width", shape.width},
-                                            {"height", shape.height},
-                                            {"frames", frames.count()},
-                                            {"compile_ms", compile_ms},
-                                            {"frame_ms_min", frames.minimum()},
-                                            {"frame_ms_median", frames.median()},
-                                            {"memcpy_ms_min", copies.minimum()},
-                                            {"memcpy_ms_median", copies.median()},
-                                            {"reads", describe_reads(request, chain, shape)}};
+        nlohmann::ordered_json report{{"backend", backend},
+                                      {"width", shape.width},
+                                      {"height", shape.height},
+                                      {"frames", frames.count()},
+                                      {"compile_ms", compile_ms},
+                                      {"frame_ms_min", frames.minimum()},
+                                      {"frame_ms_median", frames.median()},
+                                      {"memcpy_ms_min", copies.minimum()},
+                                      {"memcpy_ms_median", copies.median()},
+                                      {"reads", describe_reads(request, chain, shape)}};
+        if (uses_device)
+            report.update({{"device_ms_min", resident.minimum()}, {"device_ms_median", resident.median()}});
         fmt::print("{}\n", report.dump());
         return;
     }
@@ -110,6 +127,9 @@ void bench(const Request& request) {
                frames.count());
     fmt::print("compile  {:8.3f} ms\n", compile_ms);
     fmt::print("frame    {:8.3f} ms at best, median {:.3f} ms\n", frames.minimum(), frames.median());
+    if (uses_device)
+        fmt::print("device   {:8.3f} ms at best, median {:.3f} ms, with frames that stay there\n", resident.minimum(),
+                   resident.median());
     fmt::print("memcpy   {:8.3f} ms at best; a frame takes {:.2f} times that\n", copies.minimum(),
                frames.minimum() / copies.minimum());
     for (const std::string& line : describe_reads(request, chain, shape)) fmt::print("{}\n", line);

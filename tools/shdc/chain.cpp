@@ -30,7 +30,8 @@ Chain::Chain(const Request& request, std::span<const Script> scripts, std::span<
     for (const auto& [name, value] : request.parameters) assignments_.push_back({name, value});
     for (const auto& [name, path] : request.textures) add_texture(name, path);
     for (size_t n = 0; n < shaders.size(); ++n) complete_textures(scripts[n], shaders[n].reflection());
-    for (size_t n = 0; n < shaders.size(); ++n) links_.push_back({shaders[n], bind(n, shaders[n])});
+    for (size_t n = 0; n < shaders.size(); ++n)
+        links_.push_back({shaders[n], bind(n, shaders[n]), Resident(request.run)});
     for (const Assignment& assignment : assignments_)
         if (!assignment.is_taken) throw media::Misuse("{}", fmt::join(assignment.refusals, ". "));
 }
@@ -39,6 +40,7 @@ void Chain::add_texture(const std::string& name, const std::string& path) {
     Assignment& texture = assignments_.emplace_back(Assignment{name, "", media::open_source(path, {})});
     if (texture.source->stream.picture) texture.source->stream.tick = rate_.inverse();
     texture.source->read(texture.frame);
+    texture.picture = texture.resident.emplace(request_.run).receive(texture.frame.view);
     texture.has_next = texture.source->read(texture.next);
 }
 
@@ -68,7 +70,7 @@ void Chain::assign(Assignment& assignment, size_t link, Bindings& bindings) {
     const std::optional<std::string_view> name = name_within(link, assignment);
     if (!name) return;
     const Result<> result =
-        assignment.source ? bindings.set_texture(*name, assignment.frame.view) : bindings.set(*name, assignment.text);
+        assignment.source ? bindings.set_texture(*name, assignment.picture) : bindings.set(*name, assignment.text);
     if (result) {
         assignment.is_taken = true;
         return;
@@ -91,6 +93,7 @@ void Chain::advance_textures(double seconds) {
         while (texture.has_next &&
                texture.source->stream.tick.times(texture.next.time) <= seconds + rounding_of_times) {
             std::swap(texture.frame, texture.next);
+            texture.picture = texture.resident->receive(texture.frame.view);
             texture.has_next = texture.source->read(texture.next);
             for (size_t n = 0; n < links_.size(); ++n) assign(texture, n, links_[n].bindings);
         }
@@ -116,8 +119,7 @@ Shape Chain::connect(const std::optional<ImageView>& input) {
         Shape between = shape;
         if (link.shader.reflection().space != Space::Planes || !source) between.format = Format::GbrapF32;
         else between.format = own->format;
-        if (between != link.result.shape()) link.result = Image(between);
-        source = link.result.view();
+        source = link.result.reshape(between);
     }
     return shape;
 }

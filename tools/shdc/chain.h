@@ -1,5 +1,6 @@
 #pragma once
 
+#include "shdc/resident.h"
 #include "shdc/scripts.h"
 
 namespace shd::command {
@@ -10,7 +11,7 @@ public:
     struct Link {
         Shader shader;
         Bindings bindings;
-        Image result{};  ///< the last link's is the caller's to keep
+        Resident result;  ///< the last link's is the caller's to keep
     };
 
     /// A `-p` or a `-t`.
@@ -20,6 +21,8 @@ public:
         std::unique_ptr<media::Source> source{};
         media::Frame frame{};
         media::Frame next{};
+        std::optional<Resident> resident{};
+        ImageView picture{};  ///< the frame, where the back end reads it
         bool has_next = false;
         bool is_taken = false;
         std::vector<std::string> refusals{};

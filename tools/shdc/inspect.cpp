@@ -15,13 +15,20 @@ void check(const Request& request) {
     if (failure) throw Error(*failure);
 }
 
+void list_devices(const Request& /*request*/) {
+    int number = 0;
+    for (const DeviceInfo& device : take(devices()))
+        fmt::print("{:<3}{} ({}{}, {} MiB)\n", number++, device.name, device.is_cpu ? "a CPU, " : "", device.platform,
+                   device.memory >> 20);
+}
+
 void dump(const Request& request) {
     const std::vector<Script> scripts = find_scripts(request);
     Chain chain(request, scripts, compile_and_report(scripts));
     Chain::Link& link = chain.links().front();
     media::Frame input;
     Shape output;
-    if (request.stage == Stage::Assembly) {
+    if (request.stage >= Stage::Assembly) {
         input = sample_input(request);
         output = requested_shape(request, chain.connect(input.view));
     }

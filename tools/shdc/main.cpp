@@ -186,8 +186,12 @@ void add_run_options(CLI::App& app, Request& request) {
         {{"auto", Alpha::Auto}, {"shader", Alpha::Shader}, {"source", Alpha::Source}, {"opaque", Alpha::Opaque}},
         "Where the output's alpha comes from");
     add_choice(app, "--backend", request.run.backend,
-               named<Backend>({Backend::Auto, Backend::Interpreter, Backend::Sse2, Backend::Avx2, Backend::Avx512}),
+               named<Backend>({Backend::Auto, Backend::Interpreter, Backend::Sse2, Backend::Avx2, Backend::Avx512,
+                               Backend::OpenCl}),
                "What runs the shader");
+    app.add_option("--device", request.run.device, "For opencl: a number from 'shdc devices'; the default is 0")
+        ->type_name("N")
+        ->check(CLI::NonNegativeNumber.description(""));
     app.add_option("--threads", request.run.threads, "0, the default, is one on each core")
         ->type_name("N")
         ->check(CLI::Range(0, 4096).description(""));
@@ -214,6 +218,16 @@ void edit(const Request& request) {
     reinterpret_cast<decltype(&shd_editor_module)>(entry)(request);
 }
 
+/// Nobody should think that a shader ran on a GPU when it did not.
+void check_device(const CLI::App& command, const RunOptions& options) {
+    const CLI::Option* const device = command.get_option_no_throw("--device");
+    const bool is_chosen = device != nullptr && device->count() > 0;
+    if (is_chosen && options.backend != Backend::OpenCl) throw media::Misuse("--device needs --backend opencl");
+    if (is_chosen || options.backend != Backend::OpenCl) return;
+    if (const Result<std::vector<DeviceInfo>> all = devices(); all && all->front().is_cpu)
+        media::tell("note", "OpenCL has no GPU here, so the device is {}", all->front().name);
+}
+
 int parse_and_run(int argc, char** argv) {
     CLI::App app("Runs HLSL pixel shaders as picture filters on the CPU.", "shdc");
     app.set_version_flag("--version", fmt::format("shdc {}", version()));
@@ -221,7 +235,10 @@ int parse_and_run(int argc, char** argv) {
     app.get_formatter()->column_width(34);
     Request request;
     const auto command = [&](const char* name, void (*action)(const Request&), const char* help) -> CLI::App& {
-        return *app.add_subcommand(name, help)->callback([action, &request] { action(request); });
+        return *app.add_subcommand(name, help)->callback([action, name, &app, &request] {
+            check_device(*app.get_subcommand(name), request.run);
+            action(request);
+        });
     };
 
     CLI::App& running = command("run", run, "Filter with one shader, or a chain of them");
@@ -229,6 +246,7 @@ int parse_and_run(int argc, char** argv) {
     CLI::App& dumping = command("dump", dump, "Print the code at a stage of compilation");
     CLI::App& timing = command("bench", bench, "Time compilation, and frames in memory");
     command("list", list, "List the library's shaders");
+    command("devices", list_devices, "List the OpenCL devices");
     CLI::App& describing = command("info", info, "Show a shader's parameters, textures and passes");
     CLI::App& editing = command("edit", edit, "Write a shader in a browser, and see the picture as you type");
     CLI::App& plugging = command("frei0r", make_frei0r_plugin, "Make a shader a plug-in for video editors");
@@ -238,7 +256,8 @@ int parse_and_run(int argc, char** argv) {
                        {"vector-opt", Stage::VectorOptimised},
                        {"scalar", Stage::Scalar},
                        {"scalar-opt", Stage::ScalarOptimised},
-                       {"asm", Stage::Assembly}},
+                       {"asm", Stage::Assembly},
+                       {"opencl", Stage::OpenCl}},
                       "The default is scalar-opt");
     for (CLI::App* sub : {&running, &checking, &timing}) add_compile_options(*sub, request, true);
     for (CLI::App* sub : {&dumping, &describing, &editing, &plugging}) add_compile_options(*sub, request, false);

@@ -40,6 +40,7 @@ void check(const Request& request);
 void dump(const Request& request);
 void bench(const Request& request);
 void list(const Request& request);
+void list_devices(const Request& request);
 void info(const Request& request);
 void make_frei0r_plugin(const Request& request);
 

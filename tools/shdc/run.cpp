@@ -42,10 +42,6 @@ public:
         return true;
     }
 
-    std::optional<ImageView> pixels(const Frame& frame) const {
-        return source_ ? std::optional(frame.view) : std::nullopt;
-    }
-
     media::Stream stream;
 
 private:
@@ -55,10 +51,9 @@ private:
     int64_t next_;
 };
 
-std::unique_ptr<media::Sink> open_output(const Request& request, Chain& chain, const Selection& input,
-                                         const Frame& first) {
-    const media::Stream& stream = input.stream;
-    media::SinkRequest wish{request.out, chain.connect(input.pixels(first)), false, stream};
+std::unique_ptr<media::Sink> open_output(const Request& request, Chain& chain, const media::Stream& stream,
+                                         const std::optional<ImageView>& first) {
+    media::SinkRequest wish{request.out, chain.connect(first), false, stream};
     wish.options.pipe_is_headerless = request.in.size.has_value();
     wish.options.starts_late = request.first_frame > 0;
     wish.options.ends_early = request.end_frame && !(stream.frames && request.end_frame >= stream.frames);
@@ -71,7 +66,7 @@ std::unique_ptr<media::Sink> open_output(const Request& request, Chain& chain, c
     // Every picture is read with alpha, so only a look can tell whether it has any.
     const bool has_alpha = request.input && !stream.picture && traits_of(natural_format).has_alpha;
     wish.needs_alpha = request.run.alpha != Alpha::Opaque && !media::always_holds_alpha(wish.options) &&
-                       (has_alpha || chain.makes_transparency(input.pixels(first)));
+                       (has_alpha || chain.makes_transparency(first));
     std::unique_ptr<media::Sink> sink = media::open_sink(wish);
 
     const Shape& shape = sink->shape;
@@ -79,7 +74,7 @@ std::unique_ptr<media::Sink> open_output(const Request& request, Chain& chain, c
     if (wish.needs_alpha && !(sink->holds_alpha && traits_of(shape.format).has_alpha) &&
         !(has_alpha && request.out.format))
         media::tell("warning", "{} has no place for alpha, so the transparency is lost", name);
-    if (shape.tags.scan != Scan::Progressive && shape.height != first.view.shape.height)
+    if (shape.tags.scan != Scan::Progressive && first && shape.height != first->shape.height)
         media::tell("warning",
                     "the input is interlaced, and a change of height mixes its fields; deinterlace it first");
     if ((request.out_matrix && request.out_matrix != shape.tags.matrix) ||
@@ -96,7 +91,7 @@ std::unique_ptr<media::Sink> open_output(const Request& request, Chain& chain, c
 
 }  // namespace
 
-/// While one frame is filtered, the next is read and the one before is written.
+/// While one frame is filtered, the next is read and uploaded, and the one before is downloaded and written.
 void run(const Request& request) {
     const std::vector<Script> scripts = find_scripts(request);
     const std::vector<Shader> shaders = compile_and_report(scripts);
@@ -104,9 +99,17 @@ void run(const Request& request) {
     Chain chain(request, scripts, shaders, input.stream.rate);
 
     std::array<Frame, 2> inputs;
-    std::array<Frame, 2> outputs;
-    if (!input.read(inputs[0])) throw media::Failure("{} ends before frame {}", *request.input, request.first_frame);
-    const std::unique_ptr<media::Sink> sink = open_output(request, chain, input, inputs[0]);
+    std::array arrivals{Resident(request.run), Resident(request.run)};
+    std::array results{Resident(request.run), Resident(request.run)};
+    std::array<std::optional<ImageView>, 2> pictures;
+    Frame output;
+    const auto read = [&](size_t turn) {
+        if (!input.read(inputs[turn])) return false;
+        if (request.input) pictures[turn] = arrivals[turn].receive(inputs[turn].view);
+        return true;
+    };
+    if (!read(0)) throw media::Failure("{} ends before frame {}", *request.input, request.first_frame);
+    const std::unique_ptr<media::Sink> sink = open_output(request, chain, input.stream, pictures[0]);
     Progress progress(input.count());
     const auto lateness = [&](const Frame& frame) {
         return input.stream.rate.times(1) * input.stream.tick.times(frame.time) - static_cast<double>(frame.number);
@@ -115,25 +118,26 @@ void run(const Request& request) {
     bool must_keep_rate = sink->has_fixed_rate;
     std::future<void> writing;
     for (size_t turn = 0;; turn ^= 1) {
-        std::future<bool> reading = std::async(std::launch::async, [&, turn] { return input.read(inputs[turn ^ 1]); });
+        std::future<bool> reading = std::async(std::launch::async, read, turn ^ 1);
         const Frame& frame = inputs[turn];
         if (must_keep_rate && std::fabs(lateness(frame) - first_lateness) > 0.9) {
             media::tell("warning", "the input's rate varies, which Y4M cannot hold, so the frames get even spacing");
             must_keep_rate = false;
         }
-        const Shape natural = chain.connect(input.pixels(frame));
+        const Shape natural = chain.connect(pictures[turn]);
         const Shape shape{natural.width, natural.height, sink->shape.format, sink->shape.tags};
         if (shape != sink->shape && !sink->takes_any_size)
             throw media::Failure("frame {} comes out as {}x{}, but the first is {}x{}; --size makes them the same",
                                  frame.number, shape.width, shape.height, sink->shape.width, sink->shape.height);
-        Frame& result = outputs[turn];
-        if (result.pixels.shape() != shape) result.pixels = Image(shape);
-        chain.run(frame.number, input.stream.tick.times(frame.time), result.pixels.view());
-        result.view = result.pixels.view();
-        std::tie(result.number, result.time, result.duration) = std::tie(frame.number, frame.time, frame.duration);
+        chain.run(frame.number, input.stream.tick.times(frame.time), results[turn].reshape(shape));
 
         if (writing.valid()) writing.get();
-        writing = std::async(std::launch::async, [&] { sink->write(result); });
+        std::tie(output.number, output.time, output.duration) = std::tie(frame.number, frame.time, frame.duration);
+        writing = std::async(std::launch::async, [&, turn] {
+            results[turn].deliver(output.pixels);
+            output.view = output.pixels.view();
+            sink->write(output);
+        });
         progress.count_frame();
         if (!reading.get()) break;
     }

@@ -195,11 +195,25 @@ SHD_API shd_error* shd_set_time(shd_bindings* bindings, int64_t frame, double se
 
 /* Running */
 
-enum { SHD_BACKEND_AUTO, SHD_BACKEND_INTERPRETER, SHD_BACKEND_SSE2, SHD_BACKEND_AVX2, SHD_BACKEND_AVX512 };
+enum {
+    SHD_BACKEND_AUTO,
+    SHD_BACKEND_INTERPRETER,
+    SHD_BACKEND_SSE2,
+    SHD_BACKEND_AVX2,
+    SHD_BACKEND_AVX512,
+    SHD_BACKEND_OPENCL
+};
 enum { SHD_FILTER_DEFAULT, SHD_FILTER_POINT, SHD_FILTER_LINEAR };
 enum { SHD_ADDRESS_DEFAULT, SHD_ADDRESS_CLAMP, SHD_ADDRESS_WRAP, SHD_ADDRESS_MIRROR, SHD_ADDRESS_BORDER };
 enum { SHD_ALPHA_AUTO, SHD_ALPHA_SHADER, SHD_ALPHA_SOURCE, SHD_ALPHA_OPAQUE };
-enum { SHD_STAGE_VECTOR, SHD_STAGE_VECTOR_OPTIMISED, SHD_STAGE_SCALAR, SHD_STAGE_SCALAR_OPTIMISED, SHD_STAGE_ASSEMBLY };
+enum {
+    SHD_STAGE_VECTOR,
+    SHD_STAGE_VECTOR_OPTIMISED,
+    SHD_STAGE_SCALAR,
+    SHD_STAGE_SCALAR_OPTIMISED,
+    SHD_STAGE_ASSEMBLY,
+    SHD_STAGE_OPENCL
+};
 
 typedef void shd_draw(const void* pass, int first, int end);
 
@@ -216,6 +230,8 @@ typedef struct shd_run_options {
     void* scheduler_context;
     const shd_stop* stop;
     double timeout; /* in seconds from the call */
+    int device;     /* for SHD_BACKEND_OPENCL, as `shdc devices` numbers them */
+    int reserved;   /* 0 */
 } shd_run_options;
 
 SHD_API int shd_is_available(int backend);
@@ -234,7 +250,7 @@ SHD_API shd_error* shd_prepare(const shd_shader* shader, shd_bindings* bindings,
                                const shd_run_options* options);
 SHD_API shd_error* shd_run(const shd_shader* shader, shd_bindings* bindings, const shd_image* target,
                            const shd_run_options* options);
-/* The text lasts until the next dump with these bindings. Only the assembly needs a target. */
+/* The text lasts until the next dump with these bindings. Only the assembly and OpenCL C need a target. */
 SHD_API shd_error* shd_dump(const shd_shader* shader, int stage, shd_bindings* bindings, const shd_shape* target,
                             const shd_run_options* options, const char** text);
 

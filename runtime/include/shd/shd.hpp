@@ -6,6 +6,7 @@
 #include <stop_token>
 
 #include "shd/array.hpp"
+#include "shd/device.hpp"
 #include "shd/image.hpp"
 #include "shd/result.hpp"
 
@@ -96,7 +97,7 @@ struct Reflection {
     SHD_API const Parameter* parameter(std::string_view name) const;
 };
 
-enum class Backend : uint8_t { Auto, Interpreter, Sse2, Avx2, Avx512 };
+enum class Backend : uint8_t { Auto, Interpreter, Sse2, Avx2, Avx512, OpenCl };
 enum class Filter : uint8_t { Point, Linear };
 enum class Address : uint8_t { Clamp, Wrap, Mirror, Border };
 enum class Alpha : uint8_t { Auto, Shader, Source, Opaque };
@@ -126,9 +127,10 @@ struct RunOptions {
     /// Either ends the run with an error, and leaves the target partly written.
     std::stop_token stop{};
     std::optional<std::chrono::steady_clock::time_point> deadline{};
+    int device = 0;  ///< for `Backend::OpenCl`: which of `devices()`
 };
 
-enum class Stage : uint8_t { Vector, VectorOptimised, Scalar, ScalarOptimised, Assembly };
+enum class Stage : uint8_t { Vector, VectorOptimised, Scalar, ScalarOptimised, Assembly, OpenCl };
 
 class Bindings;
 class Effect;
@@ -154,7 +156,7 @@ public:
     /// Generates the machine code that `run` would otherwise generate when first called.
     SHD_API Result<> prepare(Bindings& bindings, const Shape& target, const RunOptions& options = {}) const;
 
-    /// The code at a stage of compilation. Only the assembly depends on the later arguments.
+    /// The code at a stage of compilation. Only the assembly and OpenCL C depend on the later arguments.
     SHD_API Result<std::string> dump(Stage stage, Bindings& bindings, const Shape& target,
                                      const RunOptions& options = {}) const;
 

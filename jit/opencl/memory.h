@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "opencl/device.h"
+
+/// A device's memory gets a range of our addresses, at which nothing can be read. So a picture there is described, cut
+/// into planes and tested for overlap like any other.
+namespace shd::jit::opencl {
+
+/// What lies at an address.
+struct Location {
+    Device* device = nullptr;
+    Handle buffer = nullptr;
+    size_t offset = 0;
+    size_t bytes_left = 0;
+    bool is_pinned = false;  ///< host memory, which the bus reaches without a copy
+};
+
+/// It starts as zeros.
+std::shared_ptr<std::byte> allocate(Device& device, size_t bytes, bool is_pinned = false);
+
+/// None for ordinary memory. This loads no driver.
+std::optional<Location> locate(const void* address);
+
+/// These only give their commands to a queue. Addresses on the device come from `allocate`.
+void clear(std::byte* on_device, size_t bytes);
+void copy_within(const std::byte* from, std::byte* to, size_t bytes);
+void upload(Handle queue, const void* from, std::byte* on_device, size_t bytes);
+void download(Handle queue, const std::byte* on_device, void* to, size_t bytes);
+
+}  // namespace shd::jit::opencl

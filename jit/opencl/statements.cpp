@@ -1,0 +1,159 @@
+#include "opencl/statements.h"
+
+#include "opencl/spelling.h"
+
+namespace shd::jit::opencl {
+
+using namespace ir;
+
+namespace {
+
+/// A pixel that loops looks this often at whether another has met the limit.
+constexpr uint32_t iterations_between_looks = 1024;
+
+}  // namespace
+
+std::string name_of(const Plan::Buffer& buffer) {
+    if (buffer.use == Plan::Buffer::Source)
+        return fmt::format("t{}_plane{}", (buffer.number - 1) / planes_per_texture,
+                           (buffer.number - 1) % planes_per_texture);
+    return fmt::format("{}{}", buffer.use == Plan::Buffer::Target ? "target" : "counters", buffer.number);
+}
+
+Statements::Statements(const Program& program, const Plan& plan, bool is_packer, Text& out)
+    : program_(program), plan_(plan), is_packer_(is_packer), out_(out), regions_(program), is_variable_(program) {
+    const ValueMap<Value> last_uses = find_last_uses(program, regions_);
+    for (const Value v : program.values()) {
+        const Value region = regions_.parent[v];
+        if (!region || program[v].kind == Kind::None) continue;
+        is_variable_[v] = program[v].op == Op::Carried || last_uses[v] > regions_.end[region];
+        if (is_variable_[v]) variables_.emplace(region, v);
+    }
+}
+
+/// A leaf is spelt out at each use, so the device's compiler may keep it or load it again.
+std::string Statements::name(Value v) const {
+    const Inst& inst = program_[v];
+    switch (inst.op) {
+    case Op::Const: return literal(inst.kind, inst.imm);
+    case Op::Uniform: return from_word(inst.kind, fmt::format("uniforms[{}]", inst.imm));
+    case Op::Column:
+    case Op::Row: {
+        const bool is_row = inst.op == Op::Row;
+        const char position = is_row ? 'y' : 'x';
+        const std::string table = fmt::format("{}({})", is_row ? "ROWS" : "COLUMNS", inst.imm);
+        const int slope = plan_.slopes[is_packer_ ? 1 : 0][is_row ? 1 : 0][inst.imm];
+        return from_word(inst.kind, slope == 0 ? fmt::format("{}[{}]", table, position)
+                                               : fmt::format("({}[0] {} {})", table, slope > 0 ? '+' : '-', position));
+    }
+    default: return fmt::format("v{}", v.index);
+    }
+}
+
+std::string Statements::word(Value v) const { return to_word(program_[v].kind, name(v)); }
+
+std::string Statements::load(const Inst& inst) const {
+    const auto [x, y] = std::pair(name(inst.args[0]), name(inst.args[1]));
+    const Port port = inst.port();
+    if (port.plane == uniform_plane) return fmt::format("uniforms[{}]", x);
+    // Only padding, which is thrown away, reads past the tile.
+    if (is_packer_)
+        return fmt::format("STRIP({}, min({} - left, {}u), {} - top)", port.plane - plan_.packing->first_strip_plane, x,
+                           tile_width - 1, y);
+    const Plan::Buffer& buffer = plan_.find(Plan::Buffer::Source, port.plane);
+    if (buffer.unit == port.bytes()) return fmt::format("{0}[{1} * {0}_stride + {2}]", name_of(buffer), y, x);
+    return fmt::format("load_bytes({0} + ({1} * {0}_stride + {2} * {3}), {3})", name_of(buffer), y, x, port.bytes());
+}
+
+void Statements::print(const std::set<Value>& ahead) {
+    for (size_t n = 0; n < program_.array_sizes.size(); ++n)
+        if (program_.array_sizes[n] > 0) out_.line("uint array{}[{}];", n, program_.array_sizes[n]);
+    if (plan_.has_loops && !is_packer_) out_.line("uint iterations = 0;");
+    for (const Value v : program_.values()) {
+        const Inst& inst = program_[v];
+        if (inst.has(Leaf)) continue;
+        std::array<std::string, 4> in;
+        for (size_t n = 0; n < inst.arity(); ++n) in[n] = name(inst.args[n]);
+        switch (inst.op) {
+        case Op::If:
+            declare_what_leaves(v);
+            out_.open("if ({})", in[0]);
+            break;
+        case Op::Else: out_.reopen("else"); break;
+        case Op::EndIf: out_.close(); break;
+        case Op::Loop: open_loop(v); break;
+        case Op::Carried: break;
+        case Op::While: out_.line("if (!{}) break;", in[0]); break;
+        case Op::Next: out_.line("const {} next_{} = {};", type_of(program_[inst.args[0]].kind), in[0], in[1]); break;
+        case Op::EndLoop: close_loop(regions_.parent[v]); break;
+        case Op::Load:
+            define(v, from_word(inst.kind, ahead.contains(v) ? fmt::format("ahead{}[n]", v.index) : load(inst)));
+            break;
+        case Op::Store:
+        case Op::Store2:
+        case Op::Store4: store(inst); break;
+        case Op::Count: count(inst); break;
+        case Op::ArrayLoad: define(v, fmt::format("array{}[{}]", inst.imm, in[0])); break;
+        case Op::ArrayStore: out_.line("array{}[{}] = {};", inst.imm, in[0], in[1]); break;
+        default: define(v, spell(inst.op, in));
+        }
+    }
+}
+
+void Statements::define(Value v, std::string_view expression) {
+    if (is_variable_[v]) out_.line("{} = {};", name(v), expression);
+    else out_.line("const {} {} = {};", type_of(program_[v].kind), name(v), expression);
+}
+
+void Statements::declare_what_leaves(Value region) {
+    const auto [first, end] = variables_.equal_range(region);
+    for (auto entry = first; entry != end; ++entry) {
+        const Inst& inst = program_[entry->second];
+        out_.line("{} {} = {};", type_of(inst.kind), name(entry->second),
+                  inst.op == Op::Carried ? name(inst.args[0]) : literal(inst.kind, 0));
+    }
+}
+
+void Statements::open_loop(Value loop) {
+    declare_what_leaves(loop);
+    out_.open("for (;;)");
+}
+
+void Statements::close_loop(Value loop) {
+    const auto [first, end] = variables_.equal_range(loop);
+    for (auto entry = first; entry != end; ++entry)
+        if (program_[entry->second].op == Op::Carried && regions_.end[entry->second])
+            out_.line("{0} = next_{0};", name(entry->second));
+    out_.line("if (iterations++ == max_iterations || (iterations % {} == 0 && *has_failed)) goto failed;",
+              iterations_between_looks);
+    out_.close();
+}
+
+void Statements::store(const Inst& inst) {
+    const Port port = inst.port();
+    const std::optional<Packing>& packing = plan_.packing;
+    if (packing && port.plane >= packing->first_strip_plane)
+        return out_.line("STRIP({}, x - left, y - top) = {};", port.plane - packing->first_strip_plane,
+                         word(inst.args[0]));
+
+    const Plan::Buffer& buffer = plan_.find(Plan::Buffer::Target, port.plane);
+    const std::string plane = name_of(buffer);
+    const size_t units = port.bytes() * inst.arity() / buffer.unit;
+    const std::string x = units == 1 ? "x" : fmt::format("x * {}", units);
+    const uint32_t column = packing ? packing->column_bytes / buffer.unit : 0;
+    const std::string at = column == 0 ? fmt::format("y * {}_stride + {}", plane, x)
+                                       : fmt::format("{1} / {2} * {0}_stride + y * {2} + {1} % {2}", plane, x, column);
+    std::vector<std::string> words;
+    for (const Value part : inst.operands()) words.push_back(word(part));
+    if (units == 1) return out_.line("{0}[{1}] = ({0}_unit)({2});", plane, at, fmt::join(words, ", "));
+    for (size_t n = 0; n < words.size(); ++n)
+        out_.line("store_bytes({} + ({} + {}), {}, {});", plane, at, n * port.bytes(), port.bytes(), words[n]);
+}
+
+/// A pixel may be drawn twice, and then stores the same value twice, but must count once.
+void Statements::count(const Inst& inst) {
+    out_.line("if (is_own) atomic_add(&{}counters{}[{}], {});", plan_.local_counters.contains(inst.imm) ? "local_" : "",
+              inst.imm, name(inst.args[0]), name(inst.args[1]));
+}
+
+}  // namespace shd::jit::opencl

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <set>
+
+#include "ir/analysis.h"
+#include "opencl/plan.h"
+#include "opencl/text.h"
+
+namespace shd::jit::opencl {
+
+/// The name in a kernel of one of its planes.
+std::string name_of(const Plan::Buffer& buffer);
+
+/// Prints the work of one pixel, or of one column of a packer, in the names that `source.cpp` declares around it.
+class Statements {
+public:
+    Statements(const ir::Program& program, const Plan& plan, bool is_packer, Text& out);
+
+    /// The word that a load reads.
+    std::string load(const ir::Inst& inst) const;
+    /// The loads of `ahead` have been done, into an array each.
+    void print(const std::set<ir::Value>& ahead = {});
+
+private:
+    std::string name(ir::Value v) const;
+    std::string word(ir::Value v) const;
+    void define(ir::Value v, std::string_view expression);
+    void declare_what_leaves(ir::Value region);
+    void open_loop(ir::Value loop);
+    void close_loop(ir::Value loop);
+    void store(const ir::Inst& inst);
+    void count(const ir::Inst& inst);
+
+    const ir::Program& program_;
+    const Plan& plan_;
+    bool is_packer_;
+    Text& out_;
+    ir::Regions regions_;
+    ir::ValueMap<bool> is_variable_;                 ///< declared before its region, which it outlives
+    std::multimap<ir::Value, ir::Value> variables_;  ///< by region
+};
+
+}  // namespace shd::jit::opencl

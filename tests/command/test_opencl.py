@@ -1,0 +1,163 @@
+"""`--backend opencl` against the interpreter, on whichever device is first: in CI, PoCL."""
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import PROGRAM, ROOT, assert_near, codes, floats, load, loads_into_other_programs, noise, python, raw
+from conftest import save, shdc, write
+
+OPENCL = "--backend=opencl"
+DEVICES = subprocess.run([PROGRAM, "devices"], capture_output=True, text=True).stdout
+needs_device = pytest.mark.skipif(not DEVICES, reason="OpenCL has no device")
+needs_pocl = pytest.mark.skipif("Portable Computing" not in DEVICES.partition("\n")[0], reason="the device is not PoCL")
+
+# More than two tiles each way, and odd.
+WIDTH, HEIGHT = 151, 71
+SIZE = f"{WIDTH}x{HEIGHT}"
+
+
+def frames_in(layout, count=1):
+    return raw(
+        noise(count, HEIGHT, WIDTH, 4).astype(np.uint8).tobytes(), "rgba", SIZE, "identity", "--out-format", layout
+    )
+
+
+def both(data, layout, *arguments):
+    return [raw(data, layout, SIZE, *arguments, backend) for backend in [OPENCL, "--backend=interp"]]
+
+
+@needs_device
+@pytest.mark.parametrize("shader", sorted(path.stem for path in (ROOT / "shaders").glob("*.fx")))
+def test_the_library_agrees_with_the_interpreter(shader):
+    layout = {"v210_decode": "v210", "ypbpr_repair": "yuv420p"}.get(shader, "rgba")
+    more = ["-t", f"top={save('top.png', noise(20, 30, 4))}"] if shader == "overlay" else []
+    got, wanted = both(frames_in(layout), layout, shader, *more)
+    assert len(got) == len(wanted)
+    assert_near(codes(got), codes(wanted), 0 if shader in ["identity", "transpose", "v210_decode"] else 1)
+
+
+@needs_device
+@pytest.mark.parametrize(
+    "layout, mode", [("rgb24", "cw"), ("yuv420p", "ccw"), ("nv12", "anti"), ("v210", "transpose"), ("rgbaf32", "cw")]
+)
+def test_transposition_is_exact(layout, mode):
+    got, wanted = both(frames_in(layout), layout, "transpose", "-p", "mode=" + mode)
+    assert got == wanted
+
+
+@needs_device
+@pytest.mark.parametrize("layout", ["v210", "uyvy422", "nv12", "p010le", "yuva420p", "sand128", "rgb48le"])
+def test_packing_is_exact_across_tiles(layout):
+    got, wanted = both(frames_in("rgba"), "rgba", "identity", "--precise", "--out-format", layout)
+    assert got == wanted
+
+
+@needs_device
+@pytest.mark.parametrize("bins, layout", [(256, "yuv444p"), (5000, "yuv444p"), (256, "yuv420p")])
+def test_each_pixel_counts_once(bins, layout):
+    """Tiles overlap where chroma is filtered. The counts are shown by the next frame."""
+    source = f"""RWBuffer<uint> counts < int size = {bins}; >;
+        Texture2D kept < float2 size = float2({bins}, 1); >;
+        float4 Draw(float4 at : SV_Position) : COLOR {{
+            InterlockedAdd(counts[(int)at.x * (int)at.y % {bins}], 3);
+            return kept[int2((int)at.x + (int)at.y * {WIDTH}, 0)].r % 251 / 255; }}
+        float4 Keep(float4 at : SV_Position) : COLOR {{ return counts[at.x]; }}
+        technique {{ pass {{ PixelShader = compile ps_5_0 Draw(); }}
+                     pass < string target = "kept"; > {{ PixelShader = compile ps_5_0 Keep(); }} }}"""
+    arguments = write("a.fx", source), "--chroma=linear", "--out-range=full", "--out-format", layout
+    output = codes(raw(frames_in("yuv444p", 3), "yuv444p", SIZE, *arguments, OPENCL)).reshape(3, -1)
+    wanted = 3 * np.bincount(np.outer(range(HEIGHT), range(WIDTH)).ravel() % bins, minlength=bins)
+    assert (output[1:, :bins] == wanted % 251).all()
+
+
+@needs_device
+def test_a_chain_over_video_remembers_as_on_the_cpu():
+    echo = """sampler now; texture old < string previous = "input"; >; sampler then = sampler_state { Texture = <old>; };
+        float4 main(float2 uv : TEXCOORD) : COLOR { return (tex2D(now, uv) + tex2D(then, uv) + frac(shd_time * 7)) / 3; }"""
+    shdc("run", "-e", "float3(uv, shd_frame / 9.0)", "--size", "40x30", "--frames", "0:5", "-o", "behind.y4m")
+    chain = write("echo.fx", echo), "histeq", "colorkey", "-p", "similarity=0.45", "-t", "background=behind.y4m"
+    got, wanted = both(frames_in("yuv420p", 5), "yuv420p", *chain, "--precise")
+    assert got == wanted
+
+
+@needs_device
+def test_large_arrays_and_long_chains():
+    chain = " else ".join(f"if (k == {n}) sum += table[{n} + k];" for n in range(100))
+    code = f"""float table[4000]; int k = xy.x; float sum = 0;
+        [loop] for (int n = 0; n < 4000; ++n) table[n] = n + k;
+        {chain}
+        sum"""
+    assert (floats("-e", code, "--size", "100x2", OPENCL, width=100)[..., 0] == 3 * np.arange(100)).all()
+
+
+@needs_device
+def test_an_endless_loop_is_an_error():
+    code = "while (uv.x < 2) uv.y += 1; uv.y"
+    assert "limit of 1000000" in shdc("run", "-e", code, "--size=640x360", "-o", "a.png", OPENCL, status=1).stderr
+    assert not Path("a.png").exists()
+
+
+@needs_device
+def test_devices_are_listed_and_chosen(picture):
+    count = len(DEVICES.splitlines())
+    assert [line.split()[0] for line in DEVICES.splitlines()] == [str(n) for n in range(count)]
+    command = "run", "identity", "-i", "in.png", "-o", "out.png"
+    assert ("no GPU" in shdc(*command, OPENCL).stderr) == ("a CPU" in DEVICES.splitlines()[0])
+    assert shdc(*command, OPENCL, "--device", count - 1).stderr == "" and (load("out.png") == picture).all()
+    assert f"no OpenCL device {count}" in shdc(*command, OPENCL, "--device", count, status=2).stderr
+    assert "needs --backend opencl" in shdc(*command, "--device", 0, status=2).stderr
+
+
+@needs_device
+def test_bench_times_frames_that_stay_on_the_device():
+    report = json.loads(shdc("bench", "grayscale", "--size", "64x64", OPENCL, "--json").stdout)
+    assert report["backend"] == "opencl" and 0 < report["device_ms_min"] <= report["device_ms_median"]
+
+
+@needs_device
+@loads_into_other_programs
+def test_python_reaches_the_device():
+    program = """import numpy, shd
+options = shd.Options(backend="opencl", device=0)
+print(shd.Shader("1 - pixel", snippet=True).run(numpy.full((2, 2, 4), 5, "uint8"), options=options)[1, 1])"""
+    assert python(program) == "[250 250 250 250]\n"
+
+
+@needs_pocl
+@pytest.mark.parametrize(
+    "name, value, size, message",
+    [
+        ("POCL_MEMORY_LIMIT", "1", "16384x16384", "too little memory"),
+        ("POCL_EXTRA_BUILD_FLAGS", "-Dget_local_id=@", "4x4", "cannot build the shader"),
+        ("POCL_DEVICES", "none", "4x4", "no device"),
+    ],
+)
+def test_a_device_that_fails_is_an_error(monkeypatch, name, value, size, message):
+    monkeypatch.setenv(name, value)
+    assert message in shdc("run", "-e", "uv.x", "--size", size, "-o", "a.raw", OPENCL, status=1).stderr
+    assert not Path("a.raw").exists()
+
+
+@pytest.mark.parametrize("lack", ["driver", "library"])
+def test_without_opencl_only_that_back_end_fails(picture, monkeypatch, lack):
+    os.mkdir("empty")
+    monkeypatch.setenv("OCL_ICD_VENDORS", "empty")
+    if lack == "library":
+        monkeypatch.setenv("LD_LIBRARY_PATH", os.path.dirname(os.path.abspath(write("libOpenCL.so.1", ""))))
+    command = "run", "transpose", "-i", "in.png", "-o", "out.png"
+    for arguments in [["devices"], [*command, OPENCL]]:
+        complaint = shdc(*arguments, status=1).stderr
+        assert "OpenCL is not installed" in complaint or (lack == "driver" and "OpenCL has no driver" in complaint)
+    assert not Path("out.png").exists()
+    shdc(*command)
+    assert "kernel __attribute__" in shdc("dump", "transpose", "--stage", "opencl").stdout.decode()
+
+
+@pytest.mark.parametrize(
+    "shader, sign", [("transpose", "= tile["), ("histeq", "atomic_add(&local_counters"), ("colorkey", "ahead")]
+)
+def test_kernels_use_local_memory_and_load_ahead(shader, sign):
+    assert sign in shdc("dump", shader, "--stage", "opencl").stdout.decode()

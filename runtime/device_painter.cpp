@@ -1,5 +1,8 @@
 #include "device_painter.h"
 
+#include <numeric>
+
+#include "fault.h"
 #include "opencl/source.h"
 #include "pixels/writing.h"
 
@@ -8,6 +11,9 @@ namespace shd {
 using namespace jit::opencl;
 
 namespace {
+
+/// PoCL keeps the arrays of a whole work-group on a thread's stack, and crashes if they do not fit.
+constexpr size_t most_array_words_on_cpu = 4096;
 
 Packing packing_of(const Layout& layout) {
     const bool is_v210 = layout.format == Format::V210;
@@ -31,6 +37,11 @@ void DevicePainter::bind(const Invocation& pass, const Invocation* packer, const
 void DevicePainter::generate_code(Device& device) {
     const Plan plan(work_);
     if (kernel_ && kernel_->suits(device, plan)) return;
+    const std::vector<uint32_t>& arrays = work_.pass.program->array_sizes;
+    if (device.facts.is_cpu && std::accumulate(arrays.begin(), arrays.end(), size_t{0}) > most_array_words_on_cpu)
+        fail(Error::Cause::Shader,
+             "the shader's local arrays pass the limit of {} numbers on an OpenCL device that is a CPU",
+             most_array_words_on_cpu);
     const std::string source = kernel_source(work_, plan);
     kernel_.emplace(device, plan,
                     routines_[0]->programs_.find_or_make({&device, source}, [&] { return device.build(source); }));

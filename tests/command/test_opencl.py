@@ -141,6 +141,12 @@ def test_a_device_that_fails_is_an_error(monkeypatch, name, value, size, message
     assert not Path("a.raw").exists()
 
 
+@needs_pocl
+def test_arrays_that_would_overflow_the_drivers_stack_are_refused():
+    code = "float t[16000]; [loop] for (int n = 0; n < 16000; ++n) t[n] = n; t[xy.x]"
+    assert "limit of 4096" in shdc("run", "-e", code, "--size=4x4", "-o", "a.raw", OPENCL, status=1).stderr
+
+
 @pytest.mark.parametrize("lack", ["driver", "library"])
 def test_without_opencl_only_that_back_end_fails(picture, monkeypatch, lack):
     os.mkdir("empty")

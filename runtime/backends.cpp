@@ -42,6 +42,7 @@ void check_options(const RunOptions& options) {
     check_choice(options.chroma.value_or(Filter{}), Filter::Linear, "filter");
     check_choice(options.address.value_or(Address{}), Address::Border, "address mode");
     check_choice(options.alpha, Alpha::Opaque, "source of alpha");
+    if (options.device != 0 && options.backend != Backend::OpenCl) reject("only the opencl back end takes a device");
     if (options.threads < 0) reject("the number of threads is {}", options.threads);
 }
 

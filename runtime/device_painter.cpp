@@ -1,5 +1,7 @@
 #include "device_painter.h"
 
+#include <pthread.h>
+
 #include <numeric>
 
 #include "fault.h"
@@ -13,7 +15,19 @@ using namespace jit::opencl;
 namespace {
 
 /// PoCL keeps the arrays of a whole work-group on a thread's stack, and crashes if they do not fit.
-constexpr size_t most_array_words_on_cpu = 4096;
+void check_arrays_fit_stack(const ir::Program& program) {
+    pthread_attr_t defaults;
+    size_t stack = 0;
+    if (pthread_getattr_default_np(&defaults) != 0) throw std::bad_alloc();
+    pthread_attr_getstacksize(&defaults, &stack);
+    pthread_attr_destroy(&defaults);
+    const size_t most = stack / 2 / group_size / sizeof(uint32_t);
+    if (std::accumulate(program.array_sizes.begin(), program.array_sizes.end(), size_t{0}) > most)
+        fail(Error::Cause::Shader,
+             "the shader's local arrays pass the limit of {} numbers, which ulimit -s sets for an OpenCL device that "
+             "is a CPU",
+             most);
+}
 
 Packing packing_of(const Layout& layout) {
     const bool is_v210 = layout.format == Format::V210;
@@ -37,11 +51,7 @@ void DevicePainter::bind(const Invocation& pass, const Invocation* packer, const
 void DevicePainter::generate_code(Device& device) {
     const Plan plan(work_);
     if (kernel_ && kernel_->suits(device, plan)) return;
-    const std::vector<uint32_t>& arrays = work_.pass.program->array_sizes;
-    if (device.facts.is_cpu && std::accumulate(arrays.begin(), arrays.end(), size_t{0}) > most_array_words_on_cpu)
-        fail(Error::Cause::Shader,
-             "the shader's local arrays pass the limit of {} numbers on an OpenCL device that is a CPU",
-             most_array_words_on_cpu);
+    if (device.facts.is_cpu) check_arrays_fit_stack(*work_.pass.program);
     const std::string source = kernel_source(work_, plan);
     kernel_.emplace(device, plan,
                     routines_[0]->programs_.find_or_make({&device, source}, [&] { return device.build(source); }));

@@ -32,7 +32,8 @@ struct Passage {
     Passage part(uint32_t first, uint32_t most_rows) const {
         return {{from.data + first * from.stride, from.stride},
                 {to.data + first * to.stride, to.stride},
-                row_bytes, bytes_read,
+                row_bytes,
+                bytes_read,
                 std::min(most_rows, rows - first)};
     }
 };

@@ -7,8 +7,8 @@
 namespace shd::jit::opencl {
 namespace {
 
-/// Enough to keep a compute unit busy.
-constexpr uint32_t groups_per_unit = 16;
+/// Enough to keep a device busy.
+uint32_t groups_at_once(const DeviceFacts& device) { return device.compute_units * (device.is_cpu ? 1 : 16); }
 
 uint32_t groups_for(uint32_t count, uint32_t each) { return (count + each - 1) / each; }
 
@@ -81,8 +81,7 @@ bool Kernel::run(const Work& work) {
     const uint32_t down = groups_for(work.pass.height, plan_.tile_height());
     // Nothing stops a kernel that has started, so one that may take long and be stopped goes band by band.
     const bool may_stop = job.limits.deadline || (job.limits.stop != nullptr && job.limits.stop->stop_possible());
-    const uint32_t band =
-        plan_.has_loops && may_stop ? groups_for(device_->facts.compute_units * groups_per_unit, across) : down;
+    const uint32_t band = plan_.has_loops && may_stop ? groups_for(groups_at_once(device_->facts), across) : down;
     for (uint32_t first = 0; first < down; first += band) {
         if (job.limits.is_interrupted()) return false;
         ArgumentList rest = arguments;
@@ -94,7 +93,7 @@ bool Kernel::run(const Work& work) {
                 items.data(), group.data());
         if (plan_.has_loops && has_failed()) return false;
     }
-    return true;
+    return !job.limits.is_interrupted();
 }
 
 }  // namespace shd::jit::opencl

@@ -10,14 +10,14 @@ constexpr uint32_t most_local_counters = 2048;
 
 }  // namespace
 
-std::vector<int> find_slopes(const Tables& tables) {
-    std::vector<int> slopes(tables.words.size() / tables.length);
-    for (uint32_t n = 0; n < slopes.size(); ++n)
+void update_slopes(std::vector<int>& slopes, const Tables& tables) {
+    std::vector<int> found(tables.words.size() / tables.length);
+    for (uint32_t n = 0; n < found.size(); ++n)
         for (const int slope : {-1, 1}) {
             const auto strays = [&](uint32_t word, uint32_t next) { return next != word + slope; };
-            if (std::adjacent_find(tables[n].begin(), tables[n].end(), strays) == tables[n].end()) slopes[n] = slope;
+            if (std::adjacent_find(tables[n].begin(), tables[n].end(), strays) == tables[n].end()) found[n] = slope;
         }
-    return slopes;
+    slopes = slopes.empty() || slopes == found ? found : std::vector<int>(found.size());
 }
 
 Plan::Plan(const Work& work)

@@ -14,7 +14,8 @@ constexpr uint32_t group_size = 256;
 /// For each table of columns and then of rows: 1 or -1 if it only counts up or down, which needs no load, and else 0.
 using Slopes = std::array<std::vector<int>, 2>;
 
-std::vector<int> find_slopes(const Tables& tables);
+/// Slopes that change become 0 for good, or a moving picture would build kernel after kernel.
+void update_slopes(std::vector<int>& slopes, const Tables& tables);
 
 /// A program and what it refers to.
 struct Stage {

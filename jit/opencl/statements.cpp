@@ -10,6 +10,8 @@ namespace {
 
 /// A pixel that loops looks this often at whether another has met the limit.
 constexpr uint32_t iterations_between_looks = 1024;
+/// Drivers limit the nesting of braces, and each arm of an else-if chain lies one deeper. So deeper branches jump.
+constexpr uint32_t deepest_braces = 24;
 
 }  // namespace
 
@@ -69,18 +71,15 @@ void Statements::print(const std::set<Value>& ahead) {
     for (size_t n = 0; n < program_.array_sizes.size(); ++n)
         if (program_.array_sizes[n] > 0) out_.line("uint array{}[{}];", n, program_.array_sizes[n]);
     if (plan_.has_loops && !is_packer_) out_.line("uint iterations = 0;");
-    for (const Value v : program_.values()) {
+    for (Value v{0}; v.index < program_.size(); ++v) {
         const Inst& inst = program_[v];
         if (inst.has(Leaf)) continue;
         std::array<std::string, 4> in;
         for (size_t n = 0; n < inst.arity(); ++n) in[n] = name(inst.args[n]);
         switch (inst.op) {
         case Op::If:
-            declare_what_leaves(v);
-            out_.open("if ({})", in[0]);
-            break;
-        case Op::Else: out_.reopen("else"); break;
-        case Op::EndIf: out_.close(); break;
+        case Op::Else:
+        case Op::EndIf: branch(v); break;
         case Op::Loop: open_loop(v); break;
         case Op::Carried: break;
         case Op::While: out_.line("if (!{}) break;", in[0]); break;
@@ -94,7 +93,7 @@ void Statements::print(const std::set<Value>& ahead) {
         case Op::Store4: store(inst); break;
         case Op::Count: count(inst); break;
         case Op::ArrayLoad: define(v, fmt::format("array{}[{}]", inst.imm, in[0])); break;
-        case Op::ArrayStore: out_.line("array{}[{}] = {};", inst.imm, in[0], in[1]); break;
+        case Op::ArrayStore: v = fill_array(v); break;
         default: define(v, spell(inst.op, in));
         }
     }
@@ -105,6 +104,29 @@ void Statements::define(Value v, std::string_view expression) {
     else out_.line("const {} {} = {};", type_of(program_[v].kind), name(v), expression);
 }
 
+/// An array starts as zeros, one store for each, and a driver would take minutes over thousands. So stores of one value
+/// to consecutive places become a loop. Returns the last.
+Value Statements::fill_array(Value first) {
+    const Inst& store = program_[first];
+    const std::optional<uint32_t> start = program_.constant_bits(store.args[0]);
+    Value last = first;
+    uint32_t count = 1;
+    for (Value v{first.index + 1}; start && v.index < program_.size(); ++v) {
+        const Inst& next = program_[v];
+        if (next.has(Leaf)) continue;
+        if (next.op != store.op || next.imm != store.imm || next.args[1] != store.args[1] ||
+            program_.constant_bits(next.args[0]) != *start + count)
+            break;
+        last = v;
+        ++count;
+    }
+    if (count == 1) out_.line("array{}[{}] = {};", store.imm, name(store.args[0]), name(store.args[1]));
+    else
+        out_.line("for (uint i = {}; i < {}; ++i) array{}[i] = {};", *start, *start + count, store.imm,
+                  name(store.args[1]));
+    return last;
+}
+
 void Statements::declare_what_leaves(Value region) {
     const auto [first, end] = variables_.equal_range(region);
     for (auto entry = first; entry != end; ++entry) {
@@ -112,6 +134,18 @@ void Statements::declare_what_leaves(Value region) {
         out_.line("{} {} = {};", type_of(inst.kind), name(entry->second),
                   inst.op == Op::Carried ? name(inst.args[0]) : literal(inst.kind, 0));
     }
+}
+
+void Statements::branch(Value marker) {
+    const Op op = program_[marker].op;
+    const Value region = op == Op::If ? marker : regions_.parent[marker];
+    if (op == Op::If) declare_what_leaves(region);
+    if (op == Op::If && ++depth_ <= deepest_braces) out_.open("if ({})", name(program_[region].args[0]));
+    else if (op == Op::If) out_.line("if (!{}) goto else{};", name(program_[region].args[0]), region.index);
+    else if (op == Op::Else && depth_ <= deepest_braces) out_.reopen("else");
+    else if (op == Op::Else) out_.line("goto end{0}; else{0}:;", region.index);
+    else if (depth_-- <= deepest_braces) out_.close();
+    else out_.line("{}{}:;", regions_.middle[region] ? "end" : "else", region.index);
 }
 
 void Statements::open_loop(Value loop) {

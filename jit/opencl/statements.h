@@ -25,7 +25,9 @@ private:
     std::string name(ir::Value v) const;
     std::string word(ir::Value v) const;
     void define(ir::Value v, std::string_view expression);
+    ir::Value fill_array(ir::Value first);
     void declare_what_leaves(ir::Value region);
+    void branch(ir::Value marker);
     void open_loop(ir::Value loop);
     void close_loop(ir::Value loop);
     void store(const ir::Inst& inst);
@@ -38,6 +40,7 @@ private:
     ir::Regions regions_;
     ir::ValueMap<bool> is_variable_;                 ///< declared before its region, which it outlives
     std::multimap<ir::Value, ir::Value> variables_;  ///< by region
+    uint32_t depth_ = 0;                             ///< of branches
 };
 
 }  // namespace shd::jit::opencl

@@ -10,7 +10,7 @@ namespace shd::jit::opencl {
 class Text {
 public:
     template <class... Args> void line(fmt::format_string<Args...> format, Args&&... args) {
-        text_.append(4 * std::min(depth_, deepest), ' ');
+        text_.append(4 * depth_, ' ');
         fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
         text_ += '\n';
     }
@@ -35,8 +35,6 @@ public:
     std::string finish() && { return std::move(text_); }
 
 private:
-    static constexpr size_t deepest = 32;  // or a long else-if chain would take quadratic room
-
     std::string text_;
     size_t depth_ = 0;
 };

@@ -28,6 +28,7 @@ void Invocation::bind(std::shared_ptr<const Routine> routine, Engine engine, con
     if (routine != routine_ || engine != engine_) {
         for (TableCache* cache : {&frame_, &columns_, &rows_}) cache->forget();
         interpreter_.reset();
+        slopes_ = {};
     }
     routine_ = std::move(routine);
     engine_ = engine;
@@ -46,10 +47,10 @@ void Invocation::bind(std::shared_ptr<const Routine> routine, Engine engine, con
     uniforms_.insert(uniforms_.end(), frame_.tables().words.begin(), frame_.tables().words.end());
     if (update(columns_, routine_->columns_, uniforms_, arguments.width)) {
         is_inspected_ = false;
-        if (engine.is_opencl) slopes_[0] = jit::opencl::find_slopes(columns_.tables());
+        if (engine.is_opencl) jit::opencl::update_slopes(slopes_[0], columns_.tables());
     }
     if (update(rows_, routine_->rows_, uniforms_, arguments.height) && engine.is_opencl)
-        slopes_[1] = jit::opencl::find_slopes(rows_.tables());
+        jit::opencl::update_slopes(slopes_[1], rows_.tables());
 
     const auto same_geometry = [](const jit::Plane& a, const jit::Plane& b) {
         return a.width == b.width && a.height == b.height && a.stride == b.stride;

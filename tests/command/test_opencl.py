@@ -84,13 +84,20 @@ def test_a_chain_over_video_remembers_as_on_the_cpu():
 
 
 @needs_device
+def test_a_read_that_moves_from_frame_to_frame():
+    code = "tex2D(src, uv + float2(shd_frame % 2, shd_frame / 2 % 2) / shd_size.xy)"
+    got, wanted = both(frames_in("rgba", 6), "rgba", "-e", code, "--filter=point")
+    assert got == wanted
+
+
+@needs_device
 def test_large_arrays_and_long_chains():
-    chain = " else ".join(f"if (k == {n}) sum += table[{n} + k];" for n in range(100))
-    code = f"""float table[4000]; int k = xy.x; float sum = 0;
-        [loop] for (int n = 0; n < 4000; ++n) table[n] = n + k;
+    chain = " else ".join(f"if (k == {n}) sum += table[{n} + k];" for n in range(300))
+    code = f"""float table[1000]; int k = xy.x; float sum = 0;
+        [loop] for (int n = 0; n < 1000; ++n) table[n] = n + k;
         {chain}
         sum"""
-    assert (floats("-e", code, "--size", "100x2", OPENCL, width=100)[..., 0] == 3 * np.arange(100)).all()
+    assert (floats("-e", code, "--size", "300x2", OPENCL, width=300)[..., 0] == 3 * np.arange(300)).all()
 
 
 @needs_device
@@ -143,8 +150,10 @@ def test_a_device_that_fails_is_an_error(monkeypatch, name, value, size, message
 
 @needs_pocl
 def test_arrays_that_would_overflow_the_drivers_stack_are_refused():
-    code = "float t[16000]; [loop] for (int n = 0; n < 16000; ++n) t[n] = n; t[xy.x]"
-    assert "limit of 4096" in shdc("run", "-e", code, "--size=4x4", "-o", "a.raw", OPENCL, status=1).stderr
+    code = "float t[60000]; [loop] for (int n = 0; n < 60000; ++n) t[n] = n; t[xy.x]"
+    assert (
+        "local arrays pass the limit" in shdc("run", "-e", code, "--size=4x4", "-o", "a.raw", OPENCL, status=1).stderr
+    )
 
 
 @pytest.mark.parametrize("lack", ["driver", "library"])
@@ -159,7 +168,9 @@ def test_without_opencl_only_that_back_end_fails(picture, monkeypatch, lack):
         assert "OpenCL is not installed" in complaint or (lack == "driver" and "OpenCL has no driver" in complaint)
     assert not Path("out.png").exists()
     shdc(*command)
-    assert "kernel __attribute__" in shdc("dump", "transpose", "--stage", "opencl").stdout.decode()
+    assert (
+        "kernel __attribute__" in shdc("dump", "overlay", "-t", "top=in.png", "--stage=opencl", OPENCL).stdout.decode()
+    )
 
 
 @pytest.mark.parametrize(
@@ -167,3 +178,8 @@ def test_without_opencl_only_that_back_end_fails(picture, monkeypatch, lack):
 )
 def test_kernels_use_local_memory_and_load_ahead(shader, sign):
     assert sign in shdc("dump", shader, "--stage", "opencl").stdout.decode()
+
+
+def test_a_kernel_does_not_grow_with_its_arrays():
+    code = "float t[60000]; t[xy.y] = 1; t[xy.x]"
+    assert len(shdc("dump", "-e", code, "--stage", "opencl").stdout.splitlines()) < 100

@@ -130,6 +130,7 @@ TEST_CASE("mistakes with devices get errors", "[opencl]") {
     MutableImageView part = frame.view();
     part.shape.width = 4;
     CHECK_THAT(DeviceImage::make(shape, 99).error().message, Contains("no OpenCL device 99"));
+    CHECK_THROWS(filtered(snippet("pixel"), image.view(), shape, {.device = 1}));
     CHECK_THAT(DeviceImage::make({0, 8}).error().message, Contains("0x8"));
     CHECK_THAT(copy_pixels(part, image.view()).error().message, Contains("size"));
     CHECK_THAT(copy_pixels(part, Image(part.shape).view()).error().message, Contains("gaps"));

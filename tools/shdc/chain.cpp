@@ -90,13 +90,16 @@ Bindings Chain::bind(size_t link, const Shader& shader) {
 void Chain::advance_textures(double seconds) {
     constexpr double rounding_of_times = 0.001;
     for (Assignment& texture : assignments_) {
+        bool is_new = false;
         while (texture.has_next &&
                texture.source->stream.tick.times(texture.next.time) <= seconds + rounding_of_times) {
             std::swap(texture.frame, texture.next);
-            texture.picture = texture.resident->receive(texture.frame.view);
             texture.has_next = texture.source->read(texture.next);
-            for (size_t n = 0; n < links_.size(); ++n) assign(texture, n, links_[n].bindings);
+            is_new = true;
         }
+        if (!is_new) continue;
+        texture.picture = texture.resident->receive(texture.frame.view);
+        for (size_t n = 0; n < links_.size(); ++n) assign(texture, n, links_[n].bindings);
     }
 }
 

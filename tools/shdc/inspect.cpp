@@ -24,7 +24,9 @@ void list_devices(const Request& /*request*/) {
 
 void dump(const Request& request) {
     const std::vector<Script> scripts = find_scripts(request);
-    Chain chain(request, scripts, compile_and_report(scripts));
+    Request on_host = request;  // a listing needs no device
+    if (request.run.backend == Backend::OpenCl) on_host.run = {};
+    Chain chain(on_host, scripts, compile_and_report(scripts));
     Chain::Link& link = chain.links().front();
     media::Frame input;
     Shape output;

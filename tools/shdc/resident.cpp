@@ -17,10 +17,15 @@ ImageView Resident::receive(const ImageView& picture) {
     return view();
 }
 
-void Resident::deliver(Image& image) {
-    if (!is_on_device()) return std::swap(image, on_host_);
-    if (image.shape() != shape()) image = Image(shape());
-    take(copy_pixels(view(), image.view(), options_->threads));
+void Resident::lend(Image& image, const std::function<void()>& use) {
+    if (is_on_device()) {
+        if (image.shape() != shape()) image = Image(shape());
+        take(copy_pixels(view(), image.view(), options_->threads));
+        return use();
+    }
+    std::swap(image, on_host_);
+    use();
+    std::swap(image, on_host_);
 }
 
 }  // namespace shd::command

@@ -16,8 +16,8 @@ public:
     MutableImageView reshape(const Shape& shape);
     /// The picture where the back end wants it, which for the CPU is where it is.
     ImageView receive(const ImageView& picture);
-    /// Gives up the pixels. The CPU's change places with those of `image`.
-    void deliver(Image& image);
+    /// While `use` runs, `image` holds the pixels: the CPU's on loan, or a copy of the device's.
+    void lend(Image& image, const std::function<void()>& use);
 
 private:
     const RunOptions* options_;

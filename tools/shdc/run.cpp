@@ -134,9 +134,10 @@ void run(const Request& request) {
         if (writing.valid()) writing.get();
         std::tie(output.number, output.time, output.duration) = std::tie(frame.number, frame.time, frame.duration);
         writing = std::async(std::launch::async, [&, turn] {
-            results[turn].deliver(output.pixels);
-            output.view = output.pixels.view();
-            sink->write(output);
+            results[turn].lend(output.pixels, [&] {
+                output.view = output.pixels.view();
+                sink->write(output);
+            });
         });
         progress.count_frame();
         if (!reading.get()) break;

@@ -182,7 +182,8 @@ def test_options_reach_the_preview(edit):
 def test_frames_come_in_any_order(edit):
     frames = b"".join(b"FRAME\n" + planar(np.full((4, 4), n)) for n in range(60))
     Path("in.y4m").write_bytes(b"YUV4MPEG2 W4 H4 F20:1 Cmono XCOLORRANGE=FULL\n" + frames)
-    text = """sampler now; texture old < string previous = "input"; >; sampler then = sampler_state { Texture = <old>; };
+    text = """sampler now; texture old < string previous = "input"; >;
+              sampler then = sampler_state { Texture = <old>; };
               float4 main(float2 uv : TEXCOORD) : COLOR {
                   return float4(tex2D(now, uv).r, tex2D(then, uv).r, shd_frame / 255.0, shd_time * 20 / 255); }"""
     server = edit(input="in.y4m")

@@ -75,8 +75,10 @@ def test_each_pixel_counts_once(bins, layout):
 
 @needs_device
 def test_a_chain_over_video_remembers_as_on_the_cpu():
-    echo = """sampler now; texture old < string previous = "input"; >; sampler then = sampler_state { Texture = <old>; };
-        float4 main(float2 uv : TEXCOORD) : COLOR { return (tex2D(now, uv) + tex2D(then, uv) + frac(shd_time * 7)) / 3; }"""
+    echo = """sampler now; texture old < string previous = "input"; >;
+        sampler then = sampler_state { Texture = <old>; };
+        float4 main(float2 uv : TEXCOORD) : COLOR {
+            return (tex2D(now, uv) + tex2D(then, uv) + frac(shd_time * 7)) / 3; }"""
     shdc("run", "-e", "float3(uv, shd_frame / 9.0)", "--size", "40x30", "--frames", "0:5", "-o", "behind.y4m")
     chain = write("echo.fx", echo), "histeq", "colorkey", "-p", "similarity=0.45", "-t", "background=behind.y4m"
     got, wanted = both(frames_in("yuv420p", 5), "yuv420p", *chain, "--precise")

@@ -10,7 +10,10 @@
 
 namespace shd {
 
-using namespace jit::opencl;
+using jit::opencl::Device;
+using jit::opencl::Packing;
+using jit::opencl::Plan;
+using jit::opencl::Work;
 
 namespace {
 
@@ -21,7 +24,7 @@ void check_arrays_fit_stack(const ir::Program& program) {
     if (pthread_getattr_default_np(&defaults) != 0) throw std::bad_alloc();
     pthread_attr_getstacksize(&defaults, &stack);
     pthread_attr_destroy(&defaults);
-    const size_t most = stack / 2 / group_size / sizeof(uint32_t);
+    const size_t most = stack / 2 / jit::opencl::group_size / sizeof(uint32_t);
     if (std::accumulate(program.array_sizes.begin(), program.array_sizes.end(), size_t{0}) > most)
         fail(Error::Cause::Shader,
              "the shader's local arrays pass the limit of {} numbers, which ulimit -s sets for an OpenCL device that "

@@ -9,7 +9,7 @@
 namespace shd {
 namespace {
 
-using namespace jit::opencl;
+namespace opencl = jit::opencl;
 
 /// Ordinary memory goes through two pinned halves of this size: one crosses the bus while the other is copied.
 constexpr size_t half_bytes = size_t{16} << 20;
@@ -46,34 +46,34 @@ public:
         workers_.start_run(options_, {});
     }
     /// Even after a failure, the device must be done with the host's memory.
-    ~Crossing() { driver().Finish(lane_.queue); }
+    ~Crossing() { opencl::driver().Finish(lane_.queue); }
 
     void send(const Passage& plane) {
         const ptrdiff_t stride = plane.to.stride;
         if (is_direct(plane.from.data, plane.from.stride, plane.rows * stride, stride))
-            return upload(lane_.queue, plane.from.data, plane.to.data, plane.rows * stride);
+            return opencl::upload(lane_.queue, plane.from.data, plane.to.data, plane.rows * stride);
         const auto step = static_cast<uint32_t>(half_bytes / stride);
         for (uint32_t first = 0; first < plane.rows; first += step) {
             Passage part = plane.part(first, step);
             std::byte* const on_device = std::exchange(part.to.data, next_half());
             copy_on_host(part);
             wait();
-            upload(lane_.queue, part.to.data, on_device, part.rows * stride);
-            driver().Flush(lane_.queue);
+            opencl::upload(lane_.queue, part.to.data, on_device, part.rows * stride);
+            opencl::driver().Flush(lane_.queue);
         }
     }
 
     void fetch(const Passage& plane) {
         const ptrdiff_t stride = plane.from.stride;
         if (is_direct(plane.to.data, plane.to.stride, plane.rows * stride, stride))
-            return download(lane_.queue, plane.from.data, plane.to.data, plane.rows * stride);
+            return opencl::download(lane_.queue, plane.from.data, plane.to.data, plane.rows * stride);
         const auto step = static_cast<uint32_t>(half_bytes / stride);
         for (uint32_t first = 0; first < plane.rows; first += step) {
             Passage part = plane.part(first, step);
             std::byte* const half = next_half();
             wait();
-            download(lane_.queue, std::exchange(part.from.data, half), half, part.rows * stride);
-            driver().Flush(lane_.queue);
+            opencl::download(lane_.queue, std::exchange(part.from.data, half), half, part.rows * stride);
+            opencl::driver().Flush(lane_.queue);
             if (const auto arrived = std::exchange(on_its_way_, part)) copy_on_host(*arrived);
         }
     }
@@ -85,12 +85,12 @@ public:
 
 private:
     bool is_direct(const std::byte* host, ptrdiff_t host_stride, size_t bytes, ptrdiff_t stride) const {
-        const std::optional<Location> at = locate(host);
+        const std::optional<opencl::Location> at = opencl::locate(host);
         return at && at->device == &device_ && at->bytes_left >= bytes && host_stride == stride;
     }
 
     std::byte* next_half() {
-        if (!lane_.staging) lane_.staging = allocate(device_, 2 * half_bytes, true);
+        if (!lane_.staging) lane_.staging = opencl::allocate(device_, 2 * half_bytes, true);
         return lane_.staging.get() + (turn_++ % 2) * half_bytes;
     }
 
@@ -99,7 +99,7 @@ private:
         workers_.share({static_cast<uint32_t>(part.row_bytes / 16 + 1), part.rows, 1, work});
     }
 
-    void wait() const { check(driver().Finish(lane_.queue), "copy a picture over the bus"); }
+    void wait() const { opencl::check(opencl::driver().Finish(lane_.queue), "copy a picture over the bus"); }
 
     Device& device_;
     Device::Lane& lane_;
@@ -115,7 +115,7 @@ private:
 Device* device_of(const ImageView& picture) {
     Device* device = nullptr;
     for (int n = 0; n < picture.shape.plane_count(); ++n) {
-        const std::optional<Location> at = locate(picture.planes[n].data);
+        const std::optional<opencl::Location> at = opencl::locate(picture.planes[n].data);
         Device* const own = at && !at->is_pinned ? at->device : nullptr;
         const size_t row_bytes = picture.shape.row_bytes(n);
         if (n > 0 && own != device) reject("the planes of a picture must lie on one device, or on none");
@@ -147,7 +147,7 @@ void transfer(const ImageView& from, const MutableImageView& to, int threads) {
                             n == 0 && source == nullptr ? shape.least_stride() : shape.row_bytes(n),
                             static_cast<uint32_t>(shape.rows(n))};
         if (source == target && source == nullptr) plane.copy_rows({0, plane.rows});
-        else if (source == target) copy_within(plane.from.data, plane.to.data, plane.row_bytes * plane.rows);
+        else if (source == target) opencl::copy_within(plane.from.data, plane.to.data, plane.row_bytes * plane.rows);
         else if (source == nullptr) crossing->send(plane);
         else crossing->fetch(plane);
     }

@@ -80,6 +80,7 @@ Runner ClPeer::colorkey(const Image& input) {
     succeed(clBuildProgram(program, 1, &device_, "", nullptr, nullptr));
     cl_kernel kernel = made_by(clCreateKernel, program, "colorkey");
     cl_uint next = 0;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a buffer is passed as its handle
     const auto pass = [&](auto... values) { (succeed(clSetKernelArg(kernel, next++, sizeof values, &values)), ...); };
     pass(buffers_[0], buffers_[1], cl_float4{{0, 1, 0, 0}}, 0.3F, 0.1F);
     const std::array items{static_cast<size_t>(input.shape().width), static_cast<size_t>(input.shape().height)};

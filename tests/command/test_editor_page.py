@@ -297,7 +297,9 @@ def test_the_split_and_the_checkerboard_are_on_screen(edit):
 
 
 def test_the_histogram_counts_the_output(edit):
-    bottom = edit("float3 main() : COLOR { return float3(10, 100, 200) / 255; }").pixels("histogram")[-1, ::2]
+    page = edit("float3 main() : COLOR { return float3(10, 100, 200) / 255; }")
+    until(lambda: page.pixels("histogram").any())  # it is drawn after the picture
+    bottom = page.pixels("histogram")[-1, ::2]
     assert {code: bottom[code, :3].argmax() for code in np.flatnonzero(bottom[:, 3])} == {10: 0, 100: 1, 200: 2}
 
 

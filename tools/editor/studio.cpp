@@ -222,7 +222,7 @@ std::string Studio::png(const Scene& scene) {
     Shot shot = set_up(compile(scene.text), scene);
     Image output(shot.shape);
     draw(scene.frame, shot, output, request_.run);
-    return media::encode_with_stb(output, ".png");
+    return media::encode_with_stb(output.view(), ".png");
 }
 
 }  // namespace shd::editor

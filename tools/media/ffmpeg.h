@@ -9,7 +9,7 @@ namespace shd::media {
 struct Ffmpeg {
     std::unique_ptr<Source> (*open)(const std::string& path);
     std::unique_ptr<Sink> (*create)(const SinkRequest& request);
-    std::string (*encode_picture)(const Image& picture, const OutputOptions& options);
+    std::string (*encode_picture)(const ImageView& picture, const OutputOptions& options);
 };
 
 bool has_ffmpeg();

@@ -52,9 +52,9 @@ void append(void* file, void* bytes, int size) {
 }
 
 /// Drops the channels of integer RGBA that say nothing and that the source lacked.
-std::optional<Image> without_idle_channels(const Image& picture, Traits wanted) {
-    const size_t size = traits_of(picture.shape().format).depth / 8;
-    const std::span<const std::byte> bytes = picture.bytes();
+std::optional<Image> without_idle_channels(const ImageView& picture, Traits wanted) {
+    const size_t size = traits_of(picture.shape.format).depth / 8;
+    const std::span<const std::byte> bytes = bytes_of(picture);
     for (size_t at = 0; at < bytes.size() && !wanted.has_alpha; at += 4 * size) {
         const std::byte* const pixel = &bytes[at];
         wanted.has_alpha = (pixel[3 * size] & pixel[4 * size - 1]) != std::byte{255};
@@ -62,8 +62,8 @@ std::optional<Image> without_idle_channels(const Image& picture, Traits wanted) 
             wanted.model = Traits::Rgb;
     }
     if (wanted.has_alpha) return std::nullopt;
-    Image lean({picture.shape().width, picture.shape().height,
-                format_with({wanted.model, static_cast<int>(8 * size)}).value()});
+    Image lean(
+        {picture.shape.width, picture.shape.height, format_with({wanted.model, static_cast<int>(8 * size)}).value()});
     const size_t kept = channels_of(lean.shape().format) * size;
     std::byte* to = lean.bytes().data();
     for (size_t at = 0; at < bytes.size(); at += 4 * size)
@@ -98,8 +98,8 @@ public:
                          "files with %04d",
                          options_.path);
         const bool may_shrink = !options_.format && (shape.format == Format::Rgba || shape.format == Format::Rgba64);
-        const std::optional<Image> lean = may_shrink ? without_idle_channels(frame.pixels, source_) : std::nullopt;
-        const Image& picture = lean ? *lean : frame.pixels;
+        const std::optional<Image> lean = may_shrink ? without_idle_channels(frame.view, source_) : std::nullopt;
+        const ImageView picture = lean ? lean->view() : frame.view;
         if (type_.has_stb && traits_of(shape.format).depth != 16)
             file_.write(encode_with_stb(picture, type_.extension));
         else file_.write(ffmpeg_for(options_.path).encode_picture(picture, options_));
@@ -129,11 +129,11 @@ private:
 
 }  // namespace
 
-std::string encode_with_stb(const Image& picture, std::string_view extension) {
-    const int width = picture.shape().width;
-    const int height = picture.shape().height;
-    const auto channels = static_cast<int>(channels_of(picture.shape().format));
-    const void* const pixels = picture.bytes().data();
+std::string encode_with_stb(const ImageView& picture, std::string_view extension) {
+    const int width = picture.shape.width;
+    const int height = picture.shape.height;
+    const auto channels = static_cast<int>(channels_of(picture.shape.format));
+    const void* const pixels = bytes_of(picture).data();
     std::string file;
     int status = 0;
     if (extension == ".png") {
@@ -146,7 +146,7 @@ std::string encode_with_stb(const Image& picture, std::string_view extension) {
     } else if (extension == ".hdr") {
         // The format holds only finite numbers from 0 up, and stb does not check.
         const auto* const first = static_cast<const float*>(pixels);
-        std::vector<float> light(first, first + picture.bytes().size() / sizeof(float));
+        std::vector<float> light(first, first + bytes_of(picture).size() / sizeof(float));
         for (float& value : light) value = value > 0 ? std::min(value, 1e38F) : 0;
         status = stbi_write_hdr_to_func(append, &file, width, height, channels, light.data());
     } else {

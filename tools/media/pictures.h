@@ -14,8 +14,8 @@ bool picture_holds_alpha(std::string_view extension);
 
 /// Any of stb's, by its contents.
 std::unique_ptr<Source> open_picture(std::string_view file, const std::string& name);
-/// Of 8-bit gray, RGB or RGBA, or of floats for Radiance HDR.
-std::string encode_with_stb(const Image& picture, std::string_view extension);
+/// Of 8-bit gray, RGB or RGBA, or of floats for Radiance HDR, without gaps.
+std::string encode_with_stb(const ImageView& picture, std::string_view extension);
 std::unique_ptr<Sink> create_picture(const SinkRequest& request);
 
 }  // namespace shd::media

@@ -23,7 +23,7 @@ public:
     }
 
     void write(const Frame& frame) override {
-        if (shape.format != Format::Sand128) return file_.write(frame.pixels.bytes());
+        if (shape.format != Format::Sand128) return file_.write(bytes_of(frame.view));
         for (int column = 0; column < shape.rows(0); ++column)
             for (int n = 0; n < 2; ++n)
                 file_.write({frame.view.planes[n].data + column * frame.view.planes[n].stride, shape.row_bytes(n)});
@@ -73,24 +73,27 @@ void FrameReader::seek(int64_t first) {
     }
 }
 
+std::byte* FrameReader::make_room(Frame& frame) const {
+    if (frame.room && bytes_ == stream.shape.bytes()) return frame.room(stream.shape).planes[0].data;
+    constexpr int line = 4096;
+    const Shape room{line, static_cast<int>(bytes_ / line + 1), Format::Gray};
+    if (frame.pixels.shape() != room) frame.pixels = Image(room);
+    return frame.pixels.bytes().data();
+}
+
 bool FrameReader::read(Frame& frame) {
     const Shape& shape = stream.shape;
     if (next_ > 0 && file_.peek() == EOF) return false;
     read_frame_header();
     // A damaged header may claim a frame too large to make room for.
     size_t count = std::min<size_t>(bytes_, file_.bytes_left().value_or(INT64_MAX));
-    if (count == bytes_) {
-        constexpr int line = 4096;
-        const Shape room{line, static_cast<int>(bytes_ / line + 1), Format::Gray};
-        if (frame.pixels.shape() != room) frame.pixels = Image(room);
-        count = file_.read(frame.pixels.bytes().first(bytes_));
-    }
+    std::byte* const start = count == bytes_ ? make_room(frame) : nullptr;
+    if (start != nullptr) count = file_.read({start, bytes_});
     if (count < bytes_)
         throw Failure("frame {} of {} has {} bytes, but a {}x{} {} frame has {}{}", next_, file_.name(), count,
                       shape.width, shape.height, name_of(shape.format), bytes_, advice_);
     frame.view.shape = shape;
-    for (int n = 0; n < shape.plane_count(); ++n)
-        frame.view.planes[n] = {&frame.pixels.bytes()[offsets_[n]], strides_[n]};
+    for (int n = 0; n < shape.plane_count(); ++n) frame.view.planes[n] = {start + offsets_[n], strides_[n]};
     frame.number = frame.time = next_++;
     return true;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -47,9 +48,16 @@ struct Frame {
     int64_t time = 0;  ///< in ticks since the first frame of the file
     int64_t duration = 1;
 
-    Image pixels{};  ///< what the view shows, unless `buffer` holds that
+    Image pixels{};  ///< what the view shows, unless `buffer` or `room` holds that
     std::shared_ptr<void> buffer{};
+    /// If set, a source whose frames have no gaps reads them into the memory that this gives.
+    std::function<MutableImageView(const Shape&)> room{};
 };
+
+/// Of a picture without gaps.
+inline std::span<const std::byte> bytes_of(const ImageView& picture) {
+    return {picture.planes[0].data, picture.shape.bytes()};
+}
 
 class Source {
 public:
@@ -91,6 +99,7 @@ class Sink {
 public:
     virtual ~Sink() = default;
 
+    /// Its view has no gaps.
     virtual void write(const Frame& frame) = 0;
 
     /// Without this, whatever was at the path stays as it was.

@@ -120,7 +120,7 @@ public:
 
     void write(const Frame& frame) override {
         file_.write(frame_line);
-        file_.write(frame.pixels.bytes());
+        file_.write(bytes_of(frame.view));
     }
 
     void finish() override { file_.commit(); }

@@ -7,8 +7,15 @@ namespace shd::command {
 MutableImageView Resident::reshape(const Shape& shape) {
     if (shape == this->shape()) return view();
     if (is_on_device()) on_device_ = take(DeviceImage::make(shape, options_->device));
-    else on_host_ = Image(shape);
+    else ordinary_ = Image(shape);
     return view();
+}
+
+MutableImageView Resident::on_host(const Shape& shape) {
+    if (!is_on_device()) return reshape(shape);
+    if (shape != pinned_.shape())
+        pinned_ = take(DeviceImage::make(shape, options_->device, DeviceImage::Place::Pinned));
+    return pinned_.view();
 }
 
 ImageView Resident::receive(const ImageView& picture) {
@@ -17,15 +24,10 @@ ImageView Resident::receive(const ImageView& picture) {
     return view();
 }
 
-void Resident::lend(Image& image, const std::function<void()>& use) {
-    if (is_on_device()) {
-        if (image.shape() != shape()) image = Image(shape());
-        take(copy_pixels(view(), image.view(), options_->threads));
-        return use();
-    }
-    std::swap(image, on_host_);
-    use();
-    std::swap(image, on_host_);
+ImageView Resident::deliver() {
+    const MutableImageView delivered = on_host(shape());
+    if (is_on_device()) take(copy_pixels(view(), delivered));
+    return delivered;
 }
 
 }  // namespace shd::command

@@ -104,6 +104,7 @@ void run(const Request& request) {
     std::array<std::optional<ImageView>, 2> pictures;
     Frame output;
     const auto read = [&](size_t turn) {
+        inputs[turn].room = std::bind_front(&Resident::on_host, &arrivals[turn]);
         if (!input.read(inputs[turn])) return false;
         if (request.input) pictures[turn] = arrivals[turn].receive(inputs[turn].view);
         return true;
@@ -134,10 +135,8 @@ void run(const Request& request) {
         if (writing.valid()) writing.get();
         std::tie(output.number, output.time, output.duration) = std::tie(frame.number, frame.time, frame.duration);
         writing = std::async(std::launch::async, [&, turn] {
-            results[turn].lend(output.pixels, [&] {
-                output.view = output.pixels.view();
-                sink->write(output);
-            });
+            output.view = results[turn].deliver();
+            sink->write(output);
         });
         progress.count_frame();
         if (!reading.get()) break;

@@ -72,6 +72,6 @@ Own<AVFrame> frame_around(const ImageView& view);
 
 std::unique_ptr<Source> open(const std::string& path);
 std::unique_ptr<Sink> create(const SinkRequest& request);
-std::string encode_picture(const Image& picture, const OutputOptions& options);
+std::string encode_picture(const ImageView& picture, const OutputOptions& options);
 
 }  // namespace shd::media::av

@@ -143,7 +143,7 @@ void VideoEncoder::write(const ImageView& view, int64_t time, const PacketHandle
     encode(*context_, frame.get(), handle, doing_);
 }
 
-std::string encode_picture(const Image& picture, const OutputOptions& options) {
+std::string encode_picture(const ImageView& picture, const OutputOptions& options) {
     const AVCodecID id = av_guess_codec(av_guess_format("image2", nullptr, nullptr), nullptr, options.path.c_str(),
                                         nullptr, AVMEDIA_TYPE_VIDEO);
     const std::string name = !options.codec.empty()   ? options.codec
@@ -151,11 +151,11 @@ std::string encode_picture(const Image& picture, const OutputOptions& options) {
                                                       : avcodec_get_name(id);
     OutputOptions any_format = options;
     any_format.format.reset();
-    VideoEncoder encoder(encoder_named(name), picture.shape(), any_format);
+    VideoEncoder encoder(encoder_named(name), picture.shape, any_format);
     encoder.open();
     std::string file;
     const auto append = [&](AVPacket& packet) { file.append(reinterpret_cast<const char*>(packet.data), packet.size); };
-    encoder.write(picture.view(), 0, append);
+    encoder.write(picture, 0, append);
     encoder.flush(append);
     return file;
 }

@@ -1,9 +1,12 @@
 // Moves pictures between host memory and devices.
+#include <emmintrin.h>
+
 #include <cstring>
 
 #include "engine/workers.h"
 #include "fault.h"
 #include "opencl/memory.h"
+#include "pixels/formats.h"
 #include "surface.h"
 
 namespace shd {
@@ -13,6 +16,17 @@ namespace opencl = jit::opencl;
 
 /// Ordinary memory goes through two pinned halves of this size: one crosses the bus while the other is copied.
 constexpr size_t half_bytes = size_t{16} << 20;
+
+/// Stores past the cache, which spares memory the read that an ordinary store makes first.
+void copy_streaming(const std::byte* from, std::byte* to, size_t bytes) {
+    constexpr size_t step = sizeof(__m128i);
+    size_t done = std::min(bytes, -reinterpret_cast<uintptr_t>(to) % step);
+    std::memcpy(to, from, done);
+    for (; done + step <= bytes; done += step)
+        _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
+    std::memcpy(to + done, from + done, bytes - done);
+}
 
 /// One plane of each picture.
 struct Passage {
@@ -24,17 +38,26 @@ struct Passage {
 
     void copy_rows(jit::Rows some) const {
         for (ptrdiff_t y = some.first; y < some.end; ++y) {
-            std::memcpy(to.data + y * to.stride, from.data + y * from.stride, bytes_read);
+            copy_streaming(from.data + y * from.stride, to.data + y * to.stride, bytes_read);
             std::memset(to.data + y * to.stride + bytes_read, 0, row_bytes - bytes_read);
         }
+        _mm_sfence();
     }
 
-    Passage part(uint32_t first, uint32_t most_rows) const {
-        return {{from.data + first * from.stride, from.stride},
-                {to.data + first * to.stride, to.stride},
-                row_bytes,
-                bytes_read,
-                std::min(most_rows, rows - first)};
+    /// As it lies on the device.
+    size_t bytes() const { return row_bytes * rows; }
+
+    /// Each fits in a half.
+    std::vector<Passage> parts() const {
+        const auto step = static_cast<uint32_t>(half_bytes / row_bytes);
+        std::vector<Passage> all;
+        for (uint32_t first = 0; first < rows; first += step)
+            all.push_back({{from.data + first * from.stride, from.stride},
+                           {to.data + first * to.stride, to.stride},
+                           row_bytes,
+                           bytes_read,
+                           std::min(step, rows - first)});
+        return all;
     }
 };
 
@@ -49,30 +72,24 @@ public:
     ~Crossing() { opencl::driver().Finish(lane_.queue); }
 
     void send(const Passage& plane) {
-        const ptrdiff_t stride = plane.to.stride;
-        if (is_direct(plane.from.data, plane.from.stride, plane.rows * stride, stride))
-            return opencl::upload(lane_.queue, plane.from.data, plane.to.data, plane.rows * stride);
-        const auto step = static_cast<uint32_t>(half_bytes / stride);
-        for (uint32_t first = 0; first < plane.rows; first += step) {
-            Passage part = plane.part(first, step);
+        if (is_direct(plane.from, plane))
+            return opencl::upload(lane_.queue, plane.from.data, plane.to.data, plane.bytes());
+        for (Passage part : plane.parts()) {
             std::byte* const on_device = std::exchange(part.to.data, next_half());
             copy_on_host(part);
             wait();
-            opencl::upload(lane_.queue, part.to.data, on_device, part.rows * stride);
+            opencl::upload(lane_.queue, part.to.data, on_device, part.bytes());
             opencl::driver().Flush(lane_.queue);
         }
     }
 
     void fetch(const Passage& plane) {
-        const ptrdiff_t stride = plane.from.stride;
-        if (is_direct(plane.to.data, plane.to.stride, plane.rows * stride, stride))
-            return opencl::download(lane_.queue, plane.from.data, plane.to.data, plane.rows * stride);
-        const auto step = static_cast<uint32_t>(half_bytes / stride);
-        for (uint32_t first = 0; first < plane.rows; first += step) {
-            Passage part = plane.part(first, step);
+        if (is_direct(plane.to, plane))
+            return opencl::download(lane_.queue, plane.from.data, plane.to.data, plane.bytes());
+        for (Passage part : plane.parts()) {
             std::byte* const half = next_half();
             wait();
-            opencl::download(lane_.queue, std::exchange(part.from.data, half), half, part.rows * stride);
+            opencl::download(lane_.queue, std::exchange(part.from.data, half), half, part.bytes());
             opencl::driver().Flush(lane_.queue);
             if (const auto arrived = std::exchange(on_its_way_, part)) copy_on_host(*arrived);
         }
@@ -84,9 +101,9 @@ public:
     }
 
 private:
-    bool is_direct(const std::byte* host, ptrdiff_t host_stride, size_t bytes, ptrdiff_t stride) const {
-        const std::optional<opencl::Location> at = opencl::locate(host);
-        return at && at->device == &device_ && at->bytes_left >= bytes && host_stride == stride;
+    bool is_direct(const auto& host, const Passage& plane) const {
+        const std::optional<opencl::Location> at = opencl::locate(host.data);
+        return at && at->device == &device_ && at->bytes_left >= plane.bytes() && plane.from.stride == plane.to.stride;
     }
 
     std::byte* next_half() {
@@ -130,6 +147,7 @@ Device* device_of(const ImageView& picture) {
 void transfer(const ImageView& from, const MutableImageView& to, int threads) {
     Device* const source = device_of(from);
     Device* const target = device_of(to);
+    if (source == nullptr && target == nullptr) return copy_planes(from, to);
     if (source != nullptr && target != nullptr && source != target) {
         Surface between;
         between.assign(from, nullptr, threads);
@@ -146,8 +164,7 @@ void transfer(const ImageView& from, const MutableImageView& to, int threads) {
         const Passage plane{from.planes[n], to.planes[n], shape.row_bytes(n),
                             n == 0 && source == nullptr ? shape.least_stride() : shape.row_bytes(n),
                             static_cast<uint32_t>(shape.rows(n))};
-        if (source == target && source == nullptr) plane.copy_rows({0, plane.rows});
-        else if (source == target) opencl::copy_within(plane.from.data, plane.to.data, plane.row_bytes * plane.rows);
+        if (source == target) opencl::copy_within(plane.from.data, plane.to.data, plane.bytes());
         else if (source == nullptr) crossing->send(plane);
         else crossing->fetch(plane);
     }

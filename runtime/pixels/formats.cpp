@@ -137,14 +137,21 @@ size_t Shape::bytes() const {
     return total;
 }
 
+void copy_planes(const ImageView& from, const MutableImageView& to) {
+    const Shape& shape = from.shape;
+    for (int plane = 0; plane < shape.plane_count(); ++plane) {
+        const size_t read = plane == 0 ? shape.least_stride() : shape.row_bytes(plane);
+        for (ptrdiff_t y = 0; y < shape.rows(plane); ++y) {
+            std::byte* const row = to.planes[plane].data + y * to.planes[plane].stride;
+            std::fill(std::copy_n(from.planes[plane].data + y * from.planes[plane].stride, read, row),
+                      row + shape.row_bytes(plane), std::byte{});
+        }
+    }
+}
+
 void Image::assign(const ImageView& source) {
     if (source.shape != shape_) *this = Image(source.shape);
-    const MutableImageView copy = view();
-    for (int plane = 0; plane < shape_.plane_count(); ++plane)
-        for (ptrdiff_t y = 0; y < shape_.rows(plane); ++y)
-            std::copy_n(source.planes[plane].data + y * source.planes[plane].stride,
-                        plane == 0 ? shape_.least_stride() : shape_.row_bytes(plane),
-                        copy.planes[plane].data + y * copy.planes[plane].stride);
+    copy_planes(source, view());
 }
 
 jit::Plane plane_of(const ImageView& picture, int plane) {

@@ -45,6 +45,9 @@ constexpr Format words{static_cast<uint8_t>(floats) + 1};
 
 constexpr int sand_column_bytes = 128;
 
+/// In host memory. A source may lack the padding of its rows, which becomes zeros.
+void copy_planes(const ImageView& from, const MutableImageView& to);
+
 /// A plane of a picture as back ends see it. They never write to a source.
 jit::Plane plane_of(const ImageView& picture, int plane);
 

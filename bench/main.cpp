@@ -81,13 +81,4 @@ int run(int argc, char** argv) {
 }  // namespace
 }  // namespace shd::bench
 
-int main(int argc, char** argv) {
-    try {
-        return shd::bench::run(argc, argv);
-    } catch (const shd::Error& error) {
-        std::fprintf(stderr, "%s\n", error.message.c_str());
-    } catch (const std::exception& failure) {
-        std::fprintf(stderr, "%s\n", failure.what());
-    }
-    return 1;
-}
+int main(int argc, char** argv) { return shd::bench::run_main(shd::bench::run, argc, argv); }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
+
+#include "shd/result.hpp"
 
 namespace shd::bench {
 
@@ -24,6 +27,17 @@ std::vector<Timing> time_in_turns(const std::vector<Entrant>& entrants, double s
         std::sort(timings[n].milliseconds.begin(), timings[n].milliseconds.end());
     }
     return timings;
+}
+
+int run_main(int (*run)(int, char**), int argc, char** argv) {
+    try {
+        return run(argc, argv);
+    } catch (const Error& error) {
+        std::fprintf(stderr, "%s\n", error.message.c_str());
+    } catch (const std::exception& failure) {
+        std::fprintf(stderr, "%s\n", failure.what());
+    }
+    return 1;
 }
 
 }  // namespace shd::bench

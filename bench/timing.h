@@ -26,4 +26,7 @@ struct Entrant {
 /// the cache.
 std::vector<Timing> time_in_turns(const std::vector<Entrant>& entrants, double seconds);
 
+/// The whole of a benchmark's `main`: it prints whatever `run` throws.
+int run_main(int (*run)(int, char**), int argc, char** argv);
+
 }  // namespace shd::bench

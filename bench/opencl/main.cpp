@@ -180,13 +180,4 @@ int time_device(int argc, char** argv) {
 }  // namespace
 }  // namespace shd::bench
 
-int main(int argc, char** argv) {
-    try {
-        return shd::bench::time_device(argc, argv);
-    } catch (const shd::Error& error) {
-        std::fprintf(stderr, "%s\n", error.message.c_str());
-    } catch (const std::exception& failure) {
-        std::fprintf(stderr, "%s\n", failure.what());
-    }
-    return 1;
-}
+int main(int argc, char** argv) { return shd::bench::run_main(shd::bench::time_device, argc, argv); }

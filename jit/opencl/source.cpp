@@ -58,8 +58,6 @@ public:
 
 private:
     bool is_unrolled() const { return !plan_.has_loops && pass_.size() <= longest_unrolled; }
-    /// With one word more than a column, the words of a row lie in different banks of local memory.
-    uint32_t turned_stride() const { return plan_.tile_height() + 1; }
     void barrier() { out_.line("barrier(CLK_LOCAL_MEM_FENCE);"); }
 
     void open_rows(bool unrolls) {
@@ -94,7 +92,7 @@ private:
     /// The strip comes after the turned loads, so it takes their room.
     void declare_local_memory() {
         const uint32_t words = std::max(strip_planes_ * tile_width * plan_.tile_height(),
-                                        turned_.empty() ? 0 : tile_width * turned_stride());
+                                        turned_.empty() ? 0 : tile_width * (plan_.tile_height() + 1));
         if (words > 0) out_.line("local uint tile[{}];", words);
         for (const auto& [number, length] : plan_.local_counters) {
             out_.line("local uint local_counters{}[{}];", number, length);
@@ -127,18 +125,49 @@ private:
         out_.close();
     }
 
-    void load_turned(Value load) {
-        out_.line("// The row read follows x, so items read down the tile, and then take their own words from it.");
-        open_rows(true);
-        out_.line("const uint across = item / {0} + n * {1}, down = item % {0};", plan_.tile_height(),
-                  group_size / plan_.tile_height());
+    /// Items take `run` neighbours of the source's row at a time, from the one at `x` and `y`.
+    void open_turned(uint32_t run) {
+        const uint32_t items_down = plan_.tile_height() / run;
+        out_.line("#pragma unroll");
+        out_.open("for (uint n = 0; n < {}; ++n)", plan_.item_rows / run);
+        out_.line("const uint across = item / {0} + n * {1}, down = item % {0} * {2};", items_down,
+                  group_size / items_down, run);
         declare_clamped("across", "down");
-        out_.line("tile[across * {} + down] = {};", turned_stride(), statements_.load(pass_[load]));
+    }
+
+    void load_turned(Value load) {
+        const Inst& inst = pass_[load];
+        const Plan::Buffer& source = plan_.find(Plan::Buffer::Source, inst.port().plane);
+        const uint32_t bytes = std::bit_ceil(inst.port().bytes());
+        const uint32_t run = sizeof(uint32_t) / bytes;
+        // With one word more than a column, the pixels of a row lie in different banks of local memory.
+        const auto cell = [&](std::string_view across, std::string_view down) {
+            return fmt::format("((local {}*)tile)[{} * {} + {}]", type_of_unit(bytes, 1), across,
+                               plan_.tile_height() + run, down);
+        };
+        const uint32_t table = pass_[inst.args[0]].imm;
+        const int slope = plan_.slopes[0][1][table];
+        const bool has_runs = run > 1 && slope != 0 && source.unit == bytes;
+
+        out_.line("// The row read follows x, so items read down the tile, and then take their own pixels from it.");
+        if (has_runs) {  // narrow pixels come faster as whole words, where those are aligned
+            out_.open("if (top + {0} <= height && ({1}_offset | ({1}_stride | (ROWS({2})[0] + {3})) * {4}) % 4 == 0)",
+                      plan_.tile_height(), name_of(source), table, slope > 0 ? 0 : 1, bytes);
+            open_turned(run);
+            out_.line("*(local {0}*)&{1} = (*(global const {0}*)(&{2} - {3})).s{4};", type_of_unit(bytes, run),
+                      cell("across", "down"), statements_.load(inst), slope > 0 ? 0 : run - 1,
+                      slope > 0 ? std::string_view("0123", run) : std::string_view("3210").substr(4 - run));
+            out_.close();
+            out_.reopen("else");
+        }
+        open_turned(1);
+        out_.line("{} = {};", cell("across", "down"), statements_.load(inst));
         out_.close();
+        if (has_runs) out_.close();
         barrier();
         out_.line("uint ahead{}[{}];", load.index, plan_.item_rows);
         open_rows(true);
-        out_.line("ahead{}[n] = tile[column * {} + row + n];", load.index, turned_stride());
+        out_.line("ahead{}[n] = {};", load.index, cell("column", "row + n"));
         out_.close();
         if (plan_.packing || load != *turned_.rbegin()) barrier();
     }

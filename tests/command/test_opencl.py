@@ -49,6 +49,41 @@ def test_transposition_is_exact(layout, mode):
 
 
 @needs_device
+@pytest.mark.parametrize("layout, dtype", [("gray", "u1"), ("gray16le", "u2")])
+@pytest.mark.parametrize("mode, turns", [("cw", -1), ("ccw", 1)])
+@pytest.mark.parametrize("width", [152, 150])
+def test_narrow_pixels_turn_in_words_or_alone(layout, dtype, mode, turns, width):
+    plane = np.random.default_rng(1).integers(0, 65536, (HEIGHT, width)).astype(dtype)
+    got = raw(plane.tobytes(), layout, f"{width}x{HEIGHT}", "transpose", "-p", "mode=" + mode, OPENCL)
+    assert got == np.rot90(plane, turns).tobytes()
+
+
+@needs_device
+def test_turned_words_and_a_packer_share_their_tile():
+    plane = noise(HEIGHT, 152).astype(np.uint8).tobytes()
+    arguments = plane, "gray", f"152x{HEIGHT}", "transpose", "--precise", "--out-format=nv12"
+    assert raw(*arguments, OPENCL) == raw(*arguments, "--backend=interp")
+
+
+@needs_device
+@pytest.mark.parametrize("start, way", [(0, 1), (4, 1), (5, 1), (151, -1), (147, -1), (146, -1)])
+def test_a_turned_read_may_start_and_end_inside_a_word(start, way):
+    plane = noise(HEIGHT, 152).astype(np.uint8)
+    code = f"""Texture2D t;
+        float main(float4 p : SV_Position) : SV_Target {{ return t[int2({start} + {way} * (int)p.y, p.x)].r; }}"""
+    got = raw(
+        plane.tobytes(),
+        "gray",
+        f"152x{HEIGHT}",
+        write("a.fx", code),
+        f"--size={HEIGHT}x131",
+        "--out-format=gray",
+        OPENCL,
+    )
+    assert got == plane.T[start::way][:131].tobytes()
+
+
+@needs_device
 @pytest.mark.parametrize("layout", ["v210", "uyvy422", "nv12", "p010le", "yuva420p", "sand128", "rgb48le"])
 def test_packing_is_exact_across_tiles(layout):
     got, wanted = both(frames_in("rgba"), "rgba", "identity", "--precise", "--out-format", layout)
@@ -176,7 +211,7 @@ def test_without_opencl_only_that_back_end_fails(picture, monkeypatch, lack):
 
 
 @pytest.mark.parametrize(
-    "shader, sign", [("transpose", "= tile["), ("histeq", "atomic_add(&local_counters"), ("colorkey", "ahead")]
+    "shader, sign", [("transpose", "*)tile)[column"), ("histeq", "atomic_add(&local_counters"), ("colorkey", "ahead")]
 )
 def test_kernels_use_local_memory_and_load_ahead(shader, sign):
     assert sign in shdc("dump", shader, "--stage", "opencl").stdout.decode()

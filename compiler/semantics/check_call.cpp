@@ -114,9 +114,7 @@ const Function* Checker::choose_overload(const Token& name, const Nodes& argumen
     const Function* best = nullptr;
     std::optional<uint64_t> lowest;
     bool is_tied = false;
-    size_t components = 0;
-    for (const Node* argument : arguments) components += argument->type->size();
-    diagnostics_.spend(name.location, overloads->second.size() * (1 + arguments.size() + components / 16));
+    diagnostics_.spend(name.location, overloads->second.size() * (1 + arguments.size() + total_size(arguments) / 16));
     for (const Function* function : overloads->second) {
         const auto cost = has_fallback && function == context_.function ? std::nullopt
                                                                         : call_cost(*function, arguments, has_fallback);

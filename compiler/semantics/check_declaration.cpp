@@ -2,15 +2,12 @@
 #include "semantics/conversions.h"
 
 namespace shd::semantics {
-namespace {
 
-size_t total_size(const std::vector<const Node*>& parts) {
+size_t Checker::total_size(const Nodes& parts) {
     size_t size = 0;
     for (const Node* part : parts) size += part->type->size();
     return size;
 }
-
-}  // namespace
 
 /// A local declaration adds its statements to `block`; a global one has none.
 void Checker::check_declaration(const ast::Declaration& declaration, Statement* block, bool counts_loop) {

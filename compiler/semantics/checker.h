@@ -103,6 +103,7 @@ private:
     Variable& check_variable(const ast::TypeName& name, const Type* type, const ast::Declarator& declarator,
                              bool is_global);
     const Node* check_initialiser(const ast::Expr& source, const Type* type);
+    static size_t total_size(const Nodes& parts);
     void flatten_list(const ast::Expr& list, Nodes& parts);
     const Node* fill(const Type* type, const Nodes& parts, Location at);
 

@@ -198,7 +198,8 @@ def test_without_opencl_only_that_back_end_fails(picture, monkeypatch, lack):
     os.mkdir("empty")
     monkeypatch.setenv("OCL_ICD_VENDORS", "empty")
     if lack == "library":
-        monkeypatch.setenv("LD_LIBRARY_PATH", os.path.dirname(os.path.abspath(write("libOpenCL.so.1", ""))))
+        write("libOpenCL.so.1", "")
+        monkeypatch.setenv("LD_LIBRARY_PATH", os.getcwd(), prepend=os.pathsep)
     command = "run", "transpose", "-i", "in.png", "-o", "out.png"
     for arguments in [["devices"], [*command, OPENCL]]:
         complaint = shdc(*arguments, status=1).stderr

@@ -54,10 +54,11 @@ jit::opencl::Device& open_device(int number) {
 
 Engine engine_for(const RunOptions& options) {
     check_options(options);
-    if (options.backend == Backend::OpenCl)
-        return {.flushes = false, .is_opencl = true, .device = &open_device(options.device)};
-    if (!is_available(options.backend)) reject("this processor cannot run the {} back end", name_of(options.backend));
-    return engine_of(options.backend);
+    Engine engine = engine_of(options.backend);
+    if (engine.is_opencl) engine.device = &open_device(options.device);
+    else if (!is_available(options.backend))
+        reject("this processor cannot run the {} back end", name_of(options.backend));
+    return engine;
 }
 
 }  // namespace shd

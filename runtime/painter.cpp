@@ -4,7 +4,6 @@ namespace shd {
 
 void Painter::bind(const PassCode& code, const Variant& variant, Engine engine, Arguments arguments,
                    const MutableImageView& target) {
-    engine_ = engine;
     target_ = target;
     const auto width = static_cast<uint32_t>(target.shape.width);
     const auto height = static_cast<uint32_t>(target.shape.height);
@@ -37,18 +36,18 @@ void Painter::bind(const PassCode& code, const Variant& variant, Engine engine, 
 }
 
 void Painter::generate_code() {
-    if (engine_.is_opencl) return on_device_.generate_code(*engine_.device);
+    if (bound_engine().is_opencl) return on_device_.generate_code(*bound_engine().device);
     runner_.invocation().generate_code();
     if (needs_packing()) packer_.generate_code();
 }
 
 std::string Painter::listing() const {
-    if (engine_.is_opencl) return on_device_.listing();
+    if (bound_engine().is_opencl) return on_device_.listing();
     return runner_.invocation().listing() + (needs_packing() ? "; packing\n" + packer_.listing() : "");
 }
 
 bool Painter::paint(Workers& workers) {
-    if (engine_.is_opencl) return on_device_.paint();
+    if (bound_engine().is_opencl) return on_device_.paint();
     // Which thread will take part is chance, and must not decide whether a later frame allocates.
     for (jit::Workspace& workspace : workers.workspaces()) {
         runner_.invocation().make_room(workspace);

@@ -25,10 +25,10 @@ private:
     bool needs_packing() const { return traits_of(target_.shape.format).subsampling != Traits::None; }
     size_t strip_plane_bytes() const { return strip_rows * planes_.back().stride; }
     std::byte* make_strip(jit::Workspace& workspace) const;
+    const Engine& bound_engine() const { return runner_.invocation().engine(); }
     bool paint_strips(jit::Rows rows, jit::Workspace& workspace) const;
     void deal_into_columns(const Planes& strip, jit::Rows rows) const;
 
-    Engine engine_;
     MutableImageView target_;
     PassRunner runner_;
     Invocation packer_;

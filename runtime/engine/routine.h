@@ -85,6 +85,7 @@ public:
     void generate_code();
     std::string listing() const;
 
+    const Engine& engine() const { return engine_; }
     const jit::Job& job() const { return job_; }
     const std::shared_ptr<const Routine>& routine() const { return routine_; }
     jit::opencl::Stage stage() const { return {&routine_->pixels_, &job_, &slopes_, rows_.tables().length, revision_}; }

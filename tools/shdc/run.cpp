@@ -103,8 +103,8 @@ void run(const Request& request) {
     std::array results{Resident(request.run), Resident(request.run)};
     std::array<std::optional<ImageView>, 2> pictures;
     Frame output;
+    for (const size_t turn : {0, 1}) inputs[turn].room = std::bind_front(&Resident::on_host, &arrivals[turn]);
     const auto read = [&](size_t turn) {
-        inputs[turn].room = std::bind_front(&Resident::on_host, &arrivals[turn]);
         if (!input.read(inputs[turn])) return false;
         if (request.input) pictures[turn] = arrivals[turn].receive(inputs[turn].view);
         return true;

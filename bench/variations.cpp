@@ -1,5 +1,6 @@
 #include "variations.h"
 
+#include <fmt/ranges.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>

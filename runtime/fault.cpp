@@ -1,6 +1,7 @@
 #include "fault.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "syntax/diagnostics.h"
 

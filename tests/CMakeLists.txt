@@ -1,9 +1,10 @@
-find_package(Catch2 2 REQUIRED)
+find_package(Catch2 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(shd_test_main OBJECT support/main.cpp)
 target_include_directories(shd_test_main PUBLIC . ../runtime/include)
+target_compile_definitions(shd_test_main PUBLIC SHD_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 target_link_libraries(shd_test_main PUBLIC Catch2::Catch2 fmt::fmt Threads::Threads)
 
 file(GLOB test_sources CONFIGURE_DEPENDS random/*.cpp support/*.cpp unit/*.cpp)

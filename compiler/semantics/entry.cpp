@@ -188,7 +188,7 @@ private:
     }
 
     Register vertex_input(const Slot& slot, unsigned corner) {
-        const float u = corner % 2 == 0 ? 0 : 1;
+        const float u = corner % 2 == 0 ? 0.0F : 1.0F;
         const float v = corner < 2 ? 0 : 1;
         if (slot.semantic.name == "texcoord") return {u, v, 0.0F, 1.0F};
         if (slot.semantic.name != "position") return constant_input(slot);

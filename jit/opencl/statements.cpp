@@ -1,5 +1,7 @@
 #include "opencl/statements.h"
 
+#include <fmt/ranges.h>
+
 #include "opencl/spelling.h"
 
 namespace shd::jit::opencl {

@@ -3,6 +3,7 @@
 
 #include <asmjit/x86.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <stdexcept>
 

@@ -1,5 +1,6 @@
 // Our own conventions, which docs/effects.md describes. The other hosts start from them.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,15 +1,13 @@
 #pragma once
 
 #include <algorithm>
-#include <catch2/catch.hpp>
 #include <random>
 
 #include "shd/shd.hpp"
+#include "support/catch.h"
 #include "support/take.h"
 
 namespace shd::test {
-
-using Catch::Contains;
 
 inline std::vector<Backend> backends() {
     std::vector<Backend> all{Backend::Interpreter, Backend::Sse2, Backend::Avx2, Backend::Avx512};

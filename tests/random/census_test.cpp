@@ -1,8 +1,8 @@
 // What gcov cannot show, since it is in tables: which instructions and accesses the random shaders reach.
 #include <algorithm>
-#include <catch2/catch.hpp>
 
 #include "random/trial.h"
+#include "support/catch.h"
 #include "syntax/source.h"
 
 namespace shd::test {

@@ -1,8 +1,7 @@
 #include <tbb/global_control.h>
 
-#include <catch2/catch.hpp>
-
 #include "random/trial.h"
+#include "support/catch.h"
 #include "support/settings.h"
 
 namespace shd::test {

@@ -1,8 +1,8 @@
 #include "support/cases.h"
 
-#include <catch2/catch.hpp>
 #include <fstream>
 
+#include "support/catch.h"
 #include "support/settings.h"
 
 namespace shd::test {

@@ -1,9 +1,8 @@
 #define CATCH_CONFIG_RUNNER
-#include <fmt/core.h>
-
-#include <catch2/catch.hpp>
+#include <fmt/format.h>
 
 #include "shd/shd.hpp"
+#include "support/catch.h"
 #include "support/settings.h"
 
 shd::test::Settings& shd::test::settings() {
@@ -11,10 +10,15 @@ shd::test::Settings& shd::test::settings() {
     return all;
 }
 
+#if SHD_CATCH_VERSION >= 3
+using Catch::Clara::Opt;
+#else
+using Catch::clara::Opt;
+#endif
+
 CATCH_TRANSLATE_EXCEPTION(const shd::Error& error) { return error.message; }
 
 int main(int argc, char** argv) {
-    using Catch::clara::Opt;
     shd::test::Settings& settings = shd::test::settings();
     Catch::Session session;
     session.cli(session.cli() | Opt(settings.updates_goldens)["--update"]("rewrite the golden files") |

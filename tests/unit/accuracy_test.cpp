@@ -1,8 +1,8 @@
 // The error bounds that docs/language.md gives, against the C library in double precision.
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <random>
 
+#include "support/catch.h"
 #include "support/render.h"
 
 namespace shd::test {

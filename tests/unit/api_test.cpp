@@ -1,14 +1,12 @@
 #include <xmmintrin.h>
 
-#include <catch2/catch.hpp>
 #include <fstream>
 #include <thread>
 
+#include "support/catch.h"
 #include "support/render.h"
 
 namespace shd::test {
-
-using Catch::Contains;
 
 TEST_CASE("any number of threads, and of callers, give the same bits") {
     const Shader shader = take(compile("tex2D(src, uv + sin(uv.yx * 9) * 0.05) * pixel", {.is_snippet = true}));

@@ -1,5 +1,4 @@
 // Goldens check the shape of code and messages. The other tests check meaning.
-#include <catch2/catch.hpp>
 #include <map>
 #include <sstream>
 
@@ -10,6 +9,7 @@
 #include "passes/tabulate.h"
 #include "shd/shd.hpp"
 #include "support/cases.h"
+#include "support/catch.h"
 #include "support/ir_text.h"
 #include "x86/prepare.h"
 

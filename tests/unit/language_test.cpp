@@ -1,9 +1,8 @@
 // Each case of tests/language is the body of a shader, with declarations above a line `--` if it has any.
 // `is(value, expected)` counts a check, and `z` is a zero that differs from pixel to pixel as far as
 // the compiler knows.
-#include <catch2/catch.hpp>
-
 #include "support/cases.h"
+#include "support/catch.h"
 #include "support/render.h"
 
 namespace shd::test {

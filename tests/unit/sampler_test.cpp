@@ -1,6 +1,8 @@
-#include <catch2/catch.hpp>
+#include <fmt/ranges.h>
+
 #include <cmath>
 
+#include "support/catch.h"
 #include "support/render.h"
 
 namespace shd::test {
@@ -137,8 +139,8 @@ TEST_CASE("a read gets the cheapest class of access that serves it") {
     };
     CHECK(uses("tex2D(src, (xy + float2(16, -1)) / shd_size.xy)", frame).empty());
     const std::string aside = "tex2D(src, (xy + float2(2, -1)) / shd_size.xy)";
-    CHECK_THAT(assembly_of(aside, frame, frame), Catch::Contains("plain, shifted in registers"));
-    CHECK_THAT(assembly_of(aside, {1928, 8}, {1928, 8}), Catch::Contains(": plain\n"));
+    CHECK_THAT(assembly_of(aside, frame, frame), Contains("plain, shifted in registers"));
+    CHECK_THAT(assembly_of(aside, {1928, 8}, {1928, 8}), Contains(": plain\n"));
     CHECK(uses("tex2D(src, float2(0.3, uv.y))", frame) == "vbroadcast");
     CHECK(uses("tex2D(src, 1 - uv)", frame) == "vperm");
     CHECK(uses("pixel", {427, 6}) == "vperm");
@@ -147,7 +149,7 @@ TEST_CASE("a read gets the cheapest class of access that serves it") {
 
 TEST_CASE("a curve on bytes takes a whole vector of them at each step") {
     const Shape gray{1003, 2, Format::Gray};
-    CHECK_THAT(assembly_of("pow(pixel, 0.4)", gray, gray), Catch::Contains("add r8, 64"));
+    CHECK_THAT(assembly_of("pow(pixel, 0.4)", gray, gray), Contains("add r8, 64"));
     const GuardedImage input(gray, GuardedImage::AtEnd);
     const std::span<std::byte> codes = input.planes()[0];
     for (size_t n = 0; n < codes.size(); ++n) codes[n] = static_cast<std::byte>(n * 7);

@@ -1,5 +1,6 @@
 #include "editor/server.h"
 
+#include <fmt/ranges.h>
 #include <httplib.h>
 #include <sys/random.h>
 
@@ -40,7 +41,7 @@ std::optional<Reply> check_size(const httplib::Request& request) {
     for (const char* header : {"Transfer-Encoding", "Content-Encoding", "Range"})
         if (request.has_header(header)) return refusal(400, fmt::format("{} is not supported", header));
     if (request.method != "GET" && !request.has_header("Content-Length")) return refusal(411, "the length is missing");
-    if (request.get_header_value<uint64_t>("Content-Length") > largest_upload)
+    if (std::strtoull(request.get_header_value("Content-Length").c_str(), nullptr, 10) > largest_upload)
         return refusal(413, fmt::format("the limit on uploads is {} MiB", largest_upload >> 20));
     return std::nullopt;
 }

@@ -1,6 +1,7 @@
 #include "frei0r/plugin.h"
 
 #include <dlfcn.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <fstream>

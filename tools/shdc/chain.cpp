@@ -1,6 +1,7 @@
 #include "shdc/chain.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <random>
 

@@ -1,6 +1,7 @@
 #include "shdc/describe.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "shdc/scripts.h"
 

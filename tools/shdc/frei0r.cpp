@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "frei0r/controls.h"
 #include "frei0r/recipe.h"
 #include "media/files.h"

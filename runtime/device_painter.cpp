@@ -11,6 +11,7 @@
 namespace shd {
 
 using jit::opencl::Device;
+using jit::opencl::GroupLimits;
 using jit::opencl::Packing;
 using jit::opencl::Plan;
 using jit::opencl::Work;
@@ -18,18 +19,20 @@ using jit::opencl::Work;
 namespace {
 
 /// PoCL keeps the arrays of a whole work-group on a thread's stack, and crashes if they do not fit.
-void check_arrays_fit_stack(const ir::Program& program) {
+size_t items_that_fit_stack(const ir::Program& program) {
     pthread_attr_t defaults;
     size_t stack = 0;
     if (pthread_getattr_default_np(&defaults) != 0) throw std::bad_alloc();
     pthread_attr_getstacksize(&defaults, &stack);
     pthread_attr_destroy(&defaults);
-    const size_t most = stack / 2 / jit::opencl::group_size / sizeof(uint32_t);
-    if (std::accumulate(program.array_sizes.begin(), program.array_sizes.end(), size_t{0}) > most)
+    const size_t most = stack / 2 / sizeof(uint32_t);
+    const size_t numbers = std::accumulate(program.array_sizes.begin(), program.array_sizes.end(), size_t{0});
+    if (numbers > most)
         fail(Error::Cause::Shader,
              "the shader's local arrays pass the limit of {} numbers, which ulimit -s sets for an OpenCL device that "
              "is a CPU",
              most);
+    return most / std::max<size_t>(numbers, 1);
 }
 
 Packing packing_of(const Layout& layout) {
@@ -52,14 +55,14 @@ void DevicePainter::bind(const Invocation& pass, const Invocation* packer, const
 }
 
 void DevicePainter::generate_code(Device& device) {
-    const Plan plan(work_);
-    if (kernel_ && kernel_->suits(device, plan)) return;
-    if (device.facts.is_cpu) check_arrays_fit_stack(*work_.pass.program);
-    const std::string source = kernel_source(work_, plan);
-    kernel_.emplace(device, plan,
-                    routines_[0]->programs_.find_or_make({&device, source}, [&] { return device.build(source); }));
+    if (kernel_ && kernel_->suits(device, work_)) return;
+    GroupLimits limits = device.facts.group_limits;
+    if (device.facts.is_cpu) limits.items = std::min(limits.items, items_that_fit_stack(*work_.pass.program));
+    kernel_.emplace(device, work_, limits, [&](const std::string& source) {
+        return routines_[0]->programs_.find_or_make({&device, source}, [&] { return device.build(source); });
+    });
 }
 
-std::string DevicePainter::listing() const { return kernel_source(work_, Plan(work_)); }
+std::string DevicePainter::listing() const { return kernel_source(work_, Plan(work_, {})); }
 
 }  // namespace shd

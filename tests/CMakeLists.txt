@@ -13,6 +13,7 @@ add_library(shd_test_cases OBJECT ${test_sources})
 target_include_directories(shd_test_cases PUBLIC ../runtime ../compiler ../jit)
 target_compile_definitions(shd_test_cases PRIVATE SHD_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(shd_test_cases PUBLIC shd_test_main shd::static TBB::tbb)
+target_include_directories(shd_test_cases SYSTEM PRIVATE ${OpenCL_INCLUDE_DIR})
 add_executable(shd_tests)
 target_link_libraries(shd_tests PRIVATE shd_test_cases shd_test_main)
 add_test(NAME units COMMAND shd_tests)
@@ -27,6 +28,10 @@ file(GLOB embedding_sources CONFIGURE_DEPENDS embedding/*.cpp)
 add_executable(shd_embedding_tests ${embedding_sources})
 target_link_libraries(shd_embedding_tests PRIVATE shd_test_main shd::shd)
 add_test(NAME embedding COMMAND shd_embedding_tests)
+
+# The tests of the command have OpenCL's loader put this before the driver.
+add_library(shd_opencl_layer MODULE opencl/layer.cpp)
+target_include_directories(shd_opencl_layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIR})
 
 # Every build compiles these, so that they cannot rot. scripts/fuzz links them with libFuzzer.
 if(TARGET shd_media)

@@ -5,11 +5,12 @@
 #include <vector>
 
 #include "opencl/driver.h"
+#include "opencl/group_limits.h"
 
 namespace shd::jit::opencl {
 
 struct DeviceFacts {
-    Handle id = nullptr;
+    cl_device_id id = nullptr;
     std::string name;
     std::string platform;
     bool is_cpu = false;
@@ -17,16 +18,27 @@ struct DeviceFacts {
     uint32_t compute_units = 0;
     uint64_t memory = 0;
     uint64_t largest_allocation = 0;
+    GroupLimits group_limits{};
 };
 
-/// Those that are CPUs come last. Throws if there are none.
+/// Those that can run our kernels, with CPUs last. Throws if there are none.
 const std::vector<DeviceFacts>& list_devices();
+
+/// What a driver made of a kernel's text.
+struct BuiltKernel {
+    Shared<cl_program> program;
+    size_t largest_group = 0;  ///< less than the device's if the kernel needs many registers
+    uint64_t local_bytes = 0;  ///< with what the driver adds
+
+    /// Each has arguments of its own.
+    Shared<cl_kernel> instance() const;
+};
 
 /// A device that has been opened. It lasts as long as the process, and any thread may use it.
 struct Device {
     /// Frames go up and down on queues of their own, so that they pass each other and the kernels.
     struct Lane {
-        Handle queue = nullptr;
+        cl_command_queue queue = nullptr;
         std::mutex mutex{};
         std::shared_ptr<std::byte> staging{};  ///< pinned, and made when first needed
     };
@@ -34,12 +46,12 @@ struct Device {
     static Device& open(size_t number);
 
     /// Throws with the compiler's log.
-    std::shared_ptr<void> build(const std::string& source) const;
+    std::shared_ptr<BuiltKernel> build(const std::string& source) const;
     void finish() const;
 
     const DeviceFacts& facts;
-    Handle context = nullptr;
-    Handle queue = nullptr;  ///< of kernels, and of copies within the device
+    cl_context context = nullptr;
+    cl_command_queue queue = nullptr;  ///< of kernels, and of copies within the device
     Lane up{};
     Lane down{};
 };

@@ -35,6 +35,7 @@ Driver load_driver() {
         .BuildProgram = find("clBuildProgram"),
         .GetProgramBuildInfo = find("clGetProgramBuildInfo"),
         .CreateKernel = find("clCreateKernel"),
+        .GetKernelWorkGroupInfo = find("clGetKernelWorkGroupInfo"),
         .SetKernelArg = find("clSetKernelArg"),
         .EnqueueNDRangeKernel = find("clEnqueueNDRangeKernel"),
         .EnqueueReadBuffer = find("clEnqueueReadBuffer"),
@@ -58,13 +59,13 @@ const Driver& driver() {
     return loaded;
 }
 
-void check(Status status, std::string_view action) {
-    if (status == 0) return;
-    const std::string_view cause = status == cl::allocation_failure || status == cl::invalid_buffer_size
+void check(cl_int status, std::string_view action) {
+    if (status == CL_SUCCESS) return;
+    const std::string_view cause = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_INVALID_BUFFER_SIZE
                                        ? "the device has too little memory"
-                                   : status == cl::out_of_resources   ? "the device is out of resources"
-                                   : status == cl::out_of_host_memory ? "the driver is out of memory"
-                                                                      : "the driver refuses";
+                                   : status == CL_OUT_OF_RESOURCES   ? "the device is out of resources"
+                                   : status == CL_OUT_OF_HOST_MEMORY ? "the driver is out of memory"
+                                                                     : "the driver refuses";
     throw Failure(fmt::format("cannot {}: {} (OpenCL error {})", action, cause, status));
 }
 

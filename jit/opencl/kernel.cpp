@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "opencl/memory.h"
+#include "opencl/source.h"
 
 namespace shd::jit::opencl {
 namespace {
@@ -14,26 +15,38 @@ uint32_t groups_for(uint32_t count, uint32_t each) { return (count + each - 1) /
 
 class ArgumentList {
 public:
-    explicit ArgumentList(Handle kernel) : kernel_(kernel) {}
+    explicit ArgumentList(cl_kernel kernel) : kernel_(kernel) {}
 
     template <class... Values> void add(Values... values) {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): a buffer is passed as its handle
         (check(driver().SetKernelArg(kernel_, next_++, sizeof values, &values), "give the kernel its arguments"), ...);
     }
 
 private:
-    Handle kernel_;
+    cl_kernel kernel_;
     uint32_t next_ = 0;
 };
 
 }  // namespace
 
-Kernel::Kernel(Device& device, Plan plan, std::shared_ptr<const void> program)
-    : device_(&device),
-      plan_(std::move(plan)),
-      program_(std::move(program)),
-      kernel_(create("build the shader", driver().CreateKernel, const_cast<Handle>(program_.get()), "draw"),
-              driver().ReleaseKernel),
-      failure_(plan_.has_loops ? allocate(device, sizeof(uint32_t)) : nullptr) {}
+/// A kernel's own limits show only once it is built, so one that passes them is planned again within less.
+Kernel::Kernel(Device& device, const Work& work, const GroupLimits& limits, const Build& build)
+    : device_(&device), limits_(limits), plan_(work, limits_) {
+    for (;; plan_ = Plan(work, limits_)) {
+        const std::shared_ptr<const BuiltKernel> built = build(kernel_source(work, plan_));
+        const uint64_t room = device.facts.group_limits.local_bytes;
+        const uint64_t planned = plan_.local_words() * sizeof(uint32_t);
+        if (built->largest_group < plan_.group_size) {
+            limits_.items = built->largest_group;
+        } else if (built->local_bytes > room && planned > 0) {
+            limits_.local_bytes = planned - std::min(planned, built->local_bytes - room);
+        } else {
+            kernel_ = built->instance();
+            break;
+        }
+    }
+    if (plan_.has_loops) failure_ = allocate(device, sizeof(uint32_t));
+}
 
 void Kernel::update(Words& words, const Stage& stage) {
     if (words.memory && words.revision == stage.revision) return;
@@ -87,8 +100,8 @@ bool Kernel::run(const Work& work) {
         ArgumentList rest = arguments;
         rest.add(first * plan_.tile_height());
         if (plan_.has_loops) rest.add(job.limits.max_iterations, locate(failure_.get()).value().buffer);
-        const std::array<size_t, 2> items{size_t{across} * group_size, std::min(band, down - first)};
-        const std::array<size_t, 2> group{group_size, 1};
+        const std::array<size_t, 2> items{size_t{across} * plan_.group_size, std::min(band, down - first)};
+        const std::array<size_t, 2> group{plan_.group_size, 1};
         enqueue("run the shader", driver().EnqueueNDRangeKernel, device_->queue, kernel_.get(), 2, nullptr,
                 items.data(), group.data());
         if (plan_.has_loops && has_failed()) return false;

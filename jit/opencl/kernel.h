@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "opencl/device.h"
 #include "opencl/plan.h"
 
@@ -8,10 +10,14 @@ namespace shd::jit::opencl {
 /// A built kernel, and what it keeps on its device from frame to frame. One thread at a time may use it.
 class Kernel {
 public:
-    /// `program` is built from `kernel_source` of this plan.
-    Kernel(Device& device, Plan plan, std::shared_ptr<const void> program);
+    using Build = std::function<std::shared_ptr<const BuiltKernel>(const std::string& source)>;
 
-    bool suits(const Device& device, const Plan& plan) const { return &device == device_ && plan == plan_; }
+    /// `limits` are the device's or less, and `build` is the device's behind a cache.
+    Kernel(Device& device, const Work& work, const GroupLimits& limits, const Build& build);
+
+    bool suits(const Device& device, const Work& work) const {
+        return &device == device_ && Plan(work, limits_) == plan_;
+    }
 
     /// The planes lie on the device. Only a kernel with loops is waited for. Returns false if it met a limit.
     bool run(const Work& work);
@@ -28,9 +34,9 @@ private:
     bool has_failed() const;
 
     Device* device_;
+    GroupLimits limits_;
     Plan plan_;
-    std::shared_ptr<const void> program_;
-    std::shared_ptr<void> kernel_;
+    Shared<cl_kernel> kernel_;
     std::array<Words, 2> words_;
     std::shared_ptr<std::byte> failure_;
 };

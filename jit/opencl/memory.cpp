@@ -34,14 +34,14 @@ std::shared_ptr<std::byte> allocate(Device& device, size_t bytes, bool is_pinned
     if (bytes > device.facts.largest_allocation)
         throw Failure(fmt::format("cannot {}: the device has too little memory, with {} MiB in one piece at most",
                                   action, device.facts.largest_allocation >> 20));
-    const uint64_t flags = cl::read_write | (is_pinned ? cl::in_host_memory : 0);
-    const std::shared_ptr<void> buffer(create(action, api.CreateBuffer, device.context, flags, bytes, nullptr),
-                                       api.ReleaseMemObject);
+    const cl_mem_flags flags = CL_MEM_READ_WRITE | (is_pinned ? CL_MEM_ALLOC_HOST_PTR : 0);
+    const Shared<cl_mem> buffer(create(action, api.CreateBuffer, device.context, flags, bytes, nullptr),
+                                api.ReleaseMemObject);
 
     std::byte* start = nullptr;
     if (is_pinned) {
-        start = static_cast<std::byte*>(create(action, api.EnqueueMapBuffer, device.queue, buffer.get(), 1,
-                                               cl::map_both_ways, 0, bytes, 0, nullptr, nullptr));
+        start = static_cast<std::byte*>(create(action, api.EnqueueMapBuffer, device.queue, buffer.get(), CL_TRUE,
+                                               CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr));
         std::memset(start, 0, bytes);
     } else {
         // Drivers find the memory only when it is first used, so this also brings a lack of it to light.
@@ -84,14 +84,14 @@ void copy_within(const std::byte* from, std::byte* to, size_t bytes) {
             source.offset, target.offset, bytes);
 }
 
-void upload(Handle queue, const void* from, std::byte* on_device, size_t bytes) {
+void upload(cl_command_queue queue, const void* from, std::byte* on_device, size_t bytes) {
     const Location at = locate(on_device).value();
-    enqueue("copy to the device", driver().EnqueueWriteBuffer, queue, at.buffer, 0, at.offset, bytes, from);
+    enqueue("copy to the device", driver().EnqueueWriteBuffer, queue, at.buffer, CL_FALSE, at.offset, bytes, from);
 }
 
-void download(Handle queue, const std::byte* on_device, void* to, size_t bytes) {
+void download(cl_command_queue queue, const std::byte* on_device, void* to, size_t bytes) {
     const Location at = locate(on_device).value();
-    enqueue("copy from the device", driver().EnqueueReadBuffer, queue, at.buffer, 0, at.offset, bytes, to);
+    enqueue("copy from the device", driver().EnqueueReadBuffer, queue, at.buffer, CL_FALSE, at.offset, bytes, to);
 }
 
 }  // namespace shd::jit::opencl

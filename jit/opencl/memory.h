@@ -11,7 +11,7 @@ namespace shd::jit::opencl {
 /// What lies at an address.
 struct Location {
     Device* device = nullptr;
-    Handle buffer = nullptr;
+    cl_mem buffer = nullptr;
     size_t offset = 0;
     size_t bytes_left = 0;
     bool is_pinned = false;  ///< host memory, which the bus reaches without a copy
@@ -26,7 +26,7 @@ std::optional<Location> locate(const void* address);
 /// These only give their commands to a queue. Addresses on the device come from `allocate`.
 void clear(std::byte* on_device, size_t bytes);
 void copy_within(const std::byte* from, std::byte* to, size_t bytes);
-void upload(Handle queue, const void* from, std::byte* on_device, size_t bytes);
-void download(Handle queue, const std::byte* on_device, void* to, size_t bytes);
+void upload(cl_command_queue queue, const void* from, std::byte* on_device, size_t bytes);
+void download(cl_command_queue queue, const std::byte* on_device, void* to, size_t bytes);
 
 }  // namespace shd::jit::opencl

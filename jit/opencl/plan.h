@@ -1,15 +1,19 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "job.h"
+#include "opencl/group_limits.h"
 
 namespace shd::jit::opencl {
 
 /// A work-group draws a tile. Neighbouring items take neighbouring columns, so their loads and stores coalesce, and
 /// each takes several rows, which share its columns' values and give it several loads to wait for at once.
 constexpr uint32_t tile_width = 64;
-constexpr uint32_t group_size = 256;
+
+/// Whether this loads a row that follows x, as a transposition does.
+bool is_turned_load(const ir::Program& program, const ir::Inst& inst);
 
 /// For each table of columns and then of rows: 1 or -1 if it only counts up or down, which needs no load, and else 0.
 using Slopes = std::array<std::vector<int>, 2>;
@@ -58,11 +62,17 @@ struct Plan {
         bool operator==(const Buffer&) const = default;
     };
 
-    explicit Plan(const Work& work);
+    /// Throws if even the smallest tile passes the limits.
+    Plan(const Work& work, const GroupLimits& limits);
 
     /// How many of a tile's columns it draws for itself. The others are only for its packer to read.
     uint32_t own_width() const;
-    uint32_t tile_height() const { return group_size / tile_width * item_rows; }
+    /// A group that is narrower than its tile does the work of these items in turns.
+    uint32_t tile_items() const { return std::max(group_size, tile_width); }
+    uint32_t tile_height() const { return tile_items() / tile_width * item_rows; }
+    /// Of local memory: those that hold the tile, and those together with the counters.
+    uint32_t tile_words() const;
+    uint32_t local_words() const;
     const Buffer& find(Buffer::Use use, uint32_t number) const;
     static const Plane& plane_of(const Buffer& buffer, const Job& job);
 
@@ -72,7 +82,10 @@ struct Plan {
     std::array<Slopes, 2> slopes;  ///< of the pass and of the packer
     std::vector<Buffer> buffers;
     std::map<uint32_t, uint32_t> local_counters;  ///< the lengths of the buffers that are counted in local memory
+    uint32_t group_size = 256;                    ///< a power of two, or less than `tile_width`
     uint32_t item_rows = 8;
+    uint32_t strip_planes = 0;
+    bool turns_in_tile = false;  ///< whether turned loads go through local memory
     bool has_loops = false;
 };
 

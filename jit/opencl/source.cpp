@@ -27,13 +27,10 @@ public:
         : work_(work), plan_(plan), pass_(*work.pass.program), statements_(pass_, plan, false, out_) {
         for (const Value v : pass_.values()) {
             const Inst& inst = pass_[v];
-            if (inst.op == Op::Store && plan.packing && inst.port().plane >= plan.packing->first_strip_plane)
-                strip_planes_ = std::max(strip_planes_, inst.port().plane - plan.packing->first_strip_plane + 1);
             if (inst.op != Op::Load || inst.imm == uniform_plane) continue;
-            const Inst& x = pass_[inst.args[0]];
-            const Inst& y = pass_[inst.args[1]];
-            if (x.op == Op::Row && y.op == Op::Column && turned_.size() < most_loads_ahead) turned_.insert(v);
-            else if (x.has(Leaf) && y.op == Op::Row) straight_.insert(v);
+            if (plan.turns_in_tile && is_turned_load(pass_, inst) && turned_.size() < most_loads_ahead)
+                turned_.insert(v);
+            else if (pass_[inst.args[0]].has(Leaf) && pass_[inst.args[1]].op == Op::Row) straight_.insert(v);
         }
         if (!is_unrolled() || straight_.size() + turned_.size() > most_loads_ahead) straight_.clear();
     }
@@ -49,7 +46,7 @@ public:
         if (plan_.packing || !plan_.local_counters.empty()) barrier();
         if (plan_.packing) pack(*plan_.packing);
         for (const auto& [number, length] : plan_.local_counters) {
-            out_.line("for (uint n = item; n < {}; n += {})", length, group_size);
+            out_.line("for (uint n = item; n < {}; n += {})", length, plan_.group_size);
             out_.line("    if (local_counters{0}[n] != 0) atomic_add(&counters{0}[n], local_counters{0}[n]);", number);
         }
         out_.close();
@@ -66,7 +63,7 @@ private:
     }
 
     void open_kernel() {
-        out_.line("kernel __attribute__((reqd_work_group_size({}, 1, 1))) void draw(", group_size);
+        out_.line("kernel __attribute__((reqd_work_group_size({}, 1, 1))) void draw(", plan_.group_size);
         out_.line("        global const uint* restrict pass_words, uint pass_width, uint pass_height,");
         if (plan_.packing)
             out_.line("        global const uint* restrict packer_words, uint packer_width, uint packer_height,");
@@ -89,20 +86,20 @@ private:
 
     uint32_t reach() const { return plan_.packing ? plan_.packing->reach : 0; }
 
-    /// The strip comes after the turned loads, so it takes their room.
     void declare_local_memory() {
-        const uint32_t words = std::max(strip_planes_ * tile_width * plan_.tile_height(),
-                                        turned_.empty() ? 0 : tile_width * (plan_.tile_height() + 1));
-        if (words > 0) out_.line("local uint tile[{}];", words);
+        if (plan_.tile_words() > 0) out_.line("local uint tile[{}];", plan_.tile_words());
         for (const auto& [number, length] : plan_.local_counters) {
             out_.line("local uint local_counters{}[{}];", number, length);
-            out_.line("for (uint n = item; n < {}; n += {}) local_counters{}[n] = 0;", length, group_size, number);
+            out_.line("for (uint n = item; n < {}; n += {}) local_counters{}[n] = 0;", length, plan_.group_size,
+                      number);
         }
         if (!plan_.local_counters.empty()) barrier();
     }
 
     void open_stage(std::string_view stage, const Program& program) {
-        out_.open("");
+        if (plan_.group_size == plan_.tile_items()) out_.open("");
+        else
+            out_.open("for (uint item = get_local_id(0); item < {}; item += {})", plan_.tile_items(), plan_.group_size);
         out_.line("const uint width = {0}_width, height = {0}_height;", stage);
         out_.line(
             "global const uint *columns = {}_words, *rows = columns + {} * width, *uniforms = rows + {} * height;",
@@ -131,7 +128,7 @@ private:
         out_.line("#pragma unroll");
         out_.open("for (uint n = 0; n < {}; ++n)", plan_.item_rows / run);
         out_.line("const uint across = item / {0} + n * {1}, down = item % {0} * {2};", items_down,
-                  group_size / items_down, run);
+                  plan_.group_size / items_down, run);
         declare_clamped("across", "down");
     }
 
@@ -200,7 +197,8 @@ private:
         out_.line("const uint x = get_group_id(0) * {} + item % {};", columns, lanes);
         out_.open("if (x < width && item % {} < {})", lanes, columns);
         out_.line("#pragma unroll");
-        out_.open("for (uint n = 0; n < {}; n += {})", plan_.tile_height() >> packing.halving, group_size / lanes);
+        out_.open("for (uint n = 0; n < {}; n += {})", plan_.tile_height() >> packing.halving,
+                  plan_.tile_items() / lanes);
         out_.line("const uint y = min((top >> {}) + item / {} + n, height - 1);", packing.halving, lanes);
         Statements(*work_.packer.program, plan_, true, out_).print();
         for (int n = 0; n < 3; ++n) out_.close();
@@ -213,7 +211,6 @@ private:
     Statements statements_;
     std::set<Value> straight_;
     std::set<Value> turned_;
-    uint32_t strip_planes_ = 0;
 };
 
 }  // namespace

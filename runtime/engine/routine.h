@@ -63,7 +63,7 @@ private:
     Cache<std::monostate, Interpreter> interpreter_;
     jit::x86::LoadInspector inspector_;
     Cache<KernelKey, jit::x86::Kernel> kernels_;
-    Cache<std::pair<const jit::opencl::Device*, std::string>, void> programs_;  ///< by their source
+    Cache<std::pair<const jit::opencl::Device*, std::string>, jit::opencl::BuiltKernel> programs_;  ///< by their source
 };
 
 /// The arguments of a routine for one frame.

@@ -1,13 +1,14 @@
 """`--backend opencl` against the interpreter, on whichever device is first: in CI, PoCL."""
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import PROGRAM, ROOT, assert_near, codes, floats, load, loads_into_other_programs, noise, python, raw
-from conftest import save, shdc, write
+from conftest import BUILD, PROGRAM, ROOT, assert_near, codes, floats, load, loads_into_other_programs, noise, python
+from conftest import raw, save, shdc, write
 
 OPENCL = "--backend=opencl"
 DEVICES = subprocess.run([PROGRAM, "devices"], capture_output=True, text=True).stdout
@@ -185,12 +186,99 @@ def test_a_device_that_fails_is_an_error(monkeypatch, name, value, size, message
     assert not Path("a.raw").exists()
 
 
+LARGE_ARRAY = "float t[60000]; [loop] for (int n = 0; n < 60000; ++n) t[n] = n; t[xy.x * 800]"
+
+
+@needs_pocl
+def test_large_arrays_make_smaller_groups():
+    assert (floats("-e", LARGE_ARRAY, "--size=70x2", OPENCL, width=70)[..., 0] == 800 * np.arange(70)).all()
+
+
 @needs_pocl
 def test_arrays_that_would_overflow_the_drivers_stack_are_refused():
-    code = "float t[60000]; [loop] for (int n = 0; n < 60000; ++n) t[n] = n; t[xy.x]"
-    assert (
-        "local arrays pass the limit" in shdc("run", "-e", code, "--size=4x4", "-o", "a.raw", OPENCL, status=1).stderr
-    )
+    command = ["prlimit", "--stack=409600", PROGRAM, "run", "-e", LARGE_ARRAY, "--size=4x4", "-o", "a.raw", OPENCL]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 1 and "local arrays pass the limit of 51200" in done.stderr
+
+
+def groups_of_each_kind_of_kernel():
+    """Checks kernels that count, turn and pack, and that loop. Returns the sizes of group that the layer saw."""
+    groups = set()
+    for layout, *arguments in [
+        ("yuv420p", "histeq", "--chroma=linear"),
+        ("gray", "transpose", "-p", "mode=cw"),
+        ("rgba", "transpose", "--out-format=v210"),
+        ("rgba", "-e", "[loop] for (int n = 0; n < xy.x % 5; ++n) pixel *= 0.9; pixel"),
+    ]:
+        data = noise(HEIGHT, 152, 4).astype(np.uint8).tobytes()
+        frame = raw(data, "rgba", f"152x{HEIGHT}", "identity", "--out-format", layout)
+        command = "run", *arguments, "--precise", "-i", "-", f"--in-format={layout}", f"--in-size=152x{HEIGHT}", "-o-"
+        done = shdc(*command, OPENCL, stdin=frame)
+        assert done.stdout == shdc(*command, "--backend=interp", stdin=frame).stdout, arguments
+        groups.update(map(int, re.findall(r"^group of (\d+)", done.stderr, re.MULTILINE)))
+    return groups
+
+
+@needs_pocl
+@pytest.mark.parametrize("items", [1, 7, 48, 100, 128])
+def test_any_limit_on_groups_gives_the_same_pixels(monkeypatch, items):
+    monkeypatch.setenv("POCL_MAX_WORK_GROUP_SIZE", str(items))
+    groups_of_each_kind_of_kernel()
+
+
+@pytest.fixture
+def layer(monkeypatch):
+    """Sets the variables of tests/opencl/layer.cpp."""
+    path = BUILD / "lib/libshd_opencl_layer.so"
+    monkeypatch.setenv("OPENCL_LAYERS", str(path))
+    if "group of" not in shdc("run", "-e", "uv.x", "--size=4x4", "-o", "a.raw", OPENCL).stderr:
+        pytest.skip(f"OpenCL's loader does not load {path}")
+    return lambda **values: [monkeypatch.setenv("LAYER_" + name, str(value)) for name, value in values.items()]
+
+
+@needs_pocl
+@pytest.mark.parametrize(
+    "limits, groups",
+    [
+        ({}, {256}),
+        ({"ROW_ITEMS": 128}, {128}),
+        ({"KERNEL_ITEMS": 192}, {128}),
+        ({"KERNEL_ITEMS": 48}, {48}),
+        ({"LOCAL_BYTES": 16384}, {128, 256}),
+        ({"LOCAL_BYTES": 6144}, {64, 256}),
+        ({"LOCAL_BYTES": 24576, "ADDED_BYTES": 4}, {128, 256}),
+    ],
+    ids=str,
+)
+def test_groups_shrink_only_as_far_as_the_device_and_the_kernel_need(layer, limits, groups):
+    layer(**limits)
+    assert groups_of_each_kind_of_kernel() == groups
+
+
+@needs_pocl
+def test_only_a_packer_cannot_do_without_local_memory(layer, picture):
+    layer(LOCAL_BYTES=0)
+    command = "run", "histeq", "transpose", "--precise", "-i", "in.png", "-o", "-"
+    assert shdc(*command, "--out-format=rgba", OPENCL).stdout == shdc(*command, "--out-format=rgba").stdout
+    assert "work-groups have too little memory" in shdc(*command, "--out-format=nv12", OPENCL, status=1).stderr
+
+
+@needs_pocl
+@pytest.mark.parametrize("fault", ["platform", "device", "old", "unavailable", "no-compiler"])
+def test_a_faulty_platform_or_device_hides_no_other(layer, picture, fault):
+    layer(FAULT=fault)
+    assert shdc("devices").stdout.decode() == DEVICES
+    shdc("run", "identity", "-i", "in.png", "-o", "out.png", OPENCL)
+    assert (load("out.png") == picture).all()
+
+
+@needs_pocl
+@pytest.mark.parametrize("fault, cause", [("platform", "OpenCL error -6"), ("device", "OpenCL error -33")])
+def test_the_fault_is_named_if_no_device_is_left(layer, monkeypatch, fault, cause):
+    layer(FAULT=fault)
+    monkeypatch.setenv("POCL_DEVICES", "none")
+    complaint = shdc("devices", status=1).stderr
+    assert "no device" in complaint and cause in complaint
 
 
 @pytest.mark.parametrize("lack", ["driver", "library"])

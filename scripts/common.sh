@@ -4,12 +4,22 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034
-build_packages=(g++ cmake make pkg-config libasmjit-dev libfmt-dev libtbb-dev libcli11-dev libstb-dev
-    nlohmann-json3-dev libdeflate-dev libexif-dev libavformat-dev libavcodec-dev libswscale-dev libswresample-dev
+build_packages=(g++ cmake make pkg-config libasmjit-dev libfmt-dev libtbb-dev opencl-c-headers libcli11-dev libstb-dev
+    nlohmann-json3-dev libdeflate-dev libexiv2-dev liblcms2-dev libvips-dev libtiff-dev libwebp-dev libcgif-dev
+    libimagequant-dev libavif-dev libopenexr-dev libavformat-dev libavcodec-dev libavfilter-dev libswscale-dev
     frei0r-plugins-dev libcpp-httplib-dev libjs-codemirror)
 
 # shellcheck disable=SC2034
-peer_packages=(libhalide14-0-dev libyuv-dev libopencv-imgproc-dev libavfilter-dev libosmesa6-dev ocl-icd-opencl-dev)
+peer_packages=(libhalide14-0-dev libyuv-dev libopencv-imgproc-dev libosmesa6-dev ocl-icd-opencl-dev)
+
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+
+# Ends a test that cannot run here.
+skip() {
+    echo "skipped: $1" >&2
+    exit 0
+}
 
 # Installs those of the named Debian packages that are missing.
 need() {
@@ -17,13 +27,12 @@ need() {
         echo "There is no apt here. If the build fails, install what Debian calls: $*" >&2
         return
     fi
-    local installed package missing=() as_root=()
+    local installed package missing=()
     installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
     for package; do
         grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
-    ((EUID == 0)) || as_root=(sudo)
     echo "Installing ${missing[*]}" >&2
     "${as_root[@]}" apt-get update -qq >&2 </dev/null
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \

@@ -80,18 +80,54 @@ Term integer_power(Term base, uint32_t exponent) {
     return exponent % 2 == 0 ? half * half : half * half * base;
 }
 
+/// The same products as `integer_power`, for an exponent of `bits` bits that is known only at run time.
+Term integer_power(Term base, Term exponent, int bits) {
+    const auto has_bit = [&](int n) { return !equal(exponent & (1 << n), 0); };
+    Term product = select(has_bit(bits - 1), base, 1.0F);
+    for (int n = bits - 2; n >= 0; --n) {
+        const Term square = product * product;
+        const Term with_base = square * base;
+        product = select(has_bit(n), with_base, square);
+    }
+    return product;
+}
+
+Term power_by_logarithm(Term base, Term exponent) {
+    // The logarithm of 1 times an infinite exponent must be 0. NaN passes.
+    constexpr float largest = std::numeric_limits<float>::max();
+    const Term finite = lesser(largest, greater(-largest, exponent));
+    return exp2(log2_from_zero(base) * finite);
+}
+
+/// Each choice here depends on the exponent alone, so where that is a parameter, only one arm reaches the kernel.
+Term any_power(Term base, Term exponent) {
+    const Term is_whole = equal(trunc(exponent), exponent);
+    const Term whole = select(is_whole, round_to_int(exponent), 0);  // what overflows is even, and converts so
+    const Term magnitude = power_by_logarithm(select(is_whole, abs(base), base), exponent);
+    const Term is_even = equal(whole & 1, 0);
+    const Term general = select(is_even, magnitude, flip_sign(magnitude, base));
+
+    // 3^16 has more bits than a float. So from there on only powers of two are exact, and the logarithm gives those.
+    constexpr int exact_bits = 4;
+    const Term is_small = is_whole & (abs(exponent) < float{1 << exact_bits});
+    const Term count = select(is_small, whole, 0);
+    const Term product = integer_power(base, abs(count), exact_bits);
+    const Term inverse = 1.0F / product;
+    return select(is_small, select(count < 0, inverse, product), general);
+}
+
 Term uniform_power(Term base, Term exponent) {
     const auto bits = exponent.constant();
-    const float power = bits ? std::bit_cast<float>(*bits) : not_a_number;
+    if (!bits) return any_power(base, exponent);
+    const auto power = std::bit_cast<float>(*bits);
     if (power == 0) return {*base.builder(), base.builder()->constant(1.0F)};
     if (power == 0.5F) return sqrt(greater(0.0F, base));
-    if (power == std::trunc(power) && std::fabs(power) < 0x1p31F) {
-        const Term product = integer_power(base, static_cast<uint32_t>(std::fabs(power)));
-        return power > 0 ? product : 1.0F / product;
-    }
-    // Any logarithm times an exponent of 0 must be 0, an infinite one too.
-    const Term logarithm = log2_from_zero(base);
-    return exp2(select(equal(exponent, 0.0F), 0.0F, logarithm) * exponent);
+    if (power != std::trunc(power)) return power_by_logarithm(base, exponent);
+    // The error of a product grows with the exponent, and past this the logarithm does better.
+    constexpr float longest_product = 256;
+    if (std::fabs(power) > longest_product) return any_power(base, exponent);
+    const Term product = integer_power(base, static_cast<uint32_t>(std::fabs(power)));
+    return power > 0 ? product : 1.0F / product;
 }
 
 Term ignoring_nan(Term (*choose)(Term, Term), Term a, Term b) {

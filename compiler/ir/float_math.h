@@ -24,7 +24,7 @@ Term tanh(Term x);
 Term exp2(Term x);
 Term exp(Term x);
 Term log2(Term x);
-/// A negative base counts as 0, unless the exponent is a constant integer.
+/// A negative base counts as 0, unless the exponent is whole.
 Term pow(Term base, Term exponent);
 
 /// The bits of a 16-bit float, in the low half of an integer.

@@ -59,8 +59,11 @@ is(floor((z + 21) / 7), 3);
 float nan = sqrt(z - 1);
 is(float4(min(nan, 2), min(2, nan), max(nan, 2), saturate(nan)), float4(2, 2, 2, 0));
 is(bool3(isnan(nan), isinf(1 / z), isfinite(nan)), bool3(true, true, false));
-=== pow takes a negative base as 0 unless the exponent is a constant integer
-is(float4(pow(z - 2, 3), pow(z - 2, 2), pow(z - 2, 1.5), pow(z - 2, z + 2)), float4(-8, 4, 0, 0));
+=== pow takes a negative base as 0 unless the exponent is whole
+is(float4(pow(z - 2, 3), pow(z - 2, 2), pow(z - 2, 1.5), pow(z - 2, z + 1.5)), float4(-8, 4, 0, 0));
+is(pow(z - 0.5, z + float4(2, 3, -1, 21)), float4(0.25, -0.125, -2, -1.0 / 2097152));
+is(pow(z + float4(10, 3, -7, -1), z + float4(7, 15, 5, 1e20)), float4(1e7, 14348907, -16807, 1));
+is(pow(z - 1, float4(1001, 1002, 3e9, -1001)), float4(-1, 1, 1, -1));
 is(float2(pow(z, z), pow(z + 2, -2)), float2(1, 0.25));
 === interpolation
 is(lerp(2, 6, z + 0.25), 3);

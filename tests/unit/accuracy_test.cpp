@@ -85,6 +85,33 @@ TEST_CASE("transcendental functions give the limits at the ends of their ranges"
     }
 }
 
+TEST_CASE("pow gives C's result for a whole exponent, however that arrives") {
+    const std::vector<float> bases{-INFINITY, -10, -3, -2, -1.01F, -1, -0.5F, -0.0F, 0, 0.3F, 1, 7, INFINITY, NAN};
+    for (const float exponent : {-1001.0F, -16.0F, -3.0F, -1.0F, 0.0F, 1.0F, 2.0F, 7.0F, 15.0F, 17.0F, 300.0F, 4e9F}) {
+        const Picture input(static_cast<int>(bases.size()), 1, [&](int x, int) { return Pixel{bases[x], exponent}; });
+        const std::string source = fmt::format(R"(sampler s; float given = {0:.1f};
+            float4 main(float2 uv : TEXCOORD) : COLOR {{
+                float2 c = tex2D(s, uv).rg;
+                return float4(pow(c.x, {0:.1f}), pow(c.x, given), pow(c.x, c.y), 1);
+            }})",
+                                               exponent);
+        for (const Way way : every_way()) {
+            Picture output = input;
+            render(source, way, input.view(), output.view());
+            for (size_t n = 0; n < bases.size() * 3; ++n) {
+                const double exact = std::pow(double{bases[n / 3]}, double{exponent});
+                const auto wanted = static_cast<float>(exact);
+                const float got = output.pixels[n / 3][n % 3];
+                INFO("pow(" << bases[n / 3] << ", " << exponent << ") in form " << n % 3 << ", " << way.name());
+                if (std::isnan(wanted)) CHECK(std::isnan(got));
+                else if (wanted == exact || !std::isnormal(wanted))
+                    CHECK(std::pair(got, std::signbit(got)) == std::pair(wanted, std::signbit(wanted)));
+                else CHECK(got == Approx(exact).epsilon(4e-6));
+            }
+        }
+    }
+}
+
 TEST_CASE("each inexact rewrite costs at most a rounding or two") {
     constexpr double rounding = 0x1p-24;
     check_bounds({{"x * y + 3", EXACT(x * y + 3), 0, 0.5, 0, 3 * rounding},                        // fused

@@ -8,7 +8,7 @@ sampler blurred_columns = sampler_state { Texture = <columns>; };
 float sigma < string label = "Standard deviation in pixels"; float min = 0; float max = 50; > = 2;
 
 float4 Blur(float2 uv : TEXCOORD0, uniform sampler from, uniform float2 direction, uniform bool is_first) : COLOR {
-    int radius = ceil(3 * sigma);
+    int radius = ceil(3 * max(sigma, 0));
     float4 sum = 0;
     float total = 0;
     for (int n = -radius; n <= radius; ++n) {

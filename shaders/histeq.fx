@@ -15,8 +15,11 @@ Texture2D curve < float2 size = float2(bins, 1); >;
 
 float bin_of(float luma) { return round(luma * largest) / codes_per_bin; }
 
-// 1. Count the pixels of each brightness.
-void Count(float4 position : SV_Position) { InterlockedAdd(counts[bin_of(picture[position.xy].x)], 1); }
+// 1. Count the pixels of each brightness that can be seen.
+void Count(float4 position : SV_Position) {
+    float4 pixel = picture[position.xy];
+    InterlockedAdd(counts[bin_of(pixel.x)], pixel.a > 0);
+}
 
 // 2. A running sum gives the share of the pixels that are no brighter, which is the new brightness. The
 //    darkest ones do not count, so that they become black.
@@ -33,7 +36,7 @@ float4 Sum(float4 position : SV_Position) : COLOR {
 
     // A target keeps its pixels from frame to frame, and starts with an alpha of 0.
     float4 before = curve[int2(bin, 0)];
-    return float4(lerp(code, before.r, smoothing * before.a), 0, 0, 1);
+    return float4(lerp(code, before.r, saturate(smoothing) * before.a), 0, 0, 1);
 }
 
 // 3. Look each pixel up.

@@ -10,6 +10,6 @@ float3 out_white < string label = "The brightest output"; float min = 0; float m
 
 float3 main(float2 uv : TEXCOORD0) : COLOR {
     float3 level = saturate((tex2D(src, uv).rgb - black) / (white - black));
-    if (any(gamma != 1)) level = pow(level, 1 / gamma);
+    if (any(gamma != 1)) level = pow(level, 1 / (gamma > 0 ? gamma : 0.1));
     return lerp(out_black, out_white, level);
 }

@@ -12,7 +12,7 @@ SamplerState smooth;
 float4 main(float2 uv : TEXCOORD0, float4 pixel : SV_Position) : COLOR {
     // Outside a texture, [] gives transparent black.
     float4 front = top[(int2)pixel.xy - position];
-    front.a *= opacity;
+    front.a *= saturate(opacity);
     float4 back = picture.Sample(smooth, uv);
     return front.a > 0 ? over(front, back) : back;
 }

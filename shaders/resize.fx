@@ -41,11 +41,12 @@ float4 Scale(float2 uv : TEXCOORD0, uniform sampler from, uniform int axis) : CO
 }
 
 static const float2 asked = float2(width, height);
-static const float2 scales = asked / shd_input_size.xy;
+static const float2 ratios = asked / shd_input_size.xy;
 
 technique {
     pass down < string target = "columns"; > { PixelShader = compile ps_3_0 Scale(src, 1); }
-    pass across < float2 size = asked > 0 ? asked : shd_input_size.xy * (any(asked > 0) ? scales.yx : 1); > {
-        PixelShader = compile ps_3_0 Scale(scaled_columns, 0);
-    }
+    pass across <
+        float2 size = asked > 0 ? asked : shd_input_size.xy * (any(asked > 0) ? ratios.yx : 1);
+        bool scales = true;
+    > { PixelShader = compile ps_3_0 Scale(scaled_columns, 0); }
 }

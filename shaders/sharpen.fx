@@ -4,11 +4,20 @@ sampler src;
 
 float amount < string label = "Amount"; float min = 0; float max = 4; > = 0.5;
 
-// shd_size.zw is the size of a pixel.
-float3 neighbour(float2 uv, float right, float down) { return tex2D(src, uv + float2(right, down) * shd_size.zw).rgb; }
+static const float2 ways[] = {-1, 0, 1, 0, 0, -1, 0, 1};
 
 float3 main(float2 uv : TEXCOORD0) : COLOR {
-    float3 centre = tex2D(src, uv).rgb;
-    float3 around = neighbour(uv, -1, 0) + neighbour(uv, 1, 0) + neighbour(uv, 0, -1) + neighbour(uv, 0, 1);
-    return centre + amount * (4 * centre - around);
+    float4 centre = tex2D(src, uv);
+    float3 around = 0;
+    float total = 0;
+    for (int n = 0; n < 4; ++n) {
+        // shd_size.zw is the size of a pixel.
+        float4 pixel = tex2D(src, uv + ways[n] * shd_size.zw);
+        // A neighbour that shows less than the centre counts that much less, so hidden colour stays hidden.
+        float shown = max(pixel.a, 0);
+        float weight = shown < centre.a ? shown * rcp(centre.a) : 1;
+        around += weight * pixel.rgb;
+        total += weight;
+    }
+    return centre.rgb + amount * (total * centre.rgb - around);
 }

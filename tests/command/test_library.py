@@ -135,8 +135,71 @@ def test_levels(picture):
 
 
 def test_sharpen(picture):
+    picture[..., 3] = 99
+    save("in.png", picture)
     around = sum(shifted(picture, x, y) for x, y in [(1, 0), (-1, 0), (0, 1), (0, -1)])
     assert_near(run("sharpen", "amount=0.3")[..., :3], np.clip(picture + 0.3 * (4 * picture - around), 0, 255)[..., :3])
+
+
+def test_sharpen_counts_a_fainter_neighbour_less():
+    save("in.png", np.array([[(40, 40, 40, 50), (100, 100, 100, 200), (120, 120, 120, 255)]]))
+    assert run("sharpen", "amount=1")[0, 1].tolist() == [100 + 60 // 4 - 20] * 3 + [200]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["sharpen"],
+        ["histeq"],
+        ["gaussian_blur"],
+        ["resize", "-pwidth=50"],
+        ["overlay", "-t", "top=in.png", "-pposition=3,1"],
+        ["colorkey", "-t", "background=small.png"],
+        ["chromakey", "-t", "background=small.png"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_hidden_colour_never_shows(picture, command):
+    picture[..., 3] *= noise(11, 37, top=2)
+    results = []
+    for hidden in [(255, 0, 0), (0, 40, 255)]:
+        picture[picture[..., 3] == 0, :3] = hidden
+        save("in.png", picture)
+        save("small.png", picture[:4, :9])
+        got = run(command[0], options=command[1:])
+        results.append(got * (got[..., 3:] > 0))
+    assert results[0].any() and (results[0] == results[1]).all()
+
+
+def test_a_background_is_scaled_bilinearly():
+    save("in.png", np.full((12, 20, 3), [0, 255, 0]))
+    back = noise(3, 5)
+    wanted = Image.fromarray(back.astype(np.float32)).resize((20, 12), Image.BILINEAR)
+    assert_near(run("colorkey", options=["-t", "background=" + save("back.png", back)])[..., 0], np.asarray(wanted))
+
+
+@pytest.mark.parametrize(
+    "name, parameter, outside, nearest",
+    [
+        ("gaussian_blur", "sigma", -1, 0),
+        ("levels", "gamma", 0, 0.1),
+        ("levels", "gamma", -2, 0.1),
+        ("overlay", "opacity", 3, 1),
+        ("overlay", "opacity", -1, 0),
+        ("colorkey", "despill", 4, 1),
+        ("colorkey", "blend", -1, 0),
+        ("histeq", "smoothing", 5, 1),
+        ("histeq", "smoothing", -1, 0),
+        ("resize", "width", -5, 0),
+        ("rgb_to_yuv", "bits", 0, 8),
+        ("yuv_to_rgb", "bits", 32, 16),
+    ],
+)
+def test_a_value_with_no_meaning_acts_as_the_nearest_that_has_one(name, parameter, outside, nearest):
+    frames = planar(noise(8, 8, 4), noise(8, 8, 4, seed=2) // 2)
+    more = ["-t", "top=" + save("top.png", noise(8, 8, 4, seed=3))] if name == "overlay" else []
+    got, wanted = [raw(frames, "rgba", "8x8", name, f"-p{parameter}={value}", *more) for value in [outside, nearest]]
+    assert got == wanted
 
 
 @pytest.mark.parametrize("sigma", [0, 0.7, 4, 50])

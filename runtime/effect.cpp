@@ -20,7 +20,12 @@ using Role = Texture::Role;
 syntax::IncludeHandler include_handler(const CompileOptions& options) {
     return [&options](std::string_view name, std::string_view includer) -> std::optional<syntax::IncludedFile> {
         std::optional<Source> found;
-        if (options.include) found = call_host("#include", [&] { return options.include(name, includer); });
+        try {
+            if (options.include) found = call_host("#include", [&] { return options.include(name, includer); });
+        } catch (const Error& error) {
+            if (error.cause != Error::Cause::Shader) throw;
+            throw syntax::RefusedInclude{error.message};
+        }
         if (!found) found = library_header(name);
         if (!found) return std::nullopt;
         return syntax::IncludedFile{std::move(found->name), std::move(found->text)};
@@ -109,6 +114,7 @@ Effect::Effect(std::string_view source, const CompileOptions& options, passes::L
         if (module.uses_precise) level = std::min(level, passes::Level::Precise);
         contract = negotiate(*host, {module, front_end.sources(), diagnostics});
         reflection.space = contract.space = options.space.value_or(contract.space);
+        contract.needs_input = !options.is_snippet;
         find_input();
         plan_textures(diagnostics);
         if (function == nullptr) plan_passes(diagnostics);
@@ -123,13 +129,20 @@ Effect::Effect(std::string_view source, const CompileOptions& options, passes::L
     reflect();
 }
 
+uint32_t Effect::add_texture(std::string name, Contract::Texture use) {
+    contract.textures.push_back(std::move(use));
+    semantics::Texture& texture = module.textures.emplace_back();
+    texture.name = std::move(name);
+    texture.size_offset = static_cast<uint32_t>(module.words.size());
+    module.words.resize(module.words.size() + 4);
+    return static_cast<uint32_t>(module.textures.size() - 1);
+}
+
 /// Even a shader that reads no picture can keep the input's alpha.
 void Effect::find_input() {
     while (input < contract.textures.size() && contract.textures[input].role != Role::Input) ++input;
-    if (input < contract.textures.size()) return;
-    contract.textures.push_back({Role::Input});
-    module.textures.emplace_back().size_offset = static_cast<uint32_t>(module.words.size());
-    module.words.resize(module.words.size() + 4);
+    if (input == contract.textures.size()) add_texture("", {Role::Input});
+    if (contract.hands_on_alpha) alpha_source = add_texture("shd_alpha", {Role::Extra, true});
 }
 
 void Effect::plan_textures(syntax::Diagnostics& diagnostics) {
@@ -220,6 +233,7 @@ Effect::Pass Effect::plan_pass(uint32_t number, ir::Program scalar, syntax::Diag
 }
 
 void Effect::reflect() {
+    reflection.scales = contract.scales;
     for (size_t n = 0; n < contract.uniforms.size(); ++n) {
         if (contract.uniforms[n].supplier) continue;
         reflection.parameters.push_back(contract.uniforms[n].description);
@@ -227,7 +241,7 @@ void Effect::reflect() {
     }
     std::set<uint32_t> used;
     for (const Pass& pass : passes) {
-        used.insert(pass.reads.begin(), pass.reads.end());
+        for (const uint32_t n : pass.reads) used.insert(contract.textures[n].cut ? contract.textures[n].cut->from : n);
         used.insert(pass.counts.begin(), pass.counts.end());
         if (pass.kind == Pass::DrawsTexture) used.insert(pass.target);
         if (pass.kind == Pass::DrawsOutput)

@@ -47,11 +47,14 @@ public:
     std::optional<Formula> orientation;
     std::optional<Formula> keeps_siting;
     uint32_t input = 0;  ///< a texture, which is added if the source has none
+    /// With `hands_on_alpha`, the texture `shd_alpha`: once set, it has the alpha that is kept, and the input has not.
+    std::optional<uint32_t> alpha_source;
     Reflection reflection;
     std::vector<size_t> uniform_of_parameter;
     Signature signature;  ///< of a function
 
 private:
+    uint32_t add_texture(std::string name, Contract::Texture use);
     void find_input();
     void plan_textures(syntax::Diagnostics& diagnostics);
     void plan_function(const semantics::Signature& function, syntax::Diagnostics& diagnostics);

@@ -71,10 +71,11 @@ void Instance::set_texture(std::string_view name, const ImageView& picture) {
     const semantics::Module& module = effect_->module;
     std::vector<std::string_view> known;
     const auto tries = [&](std::string_view own_name, uint32_t texture) {
-        const Role role = effect_->contract.textures[texture].role;
-        if ((role != Role::Extra && role != Role::Input) || own_name.empty()) return false;
+        const Contract::Texture& use = effect_->contract.textures[texture];
+        if ((use.role != Role::Extra && use.role != Role::Input) || use.cut || own_name.empty()) return false;
         if (own_name == name) give_picture(texture, picture);
-        else if (std::find(known.begin(), known.end(), own_name) == known.end()) known.push_back(own_name);
+        else if (texture != effect_->alpha_source && std::find(known.begin(), known.end(), own_name) == known.end())
+            known.push_back(own_name);
         return own_name == name;
     };
     check_view(picture, name);

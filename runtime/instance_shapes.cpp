@@ -1,4 +1,5 @@
 // The part of `Instance` that works out the size and format of everything.
+#include <bit>
 #include <cmath>
 
 #include "fault.h"
@@ -102,6 +103,10 @@ void Instance::begin_frame(const Shape& output) {
         const auto remembered = [](const Surface& earlier) {
             return earlier.is_empty() ? std::nullopt : std::optional<ImageView>(earlier.view());
         };
+        if (const auto& cut = use.cut) {
+            const bool is_due = std::bit_cast<float>(words_[cut->word]) >= 0.5F && textures_[cut->to].picture;
+            set_picture(n, textures_[is_due ? cut->to : cut->from].picture);
+        }
         if (use.role == Role::PreviousOutput) set_picture(n, remembered(earlier_output_));
         if (use.role == Role::PreviousInput)
             set_picture(n, earlier_inputs_[0].is_empty() ? input() : remembered(earlier_inputs_[use.age - 1]));

@@ -6,6 +6,8 @@ namespace shd {
 
 using Role = Texture::Role;
 
+constexpr Reading opaque_black{.alpha_if_unset = 1};
+
 void Instance::choose_spaces(const Shape& output, const RunOptions& options) {
     const Contract& contract = effect_->contract;
     Shape model = input() ? input()->shape : output;
@@ -44,14 +46,17 @@ Reading Instance::reading_of(uint32_t texture, const RunOptions& options) const 
     const std::string& name = effect_->module.textures[texture].name;
     if (!picture && use.role == Role::Extra && !use.is_optional)
         reject("the shader reads the texture '{}', which has not been set", name);
-    if (!picture && (use.role == Role::Input || use.role == Role::PreviousInput))
-        reject("the shader reads '{}', but there is no input", name);
+    if (!picture && (use.role == Role::Input || use.role == Role::PreviousInput)) {
+        if (contract.needs_input) reject("the shader filters a picture, but there is no input");
+        return opaque_black;
+    }
     if (!picture) return {};
     if (use.is_words) return {true, {words, {false, 32}}};
 
     const bool is_outside = use.role != Role::Target;
     Reading reading{true, layout_of(picture->shape, is_outside, options), is_outside && contract.clamps_input,
                     is_outside && contract.is_premultiplied};
+    reading.clamps_alpha = reading.clamps && !contract.hands_on_alpha;
     if (use.role == Role::Extra && !options.chroma && (!input() || picture->shape != input()->shape))
         reading.layout.filters_chroma = true;
     for (size_t n = 0; n < 2 && picture->shape.format == Format::Sand128; ++n)
@@ -62,29 +67,29 @@ Reading Instance::reading_of(uint32_t texture, const RunOptions& options) const 
 void Instance::choose_variant(const Effect::Pass& pass, const Shape& target, const RunOptions& options) {
     const Contract& contract = effect_->contract;
     const bool draws_output = pass.kind == Effect::Pass::DrawsOutput;
-    variant_.input = effect_->input;
     variant_.stores_colour = pass.kind != Effect::Pass::MapsArrays;
-    variant_.target = {layout_of(target, draws_output, options)};
-    if (draws_output) {
-        const Alpha alpha = options.alpha != Alpha::Auto         ? options.alpha
-                            : effect_->reflection.computes_alpha ? Alpha::Shader
-                                                                 : Alpha::Source;
-        const bool has_source = input() && !contract.textures[effect_->input].is_words;
-        if (alpha != Alpha::Shader)
-            variant_.target.alpha = alpha == Alpha::Source && has_source ? Writing::OfInput : Writing::Opaque;
-        // With no input to take it from, the alpha that nobody asked about is what HLSL says.
-        if (options.alpha == Alpha::Auto && !input() && !contract.ignores_alpha)
-            variant_.target.alpha = Writing::Computed;
-        variant_.target.is_premultiplied = contract.is_premultiplied;
-    }
-
     variant_.textures.assign(textures_.size(), {});
     for (const uint32_t n : pass.reads) variant_.textures[n] = reading_of(n, options);
-    if (variant_.target.alpha == Writing::OfInput)
-        variant_.textures[effect_->input] = reading_of(effect_->input, options);
+
+    Writing& writing = variant_.target = {layout_of(target, draws_output, options)};
+    writing.encodes_srgb = contract.passes[pass.number].encodes_srgb.is_on_with(words_);
+    writing.is_premultiplied = draws_output && contract.is_premultiplied;
+    const Alpha usual = effect_->reflection.computes_alpha ? Alpha::Shader : Alpha::Source;
+    const Alpha alpha = !draws_output ? Alpha::Shader : options.alpha == Alpha::Auto ? usual : options.alpha;
+    if (alpha == Alpha::Opaque) writing.alpha = Writing::Opaque;
+    if (alpha == Alpha::Source) {
+        const std::optional<uint32_t>& other = effect_->alpha_source;
+        const uint32_t source = other && textures_[*other].picture ? *other : effect_->input;
+        writing.alpha = Writing::Kept;
+        writing.alpha_texture = source;
+        writing.alpha_reading = textures_[source].picture && !contract.textures[source].is_words
+                                    ? reading_of(source, options)
+                                    : opaque_black;
+    }
 
     variant_.samplers = contract.samplers;
     for (SamplerState& sampler : variant_.samplers) {
+        sampler.decodes_srgb = {sampler.decodes_srgb.is_on_with(words_)};
         if (options.filter) sampler.filter = static_cast<semantics::Filter>(*options.filter);
         if (options.address) sampler.address.fill(static_cast<semantics::Address>(*options.address));
     }

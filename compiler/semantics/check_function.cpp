@@ -166,8 +166,14 @@ void Checker::check_passes(const ast::Unit& unit, Location end) {
     for (const ast::Pass& pass : technique->passes) {
         if (pass.pixel_shader == nullptr)
             diagnostics_.fail(pass.token.location, "a pass without a pixel shader is not supported");
+        Switch encodes_srgb;
         for (const ast::State& state : pass.states) {
             const std::string name = syntax::to_lower(state.name.text);
+            if (name == "srgbwriteenable") encodes_srgb = check_switch(state);
+            if (name == "srgbtexture" && check_switch(state) != Switch{})
+                diagnostics_.fail(state.name.location,
+                                  "setting {} in a pass is not supported; put it in the sampler's state",
+                                  state.name.text);
             if (name == "alphablendenable" && syntax::equal_ignoring_case(state.value[0].text, "true"))
                 diagnostics_.fail(state.name.location,
                                   "blending is not supported; read the earlier target in the shader");
@@ -182,6 +188,7 @@ void Checker::check_passes(const ast::Unit& unit, Location end) {
         tree_.passes.push_back({vertex, check_entry(pass.pixel_shader->token, pass.pixel_shader->operands)});
         module_.passes.push_back(
             {std::string(pass.name), pass.token.location, check_annotations(pass.annotations), {}});
+        module_.passes.back().encodes_srgb = encodes_srgb;
     }
 }
 

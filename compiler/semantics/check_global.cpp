@@ -90,7 +90,7 @@ void Checker::lay_out(Variable& variable, const Type& type, const Global& global
     const auto part = [&](const Type& part_type, const std::string& suffix) {
         Global named = global;
         named.name += suffix;
-        named.binding.clear();
+        if (suffix != "[0]") named.binding.clear();  // an array starts in its register
         lay_out(variable, part_type, named, declarator);
     };
 
@@ -160,9 +160,27 @@ void Checker::apply_state(Sampler& sampler, const ast::State& state) {
             required(parse_address(word), "Clamp, Wrap, Mirror, MirrorOnce or Border");
     } else if (name == "bordercolor") {
         sampler.border = required(parse_colour(state.value), "0xAARRGGBB or four numbers");
+    } else if (name == "srgbtexture") {
+        sampler.decodes_srgb = check_switch(state);
     } else if (name != "addressw" && !name.starts_with("mip") && !name.starts_with("max") && name != "minlod") {
         diagnostics_.warn(state.name.location, "the sampler state '{}' is ignored", state.name.text);
     }
+}
+
+Switch Checker::check_switch(const ast::State& state) {
+    const Token& value = unwrapped(state.value);
+    const std::string word = syntax::to_lower(value.text);
+    const bool is_one_word =
+        state.value.size() == 1 || (state.value.size() == 3 && (state.value[0].is("<") || state.value[0].is("(")));
+    if (is_one_word && (word == "true" || word == "1")) return {true};
+    if (is_one_word && (word == "false" || word == "0")) return {false};
+    if (const Node* node = is_one_word && value.kind == Token::Name ? check_name(value) : nullptr;
+        node != nullptr && node->type->is_single()) {
+        if (const auto words = constant_value(*node, module_, diagnostics_)) return {words->front() != 0};
+        if (node->variable->storage == Variable::Uniform) return {.word = node->variable->words[0]};
+    }
+    diagnostics_.fail(state.value[0].location, "{} is true, false, or the name of a constant or a uniform",
+                      state.name.text);
 }
 
 Annotations Checker::check_annotations(const std::vector<const ast::Declaration*>& declarations) {

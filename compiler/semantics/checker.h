@@ -118,6 +118,7 @@ private:
     uint32_t add_texture(const Global& global, bool is_buffer);
     uint32_t add_sampler(const Global& global, const ast::Declarator& declarator);
     void apply_state(Sampler& sampler, const ast::State& state);
+    Switch check_switch(const ast::State& state);
     Annotations check_annotations(const std::vector<const ast::Declaration*>& declarations);
 
     // check_function.cpp

@@ -57,6 +57,15 @@ struct Texture : Global {
     std::string default_file{};
 };
 
+/// A state that is on or off for good, or as a uniform says.
+struct Switch {
+    bool is_on = false;
+    std::optional<uint32_t> word{};  ///< in `Module::words`
+
+    bool operator==(const Switch&) const = default;
+    bool is_on_with(const std::vector<uint32_t>& words) const { return word ? words[*word] != 0 : is_on; }
+};
+
 enum class Filter : uint8_t { Point, Linear };
 enum class Address : uint8_t { Clamp, Wrap, Mirror, Border, MirrorOnce };
 
@@ -66,6 +75,7 @@ struct Sampler : Global {
     std::optional<Filter> filter;
     std::array<std::optional<Address>, 2> address;
     std::array<float, 4> border{};
+    Switch decodes_srgb;
 };
 
 /// A pass's program stores red, green, blue and alpha to planes 0 to 3 and, if it can discard,
@@ -78,6 +88,7 @@ struct Pass {
     Annotations annotations;
     ir::Program program;
     bool computes_alpha = true;
+    Switch encodes_srgb{};
 };
 
 /// A function as its caller sees it. Uniform parameters are not part of that.

@@ -127,7 +127,12 @@ void Preprocessor::include(std::span<const Token> line, Tokens& out) {
     }
 
     const std::string_view name = quoted.substr(1, quoted.size() - 2);
-    const auto found = include_ ? include_(name, sources_.file(at.file).name) : std::nullopt;
+    std::optional<IncludedFile> found;
+    try {
+        if (include_) found = include_(name, sources_.file(at.file).name);
+    } catch (const RefusedInclude& refusal) {
+        diagnostics_.stop(at, "{}", refusal.message);
+    }
     if (!found) diagnostics_.stop(at, "cannot find the included file '{}'", name);
     diagnostics_.spend(at, steps_to_find_file + found->text.size() / 8);
     if (included_once_.contains(found->name)) return;

@@ -12,7 +12,11 @@ struct IncludedFile {
     std::string text;
 };
 
-/// Finds the file that `includer` asks for as `name`.
+struct RefusedInclude {
+    std::string message;
+};
+
+/// Finds the file that `includer` asks for as `name`, or throws a `RefusedInclude`.
 using IncludeHandler = std::function<std::optional<IncludedFile>(std::string_view name, std::string_view includer)>;
 
 class Preprocessor {

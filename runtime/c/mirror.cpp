@@ -25,7 +25,8 @@ shd_reflection Mirror::of(const Reflection& reflection) {
             list(reflection.parameters),
             list(reflection.textures),
             list(reflection.passes),
-            list(reflection.warnings)};
+            list(reflection.warnings),
+            static_cast<int>(reflection.scales)};
 }
 
 shd_signature Mirror::of(const Signature& signature) {
@@ -50,7 +51,8 @@ shd_parameter Mirror::of(const Parameter& parameter) {
             parameter.step.value_or(NAN),
             list(parameter.choices),
             static_cast<int>(parameter.is_colour),
-            parameter_count_++};
+            parameter_count_++,
+            static_cast<int>(parameter.is_progress)};
 }
 
 shd_texture Mirror::of(const Texture& texture) {

@@ -38,6 +38,13 @@ struct Contract {
         std::optional<semantics::Annotation> scale{};
     };
 
+    /// Shows one picture until a uniform reaches 1/2, and from then on another, if that is set.
+    struct Cut {
+        uint32_t word = 0;
+        uint32_t from = 0;
+        uint32_t to = 0;
+    };
+
     struct Texture {
         shd::Texture::Role role = shd::Texture::Role::Extra;
         bool is_optional = false;
@@ -45,11 +52,13 @@ struct Contract {
         Extent extent{};
         Format format = Format::GbrapF32;
         bool is_words = false;
+        std::optional<Cut> cut{};  ///< what it shows, having no picture of its own
     };
 
     struct Pass {
         std::optional<uint32_t> target{};  ///< a texture, if not the output
         Extent extent{};
+        semantics::Switch encodes_srgb{};
     };
 
     std::vector<Uniform> uniforms;
@@ -61,9 +70,13 @@ struct Contract {
     std::optional<semantics::Annotation> orientation{};
     std::optional<semantics::Annotation> keeps_siting{};
     bool repeats_chroma = false;
+    bool scales = false;
     bool ignores_alpha = false;
+    /// Alpha is a spare channel, in which one shader of a chain leaves any number for the next.
+    bool hands_on_alpha = false;
     bool is_premultiplied = false;
     bool clamps_input = false;
+    bool needs_input = true;  ///< otherwise one that is missing is opaque black
 };
 
 /// A module, while a host writes its contract.
@@ -75,13 +88,14 @@ struct Negotiation {
 
     /// Supplies every uniform of this name.
     void supply(std::string_view name, const Supplier& supplier);
+    const semantics::Uniform* find_uniform(std::string_view name) const;
     std::optional<uint32_t> find_texture(std::string_view name) const;
     /// Like `find_texture`, for a pass's annotation; a name that is no texture's is an error.
     uint32_t target_named(std::string_view name, syntax::Location at);
     /// Makes this the one main input.
     void set_input(uint32_t texture);
-    /// Makes the texture or sampler in one of these registers the main input, if there is one.
-    void set_input_by_register();
+    /// Settles the main input, once every other role is known. One that the host has set stays if the source reads it.
+    void choose_input();
     void set_default_sampler(semantics::Filter filter, semantics::Address address);
 };
 

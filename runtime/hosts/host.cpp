@@ -38,11 +38,12 @@ std::pair<const HostRules*, Evidence> recognise_host(const Clues& clues) {
 
 Contract negotiate(const HostRules& host, Negotiation deal) {
     native_host.bind(deal);
+    if (&host != &native_host) host.bind(deal);
+    deal.choose_input();
     if (&host == &native_host) return std::move(deal.contract);
     // At home these shaders saw 8-bit pictures, and a texture that nobody had set was no error.
     deal.contract.clamps_input = true;
     for (Contract::Texture& texture : deal.contract.textures) texture.is_optional = true;
-    host.bind(deal);
     return std::move(deal.contract);
 }
 

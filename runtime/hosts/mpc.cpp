@@ -48,10 +48,10 @@ void bind(Negotiation& deal) {
         if (word < 6) supplier = constants_from(first_buffer_word + word, std::tuple_size_v<Numbers>);
         word += uniform.size;
     }
-    deal.set_input_by_register();
     // The player sets the sampler, whatever the file says.
     for (SamplerState& sampler : deal.contract.samplers) sampler = {semantics::Filter::Point};
     deal.contract.ignores_alpha = true;
+    deal.contract.hands_on_alpha = true;
 }
 
 }  // namespace

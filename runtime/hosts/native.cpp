@@ -71,23 +71,6 @@ Contract::Texture describe(const semantics::Texture& texture, syntax::Diagnostic
     return use;
 }
 
-/// The first texture that can be meant. A sampler that only holds state has one that cannot.
-void choose_input(Negotiation& deal) {
-    const auto& textures = deal.module.textures;
-    const auto is_samplers_own = [&](uint32_t n) {
-        return std::any_of(
-            deal.module.samplers.begin(), deal.module.samplers.end(),
-            [&](const semantics::Sampler& sampler) { return sampler.owns_texture && sampler.texture == n; });
-    };
-    std::optional<uint32_t> unused;
-    for (uint32_t n = 0; n < textures.size(); ++n) {
-        if (deal.contract.textures[n].role != Texture::Role::Extra || deal.contract.textures[n].is_optional) continue;
-        if (textures[n].is_named || !is_samplers_own(n)) return deal.set_input(n);
-        if (!unused) unused = n;
-    }
-    if (unused) deal.set_input(*unused);
-}
-
 void describe_output(const semantics::Pass& pass, Negotiation& deal) {
     const semantics::Annotations& notes = pass.annotations;
     Contract& contract = deal.contract;
@@ -97,6 +80,7 @@ void describe_output(const semantics::Pass& pass, Negotiation& deal) {
     contract.output_format = format_of(notes, pass.location, deal.diagnostics);
     contract.orientation = copy_of(notes, "orientation");
     contract.keeps_siting = copy_of(notes, "keeps_siting");
+    contract.scales = number_of(notes, "scales").value_or(0) != 0;
 }
 
 void bind(Negotiation& deal) {
@@ -113,12 +97,12 @@ void bind(Negotiation& deal) {
     for (const semantics::Texture& texture : module.textures)
         contract.textures.push_back(describe(texture, deal.diagnostics));
     for (const semantics::Pass& pass : module.passes) {
-        Contract::Pass& plan = contract.passes.emplace_back(Contract::Pass{.extent = extent_of(pass.annotations)});
+        Contract::Pass& plan = contract.passes.emplace_back(
+            Contract::Pass{.extent = extent_of(pass.annotations), .encodes_srgb = pass.encodes_srgb});
         if (const std::string target = text_of(pass.annotations, "target"); !target.empty())
             plan.target = deal.target_named(target, pass.location);
         else if (&pass == &module.passes.back()) describe_output(pass, deal);
     }
-    choose_input(deal);
     deal.set_default_sampler(semantics::Filter::Linear, semantics::Address::Clamp);
 }
 

@@ -42,7 +42,10 @@ std::string_view prepare(const Clues& clues, semantics::Dialect& dialect) {
     dialect.knows_glsl_functions = true;
     dialect.projection = "ViewProj";
     if (dialect.technique.empty() && clues.has({"technique", "Draw"})) dialect.technique = "Draw";
-    return clues.has({"technique"}) ? "" : fragment_prelude;
+    if (clues.has({"technique"})) return "";
+    // A transition that reads only `image` still has two scenes, which need names.
+    static const std::string with_scenes = std::string(fragment_prelude) + "texture2d image_a, image_b;";
+    return clues.has({"transition_time"}) ? with_scenes : fragment_prelude;
 }
 
 /// Looks random, but a frame always gets the same number, so that a run can be repeated.
@@ -82,6 +85,31 @@ void describe(Parameter& parameter, const semantics::Uniform& uniform) {
     if (parameter.is_colour && !uniform.has_initialiser) parameter.default_value.assign(uniform.size, 1);
 }
 
+/// A transition goes from `image_a` to `image_b`. Nothing in the file says that it is one, but a filter is unlikely to
+/// have two of its names.
+void bind_transition(Negotiation& deal) {
+    Contract& contract = deal.contract;
+    const auto from = deal.find_texture("image_a");
+    const auto to = deal.find_texture("image_b");
+    const semantics::Uniform* const time = deal.find_uniform("transition_time");
+    const semantics::Uniform* const converts = deal.find_uniform("convert_linear");
+    const auto is_declared = [&](std::optional<uint32_t> n) { return n && !deal.module.textures[*n].is_predeclared; };
+    const std::array signs{is_declared(from) || is_declared(to), time != nullptr, converts != nullptr};
+    if (std::count(signs.begin(), signs.end(), true) < 2) return;
+
+    // Told so, the shader returns linear light, and OBS draws that to an sRGB target.
+    deal.supply("convert_linear", [](const Moment&) { return Numbers{1}; });
+    for (Contract::Pass& pass : contract.passes)
+        if (converts != nullptr) pass.encodes_srgb = {.word = converts->offset};
+    if (time == nullptr || time->type != "float") return;
+    contract.uniforms[time - deal.module.uniforms.data()].description.is_progress = true;
+    // Without `convert_linear` it may be a filter that fades `image` into a picture of its own.
+    if (const auto image = deal.find_texture("image"); image && from && to && converts != nullptr) {
+        contract.textures[*image].cut = {time->offset, *from, *to};
+        deal.set_input(*from);
+    }
+}
+
 void bind(Negotiation& deal) {
     const semantics::Module& module = deal.module;
     Contract& contract = deal.contract;
@@ -89,9 +117,9 @@ void bind(Negotiation& deal) {
     for (size_t n = 0; n < module.uniforms.size(); ++n) describe(contract.uniforms[n].description, module.uniforms[n]);
     const auto image = deal.find_texture("image");
     if (image) deal.set_input(*image);
-    // A transition goes from image_a to image_b.
     if (const auto from = deal.find_texture("image_a"); from && (!image || !module.textures[*image].is_named))
         deal.set_input(*from);
+    bind_transition(deal);
     if (const auto input = deal.find_texture("previous_image"))
         contract.textures[*input].role = Texture::Role::PreviousInput;
     if (const auto output = deal.find_texture("previous_output"))

@@ -5,10 +5,21 @@
 namespace shd {
 namespace {
 
+/// The C# code picks a register for the step from pixel to pixel. In the shader only its name tells: `ddx_ddy`,
+/// `DdxUvDdyUv` and the like.
+bool names_pixel_step(std::string_view name) {
+    const std::string lower = syntax::to_lower(name);
+    return lower.find("ddy", lower.find("ddx")) != std::string::npos;
+}
+
 Evidence recognise(const Clues& clues) {
     for (const std::string_view tag : {"/// <class>", "/// <description>", "/// <summary>", "/// <defaultValue>"})
         if (clues.text.find(tag) != std::string_view::npos)
             return {Evidence::Certain, fmt::format("it has a '{}' comment", tag)};
+    for (size_t n = 0; n + 3 < clues.tokens.size(); ++n)
+        if (const auto* at = &clues.tokens[n];
+            at[0].is("float4") && at[3].is("register") && names_pixel_step(at[1].text))
+            return {Evidence::Certain, fmt::format("it has '{}' in a register", at[1].text)};
     for (const std::string_view name : {"input", "Input", "implicitInput", "implicitInputSampler", "inputSampler"})
         if (clues.has({name, ":", "register", "(", "s0"}))
             return {Evidence::Likely, fmt::format("its sampler is '{}' in register s0", name)};
@@ -110,11 +121,14 @@ void describe(Parameter& parameter, const semantics::Uniform& uniform, Negotiati
         deal.diagnostics.warn(uniform.location, "the default '{}' of '{}' is not understood", text, uniform.name);
 }
 
+Numbers pixel_step(const Moment& now) { return {1 / now.target.width, 0, 0, 1 / now.target.height}; }
+
 void bind(Negotiation& deal) {
-    for (size_t n = 0; n < deal.module.uniforms.size(); ++n)
-        if (!deal.module.uniforms[n].is_predeclared)
-            describe(deal.contract.uniforms[n].description, deal.module.uniforms[n], deal);
-    deal.set_input_by_register();
+    for (size_t n = 0; n < deal.module.uniforms.size(); ++n) {
+        const semantics::Uniform& uniform = deal.module.uniforms[n];
+        if (uniform.size == 4 && names_pixel_step(uniform.name)) deal.contract.uniforms[n].supplier = pixel_step;
+        else if (!uniform.is_predeclared) describe(deal.contract.uniforms[n].description, uniform, deal);
+    }
     deal.contract.is_premultiplied = true;
 }
 

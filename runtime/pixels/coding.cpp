@@ -39,6 +39,11 @@ Rgba recode(Rgba c, const Coding& from, const Coding& to, float unit) {
     return c;
 }
 
+Rgba through_curve(std::string_view function, const Rgba& c) {
+    const std::vector<Term> rgb = call_built_in(*c[0].builder(), "srgb.hlsli", function, {c[0], c[1], c[2]});
+    return {rgb[0], rgb[1], rgb[2], c[3]};
+}
+
 }  // namespace
 
 Coding coding_of(const Shape& shape) {
@@ -71,5 +76,8 @@ Rgba encode(Rgba colour, const Coding& seen, const Coding& stored) {
         if (seen.largest() != 1) component = component * seen.largest();
     return recode(colour, seen, stored, 1);
 }
+
+Rgba srgb_to_linear(const Rgba& colour) { return through_curve("srgb_to_linear", colour); }
+Rgba linear_to_srgb(const Rgba& colour) { return through_curve("linear_to_srgb", colour); }
 
 }  // namespace shd

@@ -34,4 +34,8 @@ std::array<double, 3> levels_of(const Coding& coding);
 Rgba decode(Rgba codes, const Coding& stored, const Coding& seen);
 Rgba encode(Rgba colour, const Coding& seen, const Coding& stored);
 
+/// Alpha passes as it is.
+Rgba srgb_to_linear(const Rgba& colour);
+Rgba linear_to_srgb(const Rgba& colour);
+
 }  // namespace shd

@@ -51,7 +51,7 @@ private:
         return texture.sample(term(inst.args[0]), term(inst.args[1]), sampler, read.codes, is_zero_);
     }
 
-    Term input_alpha() {
+    Term kept_alpha() {
         const auto centre = [&](Op axis, uint32_t size) {
             const Term position(out_, out_.emit(axis));
             return centre_of(position,
@@ -59,17 +59,18 @@ private:
         };
         const Term u = centre(Op::X, 0);
         const Term v = centre(Op::Y, 1);
-        return TextureReader(out_, module_, variant_.input, variant_.textures[variant_.input])
+        return TextureReader(out_, module_, variant_.target.alpha_texture, variant_.target.alpha_reading)
             .sample(u, v, {}, false, is_zero_)[3];
     }
 
     Rgba final_colour() {
         const Writing& target = variant_.target;
         Rgba colour{*results_[0], *results_[1], *results_[2], *results_[3]};
+        if (target.encodes_srgb) colour = linear_to_srgb(colour);
         if (target.alpha == Writing::Opaque) colour[3] = {out_, out_.constant(1.0F)};
-        if (target.alpha == Writing::OfInput) {
+        if (target.alpha == Writing::Kept) {
             const std::optional<Term>& discarded = results_[semantics::discard_plane];
-            colour[3] = discarded ? select(*discarded, 0.0F, input_alpha()) : input_alpha();
+            colour[3] = discarded ? select(*discarded, 0.0F, kept_alpha()) : kept_alpha();
         }
         if (target.is_premultiplied) {
             const Term coverage = select(colour[3] > 0.0F, lesser(colour[3], 1.0F), 1.0F);

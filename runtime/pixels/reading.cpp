@@ -17,25 +17,44 @@ TextureReader::TextureReader(Builder& out, const semantics::Module& module, uint
 
 Term TextureReader::size(uint32_t axis) { return {out_, out_.leaf(Op::Uniform, Kind::Float, size_offset_ + axis)}; }
 
-Rgba TextureReader::zeros(bool codes) {
+Rgba TextureReader::blank(bool codes) {
     const Term zero(out_, out_.constant(codes ? Kind::Int : Kind::Float, 0));
-    return {zero, zero, zero, zero};
+    return {zero, zero, zero, codes ? zero : Term(out_, out_.constant(reading_.alpha_if_unset))};
 }
 
 Rgba TextureReader::sample(Term u, Term v, const SamplerState& sampler, bool codes, const ZeroOracle& is_zero) {
-    if (!reading_.is_set) return zeros(codes);
-    return read({find_footprint(u, size(0), sampler.filter, sampler.address[0], is_zero),
-                 find_footprint(v, size(1), sampler.filter, sampler.address[1], is_zero)},
-                sampler.border, codes);
+    if (!reading_.is_set) return blank(codes);
+    const Footprints pixels{find_footprint(u, size(0), sampler.filter, sampler.address[0], is_zero),
+                            find_footprint(v, size(1), sampler.filter, sampler.address[1], is_zero)};
+    if (codes) return with_border(read(pixels, true), pixels, {});
+    return with_border(sampler.decodes_srgb.is_on ? read_linear_light(pixels) : read(pixels, false), pixels,
+                       sampler.border);
 }
 
 Rgba TextureReader::fetch(Term x, Term y, bool codes, const ZeroOracle& is_zero) {
-    if (!reading_.is_set) return zeros(codes);
-    return read({find_texel(x, size(0), is_zero), find_texel(y, size(1), is_zero)}, {}, codes);
+    if (!reading_.is_set) return blank(codes);
+    const Footprints pixels{find_texel(x, size(0), is_zero), find_texel(y, size(1), is_zero)};
+    return with_border(read(pixels, codes), pixels, {});
+}
+
+/// As a GPU does, this decodes each texel and then blends the light.
+Rgba TextureReader::read_linear_light(const Footprints& pixels) {
+    const auto along = [&](const Footprint& axis, const auto& read_tap) {
+        Rgba colour = read_tap(axis.first);
+        if (!axis.second) return colour;
+        const Rgba second = read_tap(*axis.second);
+        for (size_t n = 0; n < colour.size(); ++n) colour[n] = blend(colour[n], second[n], axis.weight);
+        return colour;
+    };
+    return along(pixels[1], [&](const Tap& y) {
+        return along(pixels[0], [&](const Tap& x) {
+            return srgb_to_linear(read({Footprint{x}, Footprint{y}}, false));
+        });
+    });
 }
 
 /// Blends the codes and decodes once, at the end, where the optimiser can cancel that against a store.
-Rgba TextureReader::read(const Footprints& pixels, const std::array<float, 4>& border, bool codes) {
+Rgba TextureReader::read(const Footprints& pixels, bool codes) {
     const Coding& stored = reading_.layout.coding;
     const Footprints chroma = on_chroma(pixels, !codes && reading_.layout.filters_chroma);
     Rgba colour;
@@ -54,12 +73,12 @@ Rgba TextureReader::read(const Footprints& pixels, const std::array<float, 4>& b
             colour[n] = format_.traits.is_float ? float_to_int(number(n, x, y)) : code(n, x, y);
         }
     }
-    if (codes) return with_border(colour, pixels, {});
+    if (codes) return colour;
     colour = decode(colour, stored, reading_.layout.seen);
     for (size_t n = 0; n < colour.size() && reading_.clamps && (stored.is_yuv || format_.traits.is_float); ++n)
-        colour[n] = clamp(colour[n], 0.0F, 1.0F);
+        if (n < 3 || reading_.clamps_alpha) colour[n] = clamp(colour[n], 0.0F, 1.0F);
     for (size_t n = 0; n < 3 && reading_.premultiplies && stored.is_yuv; ++n) colour[n] = colour[n] * colour[3];
-    return with_border(colour, pixels, border);
+    return colour;
 }
 
 /// A tap outside has read the nearest texel, so it is enough to know how much of the weight lay inside.

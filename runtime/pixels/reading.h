@@ -21,8 +21,9 @@ private:
     using Footprints = std::array<Footprint, 2>;
 
     ir::Term size(uint32_t axis);
-    Rgba zeros(bool codes);
-    Rgba read(const Footprints& pixels, const std::array<float, 4>& border, bool codes);
+    Rgba blank(bool codes);
+    Rgba read(const Footprints& pixels, bool codes);
+    Rgba read_linear_light(const Footprints& pixels);
     Rgba with_border(Rgba colour, const Footprints& pixels, const std::array<float, 4>& border) const;
     Footprints on_chroma(Footprints pixels, bool is_filtered);
     ir::Term filter(size_t component, const Footprints& samples);

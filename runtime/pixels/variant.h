@@ -10,6 +10,7 @@ struct SamplerState {
     semantics::Filter filter = semantics::Filter::Linear;
     std::array<semantics::Address, 2> address{};
     std::array<float, 4> border{};
+    semantics::Switch decodes_srgb{};  ///< in a variant, it is settled
 
     bool operator==(const SamplerState&) const = default;
 };
@@ -28,22 +29,27 @@ struct Layout {
 
 /// How a shader sees a texture.
 struct Reading {
-    bool is_set = false;  ///< otherwise it reads as zeros
+    bool is_set = false;  ///< otherwise it reads as black
     Layout layout{};
     bool clamps = false;
     bool premultiplies = false;
     std::array<int32_t, 2> column_strides{};  ///< of sand128's planes
+    bool clamps_alpha = false;
+    float alpha_if_unset = 0;
 
     bool operator==(const Reading&) const = default;
 };
 
 /// How a pass's colour becomes pixels.
 struct Writing {
-    enum Alpha : uint8_t { Computed, OfInput, Opaque };
+    enum Alpha : uint8_t { Computed, Kept, Opaque };
 
     Layout layout{};
     Alpha alpha = Computed;
+    uint32_t alpha_texture = 0;  ///< whose alpha is kept
+    Reading alpha_reading{};
     bool is_premultiplied = false;
+    bool encodes_srgb = false;
 
     bool operator==(const Writing&) const = default;
 };
@@ -52,7 +58,6 @@ struct Writing {
 struct Variant {
     std::vector<Reading> textures;
     std::vector<SamplerState> samplers;
-    uint32_t input = 0;  ///< which texture that is
     Writing target;
     bool stores_colour = true;  ///< otherwise words, as they are
 

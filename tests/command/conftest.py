@@ -92,6 +92,22 @@ def backend(request):
     return "--backend=" + request.param
 
 
+@pytest.fixture(params=["interp", "auto", "sse2", "opencl"])
+def any_engine(request):
+    if request.param == "opencl" and not subprocess.run([PROGRAM, "devices"], capture_output=True).stdout:
+        pytest.skip("OpenCL has no device")
+    return "--backend=" + request.param
+
+
+def to_light(code):
+    """IEC 61966-2-1's curve, from 0 to 1."""
+    return np.where(code <= 0.04045, code / 12.92, ((np.maximum(code, 0) + 0.055) / 1.055) ** 2.4)
+
+
+def to_srgb(light):
+    return np.where(light <= 0.0031308, light * 12.92, 1.055 * np.maximum(light, 0) ** (1 / 2.4) - 0.055)
+
+
 def ffmpeg(*arguments, stdin=None):
     """What FFmpeg writes to standard output."""
     if not shutil.which("ffmpeg"):

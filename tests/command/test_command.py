@@ -55,6 +55,36 @@ def test_code_on_the_command_line(picture, code, formula):
     assert_near(load("out.png"), formula(picture))
 
 
+@pytest.mark.parametrize(
+    "code, wanted",
+    [
+        ("0.5", [0.5, 0.5, 0.5, 1]),
+        ("pixel.rgb = 0.5", [0.5, 0.5, 0.5, 1]),
+        ("pixel.a = 0.25", [0, 0, 0, 0.25]),
+        ("1 - tex2D(src, uv).rgb", [1, 1, 1, 1]),
+        ("float4(1, 1, 1, 0.5)", [1, 1, 1, 0.5]),
+        ("clip(uv.x - 2); 0.5", [0, 0, 0, 0]),
+    ],
+)
+def test_code_with_no_input_starts_from_opaque_black(code, wanted):
+    assert (floats("-e", code, "--size", "4x4", width=4) == wanted).all()
+
+
+def test_a_file_that_gives_a_scalar_with_no_input_is_opaque():
+    source = write("a.fx", "float4 main() : COLOR { return 0.5; }")
+    assert (floats(source, "--size", "4x4", width=4) == [0.5, 0.5, 0.5, 1]).all()
+    assert (floats(source, "--size", "4x4", "--alpha", "shader", width=4) == 0.5).all()
+    refusal = shdc("run", "identity", "--size", "4x4", "-o", "out.png", status=2).stderr
+    assert "no input" in refusal and "src" not in refusal
+
+
+@pytest.mark.parametrize("exponent", [2, 3, -1, 0, 17, 2.5])
+def test_pow_takes_a_parameter_as_it_takes_a_constant(exponent, any_engine):
+    source = write("a.fx", f"float p; float3 main() : COLOR {{ return pow(-0.5, float3(p, p, {exponent})); }}")
+    got = floats(source, "-p", f"p={exponent}", "--size", "1x1", any_engine, width=1)
+    assert (got[..., :3] == (0 if exponent % 1 else (-0.5) ** exponent)).all()
+
+
 def test_parameters_in_every_spelling(picture):
     got = apply(TUNABLE, "-p", "gain=0.5", "-p", "tint=#FF8000", "-p", "mode=Invert", "-p", "shader.swap=true")
     assert_near(got[..., :3], (255 - picture[..., 2::-1]) * 0.5 * [1, 128 / 255, 0])

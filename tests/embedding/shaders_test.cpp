@@ -19,16 +19,23 @@ TEST_CASE("a library shader is found by name, and its parameters by name or hand
     CHECK_THAT(complaint(other.set(*colour, 1)), Contains("no parameter 'color'"));
 }
 
+TEST_CASE("of the library, only resize says that it scales") {
+    for (const LibraryShader& shader : library())
+        CHECK(take(compile_library(shader.name)).reflection().scales == (shader.name == "resize"));
+}
+
 TEST_CASE("defines and includes reach the source, and faults come back as data") {
     CompileOptions options{.name = "main.fx", .defines = {{"GAIN", "3"}}};
     options.include = [](std::string_view name, std::string_view includer) -> std::optional<Source> {
         if (name == "locked.h") throw std::runtime_error("no access");
+        if (name == "private.h") throw Error{Error::Cause::Shader, "that is private"};
         return Source{std::string(includer) + "/" + std::string(name),
                       name == "good.h" ? "float gain = GAIN;" : "\n  oops;"};
     };
     const std::string main = "\nfloat4 main() : COLOR { return gain; }";
     CHECK(take(compile("#include \"good.h\"" + main, options)).reflection().parameters[0].default_value[0] == 3);
     CHECK(complaint(compile("#include \"locked.h\"" + main, options)) == "#include failed: no access");
+    CHECK(complaint(compile("#include \"private.h\"" + main, options)) == "main.fx:1:10: that is private");
     const Diagnostic fault = compile("#include \"bad.h\"" + main, options).error().diagnostics.at(0);
     CHECK(std::tie(fault.file, fault.line) == std::tuple("main.fx/bad.h", 2));
 }

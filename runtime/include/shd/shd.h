@@ -119,6 +119,7 @@ typedef struct shd_parameter {
     const shd_choice* const* choices;
     int is_colour;
     size_t index; /* in the list */
+    int is_progress;
 } shd_parameter;
 
 typedef struct shd_texture {
@@ -143,6 +144,7 @@ typedef struct shd_reflection {
     const shd_texture* const* textures;
     const shd_pass* const* passes;
     const shd_diagnostic* const* warnings;
+    int scales;
 } shd_reflection;
 
 SHD_API const shd_reflection* shd_shader_reflection(const shd_shader* shader);

@@ -33,6 +33,7 @@ struct CompileOptions {
     /// These win over the source's own `#define`.
     std::vector<std::pair<std::string, std::string>> defines{};
     /// Finds what `includer` asks for. Without it, only the library's own headers can be included.
+    /// To refuse, it throws an `Error` with the cause `Shader`, whose message is reported at the `#include`.
     std::function<std::optional<Source>(std::string_view name, std::string_view includer)> include{};
     std::string entry{};
     std::string technique{};
@@ -63,6 +64,8 @@ struct Parameter {
     std::optional<double> step{};
     std::vector<Choice> choices{};
     bool is_colour = false;
+    /// It is meant to run from 0 at the first frame to 1 at the last, which only the caller knows.
+    bool is_progress = false;
 };
 
 struct Texture {
@@ -92,6 +95,8 @@ struct Reflection {
     /// Otherwise the input's alpha is kept.
     bool computes_alpha = false;
     std::vector<Diagnostic> warnings;
+    /// The shader only rescales: its output shows the whole of its input, at any size.
+    bool scales = false;
 
     /// Null if there is none of that name.
     SHD_API const Parameter* parameter(std::string_view name) const;

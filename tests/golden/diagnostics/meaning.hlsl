@@ -136,7 +136,7 @@ float4 main(float2 uv : TEXCOORD) : COLOR {
 Texture2D<uint> codes;
 Texture2D<float2x2> matrices;
 float number;
-sampler a = sampler_state { Filter = Cubic; AddressU = Around; BorderColor = red; Texture = <number>; SRGBTexture = true; };
+sampler a = sampler_state { Filter = Cubic; AddressU = Around; BorderColor = red; Texture = <number>; SRGBTexture = 1 + 1; ComparisonFunc = Less; };
 float4 main(float2 uv : TEXCOORD) : COLOR {
     codes.Sample(a, uv);
     codes.Lod(0);

@@ -95,17 +95,20 @@ def test_bad_requests_get_messages(edit, picture):
     assert (server.preview(COPY)[1] == picture).all()
 
 
-def test_the_page_reads_only_headers_near_the_shader(edit):
-    for folder in ["work", "headers"]:
+def test_the_page_reads_what_the_command_would(edit):
+    for folder in ["work", "headers", "private"]:
         os.mkdir(folder)
-    for path in ["first.h", "outside.h", "work/near.h", "work/notes.txt", "headers/given.h"]:
+    for path in ["common.h", "private/key.h", "work/near.h", "work/notes.txt", "headers/given.h"]:
         write(path, "static const float k = 1;")
-    os.symlink("../outside.h", "work/link.h")
-    server = edit(write("work/a.fx", '#include "../first.h"\n' + COPY), "-I", "headers")
-    for name in ["../first.h", "near.h", "given.h"]:
+    os.symlink("../private/key.h", "work/link.h")
+    server = edit(write("work/a.fx", '#include "../private/key.h"\n' + COPY), "-I", "headers")
+    for name in ["../common.h", "near.h", "given.h"]:
         assert messages(server, f'#include "{name}"\n{COPY}') == ""
-    for name in ["../outside.h", os.path.abspath("outside.h"), "link.h", "notes.txt"]:
+    for name in ["../private/key.h", os.path.abspath("private/key.h"), "link.h", "notes.txt"]:
         assert f"may not read '{name}'" in messages(server, f'#include "{name}"\n{COPY}')
+    save("private/me.png", np.zeros((1, 1, 3)))
+    text = 'Texture2D a, m = "../private/me.png"; float4 main() : COLOR { return m.Load(0); }'
+    assert "may not read '../private/me.png'" in messages(server, text)
 
 
 def test_a_changed_include_is_read_again(edit):

@@ -10,16 +10,6 @@ namespace fs = std::filesystem;
 
 std::string digest(std::string_view bytes) { return fmt::to_string(std::hash<std::string_view>{}(bytes)); }
 
-bool is_header(const fs::path& path) {
-    static const std::set<std::string> extensions{".hlsl", ".hlsli", ".fx", ".fxh", ".h", ".inc", ".effect", ".shader"};
-    return extensions.contains(media::extension_of(path));
-}
-
-bool lies_under(const fs::path& path, const fs::path& folder) {
-    const fs::path way = path.lexically_relative(fs::weakly_canonical(fs::absolute(folder)));
-    return !way.empty() && *way.begin() != "..";
-}
-
 }  // namespace
 
 Document::Document(const command::Request& request) : include_folders_(request.include_folders) {
@@ -34,16 +24,13 @@ Document::Document(const command::Request& request) : include_folders_(request.i
     command::Request first = request;
     if (is_new || named.empty()) first.shaders = {"grayscale"};
     script_ = command::find_scripts(first).front();
-    if (is_new) {
-        script_.name = named.stem();
-        script_.options = request.compile;
-        script_.options.name = named;
-    }
+    if (is_new) script_ = command::script_at(named, script_.text, request);
     if (is_new || fs::is_regular_file(named)) path_ = named;
 
+    // This finds the files to watch, so that the first preview does not look like a change in them.
     if (const Result<Shader> shader = compile(script_.text))
-        for (const Texture& texture : shader->reflection().textures) find_picture(texture);
-    admits_all_ = false;
+        for (const Texture& texture : shader->reflection().textures)
+            if (!script_.is_given(texture, request)) find_picture(texture);
 }
 
 Document::Contents Document::read() const {
@@ -63,43 +50,26 @@ std::optional<std::string> Document::save(std::string_view bytes, std::string_vi
     return digest(bytes);
 }
 
-/// Beyond what the file read at the start, the page's text reaches only its own kind of file, in the shader's folders.
-bool Document::admit(const fs::path& path, bool is_of_right_type) {
-    const auto holds_it = [&](const fs::path& folder) { return lies_under(path, folder); };
-    const bool is_near = (!path_.empty() && holds_it(fs::absolute(path_).parent_path())) ||
-                         std::any_of(include_folders_.begin(), include_folders_.end(), holds_it);
+void Document::watch(const fs::path& path) {
     const std::scoped_lock lock(mutex_);
-    if (admits_all_ || (is_near && is_of_right_type)) admitted_.insert(path);
-    return admitted_.contains(path);
+    read_.insert(path);
 }
 
 Result<Shader> Document::compile(std::string_view text) {
-    std::string refused;
     CompileOptions options = script_.options;
-    options.include = [&](std::string_view name, std::string_view includer) -> std::optional<Source> {
-        const auto path = command::find_include(std::string(name), includer, include_folders_);
-        if (!path) return std::nullopt;
-        if (const fs::path real = fs::canonical(*path); admit(real, is_header(real)))
-            return Source{*path, command::read_source(real)};
-        refused = name;
-        return std::nullopt;
+    options.include = [&](std::string_view name, std::string_view includer) {
+        std::optional<Source> found = script_.files.include(name, includer);
+        if (found) watch(found->name);
+        return found;
     };
-    Result<Shader> shader = shd::compile(text, options);
-    if (shader || refused.empty()) return shader;
-    Error error = shader.error();
-    for (Diagnostic& diagnostic : error.diagnostics)
-        if (diagnostic.message.find("'" + refused + "'") != std::string::npos)
-            diagnostic.message = fmt::format("the editor may not read '{}': it reads only shaders and headers under "
-                                             "the shader's folder or a -I folder, and what was included at its start",
-                                             refused);
-    return error;
+    return shd::compile(text, options);
 }
 
 std::string Document::includes_revision() const {
     const std::scoped_lock lock(mutex_);
     std::string times;
     std::error_code unknown;
-    std::vector<fs::path> watched(admitted_.begin(), admitted_.end());
+    std::vector<fs::path> watched(read_.begin(), read_.end());
     watched.insert(watched.end(), include_folders_.begin(), include_folders_.end());
     if (!path_.empty()) watched.push_back(fs::absolute(path_).parent_path());
     for (const fs::path& path : watched)
@@ -108,10 +78,9 @@ std::string Document::includes_revision() const {
 }
 
 std::optional<std::string> Document::find_picture(const Texture& texture) {
-    std::optional<std::string> path = script_.find_picture(texture.default_file);
-    if (!path) return std::nullopt;
-    const fs::path real = fs::canonical(*path);
-    return admit(real, media::is_stb_extension(media::extension_of(real))) ? path : std::nullopt;
+    std::optional<std::string> path = script_.files.find_picture(texture);
+    if (path) watch(*path);
+    return path;
 }
 
 }  // namespace shd::editor

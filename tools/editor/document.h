@@ -7,7 +7,7 @@
 
 namespace shd::editor {
 
-/// The shader that the editor was started with, and the other files that its text may read. Any thread may use it.
+/// The shader that the editor was started with, and the other files that its text has read. Any thread may use it.
 class Document {
 public:
     struct Contents {
@@ -29,19 +29,18 @@ public:
     Result<Shader> compile(std::string_view text);
     /// Changes when a file does that the text has read, or when one appears in a folder where it looks.
     std::string includes_revision() const;
-    /// The picture that the text suggests for a texture, if it may be read.
+    /// As `ShaderFiles::find_picture`.
     std::optional<std::string> find_picture(const Texture& texture);
 
 private:
-    bool admit(const std::filesystem::path& path, bool is_of_right_type);
+    void watch(const std::filesystem::path& path);
 
     command::Script script_;
     std::string path_;
     std::vector<std::string> include_folders_;
 
     mutable std::mutex mutex_;
-    std::set<std::filesystem::path> admitted_;
-    bool admits_all_ = true;  ///< until the text comes from the page
+    std::set<std::filesystem::path> read_;
 };
 
 }  // namespace shd::editor

@@ -117,9 +117,12 @@ void Studio::go_to(int64_t frame, Shot& shot) {
         if (shot.bindings.set_texture(name, shot.frames.emplace_back(clip.at(due))->view))
             shot.files[name] = clip.name();
     };
-    for (const Texture& texture : shot.shader.reflection().textures)
+    for (const Texture& texture : shot.shader.reflection().textures) {
+        const auto names_it = [&](const auto& given) { return given.first == texture.name; };
+        if (std::any_of(textures_.begin(), textures_.end(), names_it)) continue;
         if (const auto path = document_.find_picture(texture))
             bind(texture.name, suggested_.try_emplace(*path, *path, media::InputOptions{}).first->second);
+    }
     for (auto& [name, clip] : textures_) bind(name, clip);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <random>
 
 #include "media/failure.h"
@@ -48,12 +49,8 @@ void Chain::add_texture(const std::string& name, const std::string& path) {
 /// Loads the pictures that a shader suggests for textures that the request leaves unset.
 void Chain::complete_textures(const Script& script, const Reflection& shader) {
     for (const Texture& texture : shader.textures) {
-        const std::string full_name = script.name + "." + texture.name;
-        const auto names_it = [&](const auto& given) {
-            return given.first == texture.name || given.first == full_name;
-        };
-        if (std::any_of(request_.textures.begin(), request_.textures.end(), names_it)) continue;
-        if (const auto path = script.find_picture(texture.default_file)) add_texture(full_name, *path);
+        if (script.is_given(texture, request_)) continue;
+        if (const auto path = script.files.find_picture(texture)) add_texture(script.name + "." + texture.name, *path);
         else if (texture.is_optional && shader.host != Host::Native)
             media::tell("warning", "{0} reads the texture '{1}', which is transparent black without -t {1}=FILE",
                         script.options.name, texture.name);
@@ -104,13 +101,46 @@ void Chain::advance_textures(double seconds) {
     }
 }
 
+/// A single frame has no course to run, and shows the shader's default.
+void Chain::set_length(std::optional<int64_t> frames) {
+    length_ = frames.value_or(std::max<int64_t>(std::llround(rate_.times(1)), 2));
+    for (size_t n = 0; n < links_.size() && length_ > 1; ++n) {
+        for (const Parameter& parameter : links_[n].shader.reflection().parameters) {
+            const auto sets_it = [&](const Assignment& given) { return name_within(n, given) == parameter.name; };
+            if (!parameter.is_progress || std::any_of(assignments_.begin(), assignments_.end(), sets_it)) continue;
+            progress_.emplace_back(n, &parameter);
+            if (!frames)
+                media::tell("note",
+                            "the input does not say its length, so {} takes a second; --frames :N says how long",
+                            parameter.name);
+        }
+    }
+}
+
+void Chain::set_progress(double progress) {
+    for (const auto& [link, parameter] : progress_) take(links_[link].bindings.set(*parameter, progress));
+}
+
+/// To an MPC shader alpha is a spare channel, which the next one reads as it was left.
+bool Chain::hands_on_alpha(size_t link) const {
+    const auto is_mpc = [&](size_t n) { return n < links_.size() && links_[n].shader.reflection().host == Host::Mpc; };
+    return is_mpc(link) && is_mpc(link + 1);
+}
+
 /// Between shaders the pixels are floats, so nothing is rounded or clamped. One that works by plane keeps its planes.
 Shape Chain::connect(const std::optional<ImageView>& input) {
     input_ = input ? std::optional(input->shape) : std::nullopt;
     std::optional<ImageView> source = input;
     Shape shape = input_.value_or(Shape{});
-    for (Link& link : links_) {
+    std::optional<ImageView> with_real_alpha;
+    for (size_t n = 0; n < links_.size(); ++n) {
+        Link& link = links_[n];
         if (source) take(link.bindings.set_input(*source));
+        link.alpha = request_.run.alpha;
+        if (n == 0 || !hands_on_alpha(n - 1)) with_real_alpha = source;
+        else if (with_real_alpha) take(link.bindings.set_texture("shd_alpha", *with_real_alpha));
+        else if (link.alpha != Alpha::Shader) link.alpha = Alpha::Opaque;
+        if (hands_on_alpha(n)) link.alpha = Alpha::Shader;
         const bool is_last = &link == &links_.back();
         const Result<Shape> own = link.shader.output_shape(link.bindings);
         if (!own && !source && !request_.size)
@@ -143,12 +173,17 @@ void Chain::draw(int64_t frame, double seconds, const MutableImageView& output) 
     for (Link& link : links_) link.bindings.set_time(frame, seconds);
     RunOptions options = request_.run;
     if (!options.chroma && repeats_chroma(output.shape)) options.chroma = Filter::Point;
-    for (Link& link : links_)
+    for (Link& link : links_) {
+        options.alpha = link.alpha;
         take(link.shader.run(link.bindings, &link == &links_.back() ? output : link.result.view(), options));
+    }
 }
 
 void Chain::run(int64_t frame, double seconds, const MutableImageView& output) {
     advance_textures(seconds);
+    if (length_ > 1)
+        set_progress(
+            std::min(static_cast<double>(frame - request_.first_frame) / static_cast<double>(length_ - 1), 1.0));
     draw(frame, seconds, output);
 }
 
@@ -164,6 +199,7 @@ bool Chain::makes_transparency(const std::optional<ImageView>& input) {
     const auto shows_through = [&](const std::optional<ImageView>& picture, int64_t frame) {
         const Shape shape = connect(picture);
         Image result({shape.width, shape.height});
+        set_progress(0.5);
         draw(frame, rate_.inverse().times(frame), result.view());
         // The trial must leave no history.
         for (size_t n = 0; n < links_.size(); ++n) links_[n].bindings = bind(n, links_[n].shader);

@@ -12,6 +12,7 @@ public:
         Shader shader;
         Bindings bindings;
         Resident result;  ///< the last link's is the caller's to keep
+        Alpha alpha = Alpha::Auto;
     };
 
     /// A `-p` or a `-t`.
@@ -43,6 +44,9 @@ public:
     /// Gives each link its input, and returns the shape that the last one would give its output.
     Shape connect(const std::optional<ImageView>& input);
 
+    /// The number of frames in the output, if known. Transitions take that long.
+    void set_length(std::optional<int64_t> frames);
+
     void run(int64_t frame, double seconds, const MutableImageView& output);
 
     /// Whether the chain leaves anything see-through in this input, or in a picture of every colour.
@@ -53,6 +57,8 @@ private:
     void complete_textures(const Script& script, const Reflection& shader);
     void assign(Assignment& assignment, size_t link, Bindings& bindings);
     void advance_textures(double seconds);
+    void set_progress(double progress);
+    bool hands_on_alpha(size_t link) const;
     bool repeats_chroma(const Shape& output);
     void draw(int64_t frame, double seconds, const MutableImageView& output);
 
@@ -62,6 +68,9 @@ private:
     std::vector<Assignment> assignments_;
     std::vector<Link> links_;
     std::optional<Shape> input_;
+    /// The parameters that run from 0 to 1, each with its link, and the number of frames in which they do.
+    std::vector<std::pair<size_t, const Parameter*>> progress_;
+    int64_t length_ = 1;
 };
 
 std::vector<Shader> compile_and_report(std::span<const Script> scripts);

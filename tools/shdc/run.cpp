@@ -97,6 +97,7 @@ void run(const Request& request) {
     const std::vector<Shader> shaders = compile_and_report(scripts);
     Selection input(request);
     Chain chain(request, scripts, shaders, input.stream.rate);
+    chain.set_length(input.count());
 
     std::array<Frame, 2> inputs;
     std::array arrivals{Resident(request.run), Resident(request.run)};

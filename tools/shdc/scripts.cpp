@@ -16,42 +16,27 @@ bool is_file(const fs::path& path) {
     return fs::exists(path, unknown) && !fs::is_directory(path, unknown);
 }
 
-/// A shader may not name a device or a pipe, which could keep us waiting.
-bool is_regular(const fs::path& path) {
-    std::error_code unknown;
-    return fs::is_regular_file(path, unknown);
-}
-
-Script find_script(const std::string& argument, CompileOptions options) {
-    options.name = argument;
+Script find_script(const std::string& argument, const Request& request) {
     if (media::is_picture_extension(media::extension_of(argument)))
         throw media::Misuse("{} is not a shader; name the input with -i", argument);
-    if (is_file(argument) || argument == "-") return {fs::path(argument).stem(), read_source(argument), options};
+    if (is_file(argument) || argument == "-") return script_at(argument, read_source(argument), request);
     for (const LibraryShader& shader : library())
         if (shader.name == argument) {
-            options.host = Host::Native;
-            options.include = nullptr;
-            return {argument, std::string(shader.source), options};
+            Script script = script_at(argument, std::string(shader.source), request);
+            script.options.host = Host::Native;
+            script.options.include = nullptr;
+            return script;
         }
     throw media::Failure("'{}' is neither a file nor a library shader; 'shdc list' shows those", argument);
 }
 
 }  // namespace
 
-std::string read_source(const fs::path& path) {
-    constexpr size_t more_than_compiles = size_t{16} << 20;
-    return media::InputFile(path).read_all(more_than_compiles);
-}
-
-/// Files from Windows write their paths with backslashes.
-std::optional<fs::path> find_include(std::string name, const fs::path& includer,
-                                     const std::vector<std::string>& folders) {
-    std::replace(name.begin(), name.end(), '\\', '/');
-    std::vector<fs::path> places{includer.parent_path()};
-    places.insert(places.end(), folders.begin(), folders.end());
-    for (const fs::path& place : places)
-        if (const fs::path path = place / name; is_regular(path)) return fs::proximate(path);
-    return std::nullopt;
+Script script_at(const std::string& path, std::string text, const Request& request) {
+    Script script{fs::path(path).stem(), std::move(text), request.compile, {path, request.include_folders}};
+    script.options.name = path;
+    script.options.include = std::bind_front(&ShaderFiles::include, script.files);
+    return script;
 }
 
 Shader Script::compile_and_report() const {
@@ -64,27 +49,21 @@ Shader Script::compile_and_report() const {
     return take(std::move(shader));
 }
 
-std::optional<std::string> Script::find_picture(const std::string& file) const {
-    // OBS's plug-in keeps its pictures in a folder beside that of its shaders.
-    for (const char* folder : {"", "../textures"})
-        if (const fs::path path = fs::path(options.name).parent_path() / folder / file; is_regular(path)) return path;
-    return std::nullopt;
+bool Script::is_given(const Texture& texture, const Request& request) const {
+    return std::any_of(request.textures.begin(), request.textures.end(), [&](const auto& given) {
+        return given.first == texture.name || given.first == name + "." + texture.name;
+    });
 }
 
 std::vector<Script> find_scripts(const Request& request) {
-    CompileOptions options = request.compile;
-    options.include = [folders = request.include_folders](std::string_view name, std::string_view includer) {
-        const auto path = find_include(std::string(name), includer, folders);
-        return path ? std::optional(Source{*path, read_source(*path)}) : std::nullopt;
-    };
     if (request.snippet) {
-        options.name = "-e";
-        options.is_snippet = true;
-        return {{options.name, *request.snippet, options}};
+        Script script = script_at("-e", *request.snippet, request);
+        script.options.is_snippet = true;
+        return {script};
     }
     if (request.shaders.empty()) throw media::Misuse("name a shader, or give code with -e");
     std::vector<Script> scripts;
-    for (const std::string& argument : request.shaders) scripts.push_back(find_script(argument, options));
+    for (const std::string& argument : request.shaders) scripts.push_back(find_script(argument, request));
     return scripts;
 }
 

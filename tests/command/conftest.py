@@ -154,6 +154,9 @@ def python(program, environment={}):
 
 
 needs_module = pytest.mark.skipif(not (BUILD / "lib/shd/ffmpeg.so").exists(), reason="shdc was built without FFmpeg")
+needs_codecs = pytest.mark.skipif(
+    not (BUILD / "lib/shd/codecs.so").exists(), reason="shdc was built without libvips and the picture libraries"
+)
 needs_editor = pytest.mark.skipif(
     not (BUILD / "lib/shd/editor.so").exists(), reason="shdc was built without its editor"
 )

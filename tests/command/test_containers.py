@@ -1,38 +1,17 @@
-import json
 import os
 import shutil
+import struct
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import PROGRAM, assert_near, codes, ffmpeg, load, needs_module, noise, save, shdc
+from conftest import PROGRAM, assert_near, codes, load, needs_module, noise, save, shdc
+from peers import make, pixels, probe, sound, times
 
 pytestmark = needs_module
 
 TAGS = ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709", "-color_range", "tv"]
-
-
-def make(name, *options, picture="testsrc2=96x64:r=30000/1001"):
-    ffmpeg("-f", "lavfi", "-i", picture, "-f", "lavfi", "-i", "sine=r=44100", "-t", "1", *options, name)
-    return name
-
-
-def probe(name, what="streams"):
-    report = subprocess.check_output(["ffprobe", "-v", "error", f"-show_{what}", "-of", "json", name])
-    return json.loads(report)[what]
-
-
-def times(name):
-    return [float(frame["pts_time"]) for frame in probe(name, "frames") if frame["media_type"] == "video"]
-
-
-def pixels(name, *options):
-    return ffmpeg("-i", name, "-vsync", "passthrough", *options, "-f", "rawvideo", "-")
-
-
-def sound(name):
-    return np.frombuffer(ffmpeg("-i", name, "-ar", "44100", "-f", "s16le", "-"), np.int16).astype(float)
 
 
 def test_a_keyed_take_keeps_its_colours_sound_and_timing():
@@ -79,7 +58,7 @@ def test_transparency_gets_a_codec_that_holds_it(name, codec):
 
 @pytest.mark.parametrize("extension", ["mp4", "mkv", "mov"])
 def test_variable_rate_and_a_late_start_are_kept(extension):
-    make("in." + extension, "-vf", "select='gt(mod(n,7),2)'", "-vsync", "vfr", "-c:a", "aac")
+    make("in." + extension, "-vf", "select='gt(mod(n,7),2)'", "-fps_mode", "vfr", "-c:a", "aac")
     shdc("run", "grayscale", "-i", "in." + extension, "-o", "out." + extension)
     assert len(set(np.diff(times("in." + extension)).round(2))) > 1
     assert_near(times("out." + extension), times("in." + extension), 0.0011)
@@ -94,7 +73,11 @@ def test_sound_that_does_not_fit_is_encoded_again(name):
 
 @pytest.mark.parametrize("degrees", [90, 180, 270])
 def test_rotation_is_applied_once(degrees):
-    ffmpeg("-i", make("flat.mp4", "-vf", "setsar=4/3"), "-c", "copy", "-metadata:s:v", f"rotate={degrees}", "in.mp4")
+    flat = Path(make("flat.mp4", "-vf", "setsar=4/3")).read_bytes()
+    cosine, sine = {90: (0, 1), 180: (-1, 0), 270: (0, -1)}[degrees]
+    matrix = flat.index(b"tkhd") + 44
+    turn = struct.pack(">5i", cosine << 16, sine << 16, 0, -sine << 16, cosine << 16)
+    Path("in.mp4").write_bytes(flat[:matrix] + turn + flat[matrix + 20 :])
     shdc("run", "identity", "-i", "in.mp4", "--codec", "ffv1", "-o", "out.mkv")
     video = probe("out.mkv")[0]
     assert "side_data_list" not in video and video["sample_aspect_ratio"] == ("4:3" if degrees == 180 else "3:4")
@@ -226,7 +209,7 @@ def test_colour_and_length_survive_any_container(name, options):
 
 
 def test_a_fixed_rate_keeps_time_or_says_that_it_cannot():
-    make("in.mkv", "-vf", "select='lt(n,3)+gt(n,19)'", "-vsync", "vfr", "-an", picture="testsrc2=96x64")
+    make("in.mkv", "-vf", "select='lt(n,3)+gt(n,19)'", "-fps_mode", "vfr", "-an", picture="testsrc2=96x64")
     shdc("run", "identity", "-i", "in.mkv", "-o", "out.mpg")
     assert len(pixels("out.mpg")) == 25 * 96 * 64 * 3 // 2
     assert "rate varies" in shdc("run", "identity", "-i", "in.mkv", "-o", "out.y4m").stderr

@@ -167,9 +167,9 @@ def test_a_picture_keeps_its_channels_unless_it_needs_more():
 @needs_module
 @pytest.mark.parametrize(
     "extension, layout",
-    [("png", "rgba64le"), ("tiff", "rgba64le"), ("webp", "rgba"), ("ppm", "rgb48le"), ("exr", "rgbaf32")],
+    [("png", "rgba64le"), ("tiff", "rgba64le"), ("webp", "rgba"), ("ppm", "rgb48le"), ("tif", "rgbaf32")],
 )
-def test_pictures_that_need_ffmpeg_are_lossless(extension, layout):
+def test_deep_pictures_are_lossless(extension, layout):
     values = noise(5, 9, 3 if layout == "rgb48le" else 4, top=255 if layout == "rgba" else 65535) + 1
     data = (
         (values / 99 - 9).astype(np.float32).tobytes()

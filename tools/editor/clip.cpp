@@ -13,13 +13,12 @@ constexpr int64_t nearer_than_seeking = 16;
 Clip::Clip(const std::string& path, const media::InputOptions& options)
     : Clip(path, media::open_source(path, options)) {
     options_ = options;
-    options_.matrix = stream_.shape.tags.matrix;  // so that a guess is announced only once
 }
 
 Clip::Clip(std::string name, std::unique_ptr<media::Source> picture)
     : name_(std::move(name)), source_(std::move(picture)), stream_(source_->stream) {
     if (!read_next()) throw media::Failure("{} has no frames", name_);
-    knows_end_ = stream_.picture && is_still();
+    knows_end_ = !stream_.has_times() && is_still();
 }
 
 bool Clip::read_next() {

@@ -1,6 +1,6 @@
 #include "editor/document.h"
 
-#include "media/files.h"
+#include "media/output_file.h"
 #include "media/pictures.h"
 
 namespace shd::editor {

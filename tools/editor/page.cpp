@@ -1,5 +1,5 @@
 #include "editor/routes.h"
-#include "media/files.h"
+#include "media/modules.h"
 
 namespace shd::editor {
 namespace {

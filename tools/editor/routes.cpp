@@ -125,7 +125,7 @@ void add_routes(Server& server, const command::Request& request, Document& docum
     });
     server.post("picture", [booking](const Message& message) {
         const std::string& name = message.query.at("name");
-        Clip picture(name, media::open_source_in_memory(message.body, name));
+        Clip picture(name, media::open_source_in_memory(std::string(message.body), name));
         return booking->with({}, [&](Studio& own) {
             own.set_picture(message.query.at("texture"), std::move(picture));
             return Reply::of(name);

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "media/pictures.h"
+#include "media/stb.h"
 #include "shdc/chain.h"
 
 namespace shd::editor {
@@ -113,7 +113,8 @@ void Studio::go_to(int64_t frame, Shot& shot) {
 
     const auto bind = [&](const std::string& name, Clip& clip) {
         const media::Stream& stream = clip.stream();
-        const int64_t due = stream.picture ? frame : static_cast<int64_t>((seconds + 0.001) * stream.rate.times(1));
+        const int64_t due =
+            !stream.has_times() ? frame : static_cast<int64_t>((seconds + 0.001) * stream.rate.times(1));
         if (shot.bindings.set_texture(name, shot.frames.emplace_back(clip.at(due))->view))
             shot.files[name] = clip.name();
     };

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <cstdio>
 #include <stdexcept>
 
 #include "shd/result.hpp"
@@ -24,8 +24,11 @@ struct Misuse : Failure {
 /// The value of a result. An error is thrown.
 template <class T> T take(Result<T> result) { return *std::move(result); }
 
+/// Prints a line to standard error, unless it has been printed already.
+void tell_once(const std::string& line);
+
 template <class... Args> void tell(std::string_view severity, fmt::format_string<Args...> format, Args&&... args) {
-    fmt::print(stderr, "shdc: {}: {}\n", severity, fmt::format(format, std::forward<Args>(args)...));
+    tell_once(fmt::format("shdc: {}: {}\n", severity, fmt::format(format, std::forward<Args>(args)...)));
 }
 
 }  // namespace shd::media

@@ -1,4 +1,7 @@
-// What every input needs: the user's word on its tags, a guess at the rest, and turning upright.
+// What every frame needs: the user's word on its tags, a guess at the rest, and turning upright.
+#include <map>
+#include <utility>
+
 #include "media/failure.h"
 #include "media/pictures.h"
 #include "shd/shd.hpp"
@@ -14,58 +17,65 @@ constexpr std::string_view turning_shader = R"(
 
 class Input : public Source {
 public:
-    Input(std::unique_ptr<Source> file, const std::string& path, const InputOptions& options) : file_(std::move(file)) {
+    Input(std::unique_ptr<Source> file, const std::string& path, const InputOptions& options)
+        : file_(std::move(file)), name_(path == "-" ? "the input" : path), options_(options) {
         stream = file_->stream;
-        if (options.rate) {
-            stream.rate = *options.rate;
-            stream.tick = stream.rate.inverse();
-            has_own_clock_ = true;
-            if (!stream.container.empty())
-                tell("warning", "--rate changes the speed of the pictures, and not that of any sound");
-        }
-        Tags& tags = stream.shape.tags;
-        const bool guesses = !options.matrix && !stream.says_matrix;
-        tags.matrix = guesses ? usual_matrix(stream.shape) : options.matrix.value_or(tags.matrix);
-        stream.says_matrix = !guesses;
-        if (options.range) tags.range = options.range;
-        tags.siting = options.siting.value_or(tags.siting);
-        tags.scan = options.scan.value_or(tags.scan);
-        if (guesses && !stream.unknown_matrix.empty())
-            tell("warning", "the matrix of {} is {}, which is not supported; --matrix picks the nearest", path,
-                 stream.unknown_matrix);
-        else if (guesses && traits_of(stream.shape.format).model == Traits::Yuv)
-            tell("note", "{} does not say its colours, so by its size they are taken as --matrix {} --range {}",
-                 path == "-" ? "the input" : path, tags.matrix == Matrix::Bt709 ? 709 : 601,
-                 stream.shape.range() == Range::Full ? "full" : "limited");
-        if (stream.turn == upright) return;
-        turner_ = take(compile(turning_shader, {.defines = {{"TURN", fmt::to_string(fmt::join(stream.turn, ", "))}}}));
-        bindings_.emplace(*turner_);
+        if (!options.rate) return;
+        stream.rate = *options.rate;
+        stream.tick = stream.rate.inverse();
+        if (!stream.container.empty())
+            tell("warning", "--rate changes the speed of the pictures, and not that of any sound");
     }
 
     void seek(int64_t first) override { file_->seek(first); }
 
     bool read(Frame& frame) override {
-        Frame& stored = turner_ ? stored_ : frame;
-        if (!file_->read(stored)) return false;
-        stored.view.shape.tags = stream.shape.tags;
-        frame.number = stored.number;
-        frame.time = has_own_clock_ ? stored.number : stored.time;
-        frame.duration = has_own_clock_ ? 1 : stored.duration;
-        if (!turner_) return true;
-        take(bindings_->set_input(stored.view));
-        if (const Shape shape = take(turner_->output_shape(*bindings_)); shape != frame.pixels.shape())
-            frame.pixels = Image(shape);
-        take(turner_->run(*bindings_, frame.pixels.view(), {.threads = 1}));
-        frame.view = frame.pixels.view();
+        if (!file_->read(frame)) return false;
+        if (options_.rate) {
+            frame.time = frame.number;
+            frame.duration = 1;
+        }
+        complete_tags(frame.view.shape, frame.description);
+        if (frame.description.turn != upright) turn_upright(frame);
         return true;
     }
 
 private:
+    void complete_tags(Shape& shape, Description& said) const {
+        Tags& tags = shape.tags;
+        const bool guesses = !options_.matrix && !said.says_matrix;
+        tags.matrix = guesses ? usual_matrix(shape) : options_.matrix.value_or(tags.matrix);
+        said.says_matrix = !guesses;
+        if (options_.range) tags.range = options_.range;
+        tags.siting = options_.siting.value_or(tags.siting);
+        tags.scan = options_.scan.value_or(tags.scan);
+        if (guesses && !said.unknown_matrix.empty())
+            tell("warning", "the matrix of {} is {}, which is not supported; --matrix picks the nearest", name_,
+                 said.unknown_matrix);
+        else if (guesses && traits_of(shape.format).model == Traits::Yuv)
+            tell("note", "{} does not say its colours, so by its size they are taken as --matrix {} --range {}", name_,
+                 tags.matrix == Matrix::Bt709 ? 709 : 601, shape.range() == Range::Full ? "full" : "limited");
+    }
+
+    void turn_upright(Frame& frame) {
+        const Turn turn = std::exchange(frame.description.turn, upright);
+        if (!turners_.contains(turn))
+            turners_.emplace(
+                turn, take(compile(turning_shader, {.defines = {{"TURN", fmt::to_string(fmt::join(turn, ", "))}}})));
+        const Shader& turner = turners_.at(turn);
+        Bindings bindings(turner);
+        take(bindings.set_input(frame.view));
+        if (const Shape shape = take(turner.output_shape(bindings)); shape != spare_.shape()) spare_ = Image(shape);
+        take(turner.run(bindings, spare_.view(), {.threads = 1}));
+        std::swap(frame.pixels, spare_);
+        frame.view = frame.pixels.view();
+    }
+
     std::unique_ptr<Source> file_;
-    bool has_own_clock_ = false;
-    std::optional<Shader> turner_;
-    std::optional<Bindings> bindings_;
-    Frame stored_;
+    std::string name_;
+    InputOptions options_;
+    std::map<Turn, Shader> turners_;
+    Image spare_;
 };
 
 }  // namespace
@@ -74,8 +84,8 @@ std::unique_ptr<Source> open_source(const std::string& path, const InputOptions&
     return std::make_unique<Input>(open_file(path, options), path, options);
 }
 
-std::unique_ptr<Source> open_source_in_memory(std::string_view picture_file, const std::string& name) {
-    return std::make_unique<Input>(open_picture(picture_file, name), name, InputOptions{});
+std::unique_ptr<Source> open_source_in_memory(std::string picture_file, const std::string& name) {
+    return std::make_unique<Input>(open_picture(std::move(picture_file), name), name, InputOptions{});
 }
 
 }  // namespace shd::media

@@ -1,127 +1,173 @@
-#include <endian.h>
-#include <libexif/exif-data.h>
-#include <stb_image.h>
-
+// Which reader a picture gets. Names often lie, so its first bytes decide.
 #include <algorithm>
-#include <cstring>
+#include <numeric>
+#include <utility>
 
+#include "media/bmp.h"
+#include "media/bytes.h"
 #include "media/failure.h"
-#include "media/pictures.h"
+#include "media/jpeg.h"
+#include "media/modules.h"
+#include "media/png.h"
+#include "media/stb.h"
 
 namespace shd::media {
 namespace {
 
-constexpr int channels = 4;
+using namespace std::string_view_literals;
 
-/// stb reads zeros past the end of a file and says nothing, so this notices.
-struct Reader {
-    std::string_view rest;
-    bool ran_out = false;
+std::unique_ptr<Source> with_stb(const PictureFile& file) { return still(decode_with_stb(file)); }
 
-    static int read(void* self, char* to, int size) {
-        constexpr int stb_buffer_size = 128;  // which it fills ahead of need
-        Reader& reader = *static_cast<Reader*>(self);
-        const auto count = static_cast<int>(reader.rest.copy(to, size));
-        reader.rest.remove_prefix(count);
-        reader.ran_out |= count < size && (count == 0 || size != stb_buffer_size);
-        return count;
-    }
-    static void skip(void* self, int size) {
-        std::string_view& rest = static_cast<Reader*>(self)->rest;
-        rest.remove_prefix(std::min<size_t>(size, rest.size()));
-    }
-    static int is_at_end(void* self) { return static_cast<Reader*>(self)->rest.empty() ? 1 : 0; }
+template <CodecsModule::Open CodecsModule::*open> std::unique_ptr<Source> with(const PictureFile& file) {
+    return (codecs_for(file.name).*open)(file);
+}
+
+bool starts(std::string_view head, auto... signatures) { return (head.starts_with(signatures) || ...); }
+
+/// Of a file that is made of boxes, as MP4 is.
+bool has_brand(std::string_view head, auto... brands) {
+    const std::string_view box = head.substr(0, big_endian(head, 0, 4));
+    return box.find("ftyp") == 4 && (contains(box, brands) || ...);
+}
+
+struct PictureReader {
+    bool (*matches)(std::string_view head);
+    std::unique_ptr<Source> (*open)(const PictureFile& file);
 };
 
-/// stb gives up on a huge PNG without saying why.
-bool read_png_size(std::string_view file, Shape& shape) {
-    constexpr size_t chunk_name = 12;
-    std::array<uint32_t, 2> size{};
-    if (file.size() < chunk_name + 4 + sizeof size || !file.substr(chunk_name).starts_with("IHDR")) return false;
-    std::memcpy(size.data(), &file[chunk_name + 4], sizeof size);
-    shape.width = static_cast<int>(be32toh(size[0]) & INT32_MAX);
-    shape.height = static_cast<int>(be32toh(size[1]) & INT32_MAX);
-    return true;
+using Head = std::string_view;
+constexpr auto readers = std::to_array<PictureReader>({
+    {[](Head head) { return starts(head, png_signature); }, open_png},
+    {[](Head head) { return starts(head, jpeg_signature); }, open_jpeg},
+    {is_bmp, open_bmp},
+    {[](Head head) { return starts(head, "#?RADIANCE", "#?RGBE"); }, with_stb},
+    {[](Head head) { return starts(head, "II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv); },
+     with<&CodecsModule::open_tiff>},
+    {[](Head head) { return starts(head, "v/1\x01"); }, with<&CodecsModule::open_exr>},
+    {[](Head head) { return has_brand(head, "avif", "avis"); }, with<&CodecsModule::open_avif>},
+    {[](Head head) { return has_brand(head, "heic", "heix"); }, with<&CodecsModule::open_with_vips>},
+    {[](Head head) { return starts(head, "GIF87a", "GIF89a"); }, with<&CodecsModule::open_with_vips>},
+    {[](Head head) { return starts(head, "RIFF") && head.find("WEBP") == 8; }, with<&CodecsModule::open_with_vips>},
+    {[](Head head) { return starts(head, "SDPX", "XPDS"); }, open_with_ffmpeg},
+    {[](Head head) {
+         return head.size() > 2 && head[0] == 'P' && contains("1234567fF", head.substr(1, 1)) &&
+                std::isspace(head[2] & 0xFF) != 0;
+     },
+     open_with_ffmpeg},
+});
+/// TGA has no signature, so it is known by a header that makes sense.
+constexpr PictureReader tga_reader{stb_knows, with_stb};
+
+const PictureReader* reader_for(std::string_view head) {
+    const auto* found =
+        std::find_if(readers.begin(), readers.end(), [&](const PictureReader& each) { return each.matches(head); });
+    return found == readers.end() ? nullptr : found;
 }
 
-Image decode_picture(std::string_view file, const std::string& name, int& stored_channels) {
-    const auto* const bytes = reinterpret_cast<const stbi_uc*>(file.data());
-    const auto size = static_cast<int>(std::min<size_t>(file.size(), INT32_MAX));
-    Shape shape;
-    if (!read_png_size(file, shape) && stbi_info_from_memory(bytes, size, &shape.width, &shape.height, nullptr) == 0)
-        throw Failure("{} is {}", name,
-                      file.empty() ? "empty"
-                                   : "not a PNG, JPEG, BMP, TGA or HDR picture, or its header is damaged; video needs "
-                                     "a file of its own type, or Y4M in a pipe");
-    shape.height = std::abs(shape.height);  // a BMP's is negative if its top row comes first
-    if (!shape.is_within_limits())
-        throw Failure("{} is {}x{}, but the limit is {} pixels a side and {} in all", name, shape.width, shape.height,
-                      largest_side, most_pixels);
-
-    Reader reader{file};
-    const stbi_io_callbacks callbacks{Reader::read, Reader::skip, Reader::is_at_end};
-    const auto load = [&](auto function, Format format) -> void* {
-        shape.format = format;
-        return function(&callbacks, &reader, &shape.width, &shape.height, &stored_channels, channels);
-    };
-    const std::unique_ptr<void, void (*)(void*)> pixels(
-        stbi_is_hdr_from_memory(bytes, size) != 0      ? load(stbi_loadf_from_callbacks, Format::RgbaF32)
-        : stbi_is_16_bit_from_memory(bytes, size) != 0 ? load(stbi_load_16_from_callbacks, Format::Rgba64)
-                                                       : load(stbi_load_from_callbacks, Format::Rgba),
-        &stbi_image_free);
-    if (reader.ran_out) throw Failure("{} is cut off: the picture goes on past its {} bytes", name, file.size());
-    if (!pixels) throw Failure("cannot decode {}: {}", name, stbi_failure_reason());
-    Image picture(shape);
-    std::memcpy(picture.bytes().data(), pixels.get(), shape.bytes());
-    return picture;
+bool is_video(std::string_view head) {
+    return head.find("ftyp") == 4 || starts(head, "\x1A\x45\xDF\xA3", "RIFF");  // MP4, Matroska, AVI
 }
 
-Turn exif_turn(std::string_view file) {
-    constexpr std::array<Turn, 8> by_orientation{{upright,
-                                                  {-1, 0, 0, 1},
-                                                  {-1, 0, 0, -1},
-                                                  {1, 0, 0, -1},
-                                                  {0, 1, 1, 0},
-                                                  {0, 1, -1, 0},
-                                                  {0, -1, -1, 0},
-                                                  {0, -1, 1, 0}}};
-    const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(
-        exif_data_new_from_data(reinterpret_cast<const unsigned char*>(file.data()),
-                                static_cast<unsigned>(file.size())),
-        &exif_data_unref);
-    const ExifEntry* entry = exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
-    if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return upright;
-    const size_t number = exif_get_short(entry->data, exif_data_get_byte_order(exif.get())) - 1;
-    return number < by_orientation.size() ? by_orientation[number] : upright;
-}
-
-class PictureSource : public Source {
+class Still : public Source {
 public:
-    PictureSource(std::string_view file, const std::string& name) {
-        int stored_channels = 0;
-        picture_ = decode_picture(file, name, stored_channels);
-        stream.shape = picture_.shape();
-        stream.turn = exif_turn(file);
+    explicit Still(Frame picture) : picture_(std::move(picture)) {
+        stream.kind = Stream::Pages;
+        stream.shape = picture_->view.shape;
         stream.frames = 1;
-        stream.picture = {stored_channels < 3 ? Traits::Gray : Traits::Rgb, traits_of(stream.shape.format).depth,
-                          stored_channels % 2 == 0};
     }
 
     bool read(Frame& frame) override {
-        if (picture_.bytes().empty()) return false;
-        frame.pixels = std::exchange(picture_, {});
-        frame.view = frame.pixels.view();
+        if (!picture_) return false;
+        picture_->room = std::move(frame.room);
+        frame = *std::exchange(picture_, std::nullopt);
         return true;
     }
 
 private:
-    Image picture_;
+    std::optional<Frame> picture_;
+};
+
+class FfmpegPictures : public Source {
+public:
+    explicit FfmpegPictures(const PictureFile& file)
+        : copy_(file.bytes), frames_(ffmpeg_for(file.name).open(copy_.path(), file.name)) {
+        stream = frames_->stream;
+    }
+
+    bool read(Frame& frame) override { return frames_->read(frame); }
+
+private:
+    MemoryFile copy_;
+    std::unique_ptr<Source> frames_;
+};
+
+/// Keeps the bytes for their reader.
+class PictureSource : public Source {
+public:
+    PictureSource(const PictureReader& reader, std::string bytes, const std::string& name)
+        : bytes_(std::move(bytes)), frames_(reader.open({bytes_, name})) {
+        stream = frames_->stream;
+        if (stream.kind != Stream::Animation) return;
+        // Opaque animations use alpha for the pixels that do not change, so only a look at every frame can tell.
+        const std::unique_ptr<Source> again = reader.open({bytes_, name});
+        for (Frame frame; !stream.has_alpha && again->read(frame) && frame.description.stored->has_alpha;)
+            stream.has_alpha = shows_through(frame.view);
+    }
+
+    void seek(int64_t first) override { frames_->seek(first); }
+
+    bool read(Frame& frame) override {
+        if (!frames_->read(frame)) return false;
+        if (stream.kind == Stream::Animation) frame.description.stored->has_alpha = stream.has_alpha;
+        return true;
+    }
+
+private:
+    std::string bytes_;
+    std::unique_ptr<Source> frames_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> open_picture(std::string_view file, const std::string& name) {
-    return std::make_unique<PictureSource>(file, name);
+bool is_picture(std::string_view head, std::string_view extension) {
+    if (extension == ".mjpeg" || extension == ".mjpg") return false;  // it starts as one JPEG does
+    return reader_for(head) != nullptr || (is_picture_extension(extension) && !is_video(head));
+}
+
+std::unique_ptr<Source> open_picture(std::string bytes, const std::string& name) {
+    if (bytes.empty()) throw Failure("{} is empty", name);
+    const PictureReader* reader = reader_for(bytes);
+    if (reader == nullptr && !tga_reader.matches(bytes))
+        throw Failure("{} is not a picture of a known type, or its header is damaged; video needs a file, or Y4M in "
+                      "a pipe",
+                      name);
+    return std::make_unique<PictureSource>(reader != nullptr ? *reader : tga_reader, std::move(bytes), name);
+}
+
+std::unique_ptr<Source> open_with_ffmpeg(const PictureFile& file) { return std::make_unique<FfmpegPictures>(file); }
+
+std::unique_ptr<Source> still(Frame picture) { return std::make_unique<Still>(std::move(picture)); }
+
+void check_size(const Shape& shape, const std::string& name) {
+    if (!shape.is_within_limits())
+        throw Failure("{} is {}x{}, but the limit is {} pixels a side and {} in all", name, shape.width, shape.height,
+                      largest_side, most_pixels);
+}
+
+void set_resolution(Frame& picture, const Resolution& resolution) {
+    if (!resolution.is_given()) return;
+    picture.description.metadata.dpi = resolution.dpi();
+    picture.view.shape.tags.pixel_aspect = resolution.pixel_aspect();
+}
+
+void set_timing(Stream& stream, Ratio tick, const std::vector<int64_t>& durations) {
+    if (durations.empty()) return;
+    stream.kind = Stream::Animation;
+    stream.frames = std::ssize(durations);
+    stream.tick = tick;
+    const int64_t period = tick.numerator * *std::min_element(durations.begin(), durations.end());
+    const int64_t common = std::gcd(tick.denominator, period);
+    stream.rate = {tick.denominator / common, period / common};
 }
 
 }  // namespace shd::media

@@ -1,5 +1,6 @@
 #include "media/failure.h"
 #include "media/frames.h"
+#include "media/output_file.h"
 
 namespace shd::media {
 namespace {
@@ -20,6 +21,8 @@ public:
     RawSink(const SinkRequest& request, Format format) : file_(request.options.path) {
         shape = request.natural;
         shape.format = format;
+        has_fixed_rate = true;
+        capacity = {.pixel_aspect = true, .field_order = true};  // whoever asks for no header keeps these in mind
     }
 
     void write(const Frame& frame) override {
@@ -29,7 +32,7 @@ public:
                 file_.write({frame.view.planes[n].data + column * frame.view.planes[n].stride, shape.row_bytes(n)});
     }
 
-    void finish() override { file_.commit(); }
+    std::vector<Draft> finish() override { return file_.close(); }
 
 private:
     OutputFile file_;
@@ -63,6 +66,7 @@ void FrameReader::lay_out(const InputOptions& options, int64_t header_bytes) {
             throw Misuse("--in-stride is {}, but a row has {} bytes", first_stride, shape.least_stride());
     }
     header_bytes_ = header_bytes;
+    stream.has_alpha = traits_of(shape.format).has_alpha;
     if (const auto left = file_.bytes_left()) stream.frames = *left / (header_bytes + static_cast<int64_t>(bytes_));
 }
 
@@ -93,6 +97,7 @@ bool FrameReader::read(Frame& frame) {
         throw Failure("frame {} of {} has {} bytes, but a {}x{} {} frame has {}{}", next_, file_.name(), count,
                       shape.width, shape.height, name_of(shape.format), bytes_, advice_);
     frame.view.shape = shape;
+    frame.description = {};
     for (int n = 0; n < shape.plane_count(); ++n) frame.view.planes[n] = {start + offsets_[n], strides_[n]};
     frame.number = frame.time = next_++;
     return true;

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "media/drafts.h"
+#include "media/losses.h"
 #include "shd/image.hpp"
 
 /// Files as streams of frames. A picture is a stream of one.
@@ -25,25 +27,50 @@ struct Ratio {
 using Turn = std::array<int, 4>;
 constexpr Turn upright{1, 0, 0, 1};
 
+/// The turn that EXIF's orientation, from 1 to 8, asks for.
+Turn turn_for_orientation(int64_t orientation);
+
 /// What a file says of all its frames.
 struct Stream {
-    Shape shape;
-    bool says_matrix = false;
-    std::string unknown_matrix{};  ///< the name of one that it says and that we lack
-    Turn turn = upright;
+    enum Kind : uint8_t {
+        Video,
+        Sequence,  ///< of numbered files
+        Pages,     ///< one picture, or several with no times
+        Animation,
+    };
+
+    Kind kind = Video;
+    Shape shape;                      ///< of the first frame, as it is stored
     Ratio rate;                       ///< in frames a second
     Ratio tick = rate.inverse();      ///< the unit of times, in seconds
     double start = 0;                 ///< the time of the first frame on the file's own clock, in seconds
     std::optional<int64_t> frames{};  ///< perhaps an estimate
+    int plays = 0;                    ///< how often it is to be shown; 0 is for ever
+    bool has_alpha = false;           ///< as far as that is known without a look at the first frame
 
-    /// Of pictures, which are all read as RGBA: what the file really holds.
-    std::optional<Traits> picture{};
-    int64_t first_file_number = 1;  ///< of a numbered sequence
-    std::string container{};        ///< a path, where the sound and the other tags are to be found
+    int64_t first_file_number = 1;
+    std::string container{};      ///< a path, where the sound and the rest of `extras` are to be found
+    std::vector<Extra> extras{};  ///< which only another container can hold
+
+    bool has_times() const { return kind == Video || kind == Animation; }
+};
+
+/// What a file says of one frame, beyond its shape.
+struct Description {
+    bool says_matrix = false;
+    std::string unknown_matrix{};  ///< the name of one that it says and that we lack
+    Turn turn = upright;
+    /// Of a picture, which is read as RGBA: what the file really holds.
+    std::optional<Traits> stored{};
+    Metadata metadata{};
+    std::vector<Extra> unread{};
+    std::vector<Extra> extras{};              ///< which only another video can hold
+    std::shared_ptr<const void> side_data{};  ///< their bytes, for the FFmpeg module
 };
 
 struct Frame {
     ImageView view;
+    Description description{};
     int64_t number = 0;
     int64_t time = 0;  ///< in ticks since the first frame of the file
     int64_t duration = 1;
@@ -58,6 +85,11 @@ struct Frame {
 inline std::span<const std::byte> bytes_of(const ImageView& picture) {
     return {picture.planes[0].data, picture.shape.bytes()};
 }
+
+inline bool has_square_pixels(const Shape& shape) { return shape.tags.pixel_aspect[0] == shape.tags.pixel_aspect[1]; }
+
+/// Whether any pixel of RGBA is less than opaque. Other formats that have alpha are taken at their word.
+bool shows_through(const ImageView& picture);
 
 class Source {
 public:
@@ -87,9 +119,9 @@ struct InputOptions {
 
 /// Its frames are upright, and have their tags.
 std::unique_ptr<Source> open_source(const std::string& path, const InputOptions& options);
-std::unique_ptr<Source> open_source_in_memory(std::string_view picture_file, const std::string& name);
+std::unique_ptr<Source> open_source_in_memory(std::string picture_file, const std::string& name);
 
-/// Goes by the type of the file alone.
+/// Its frames are as the file has them.
 std::unique_ptr<Source> open_file(const std::string& path, const InputOptions& options);
 
 /// The matrix that players assume for video of this size.
@@ -99,36 +131,44 @@ class Sink {
 public:
     virtual ~Sink() = default;
 
+    /// How it takes a frame that would be `natural` if the file could hold anything. Any thread may ask.
+    virtual Shape shape_for(const Shape& /*natural*/) const { return shape; }
+
     /// Its view has no gaps.
     virtual void write(const Frame& frame) = 0;
 
-    /// Without this, whatever was at the path stays as it was.
-    virtual void finish() = 0;
+    /// Until these are published, whatever was at the path stays as it was.
+    [[nodiscard]] virtual std::vector<Draft> finish() = 0;
 
-    /// How it takes frames. Only pictures may differ from this in size.
-    Shape shape;
-    bool takes_any_size = false;
+    Shape shape;  ///< of the first frame
+    Capacity capacity;
+    bool holds_extras = false;  ///< or names those that it does not
+    bool holds_alpha = true;    ///< if its shape has any
     bool says_matrix = false;
+    bool describes_each_frame = false;
     bool has_fixed_rate = false;  ///< and takes the frames one for one, whatever their times
-    bool holds_alpha = true;      ///< if its shape has any
 };
 
 /// What the user says of an output.
 struct OutputOptions {
     std::string path;
-    std::optional<Format> format;
-    std::string codec;
-    std::vector<std::pair<std::string, std::string>> codec_options;
+    std::optional<Format> format{};
+    std::string codec{};
+    std::vector<std::pair<std::string, std::string>> codec_options{};
+    bool strips = false;
     bool pipe_is_headerless = false;
-    bool starts_late = false;
     bool ends_early = false;  ///< before the input does
+
+    bool names_codec() const { return !codec.empty() || !codec_options.empty(); }
 };
 
 struct SinkRequest {
     OutputOptions options;
-    Shape natural;  ///< what the frames would be if the file could hold anything
+    Shape natural;  ///< what the first frame would be if the file could hold anything
     bool needs_alpha = false;
     Stream source;
+    Frame first;  ///< without its pixels
+    Losses losses;
 };
 
 std::unique_ptr<Sink> open_sink(const SinkRequest& request);

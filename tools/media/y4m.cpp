@@ -4,6 +4,7 @@
 
 #include "media/failure.h"
 #include "media/frames.h"
+#include "media/output_file.h"
 
 namespace shd::media {
 namespace {
@@ -109,6 +110,7 @@ public:
         shape = request.natural;
         shape.format = format;
         has_fixed_rate = true;
+        capacity = {.pixel_aspect = true, .field_order = true};
         const Tags& tags = shape.tags;
         // FFmpeg refuses a header of more than 95 characters, so it holds nothing optional.
         file_.write(fmt::format("{} W{} H{} F{}:{} I{} A{}:{} C{} XCOLORRANGE={}\n", signature, shape.width,
@@ -123,7 +125,7 @@ public:
         file_.write(bytes_of(frame.view));
     }
 
-    void finish() override { file_.commit(); }
+    std::vector<Draft> finish() override { return file_.close(); }
 
 private:
     OutputFile file_;

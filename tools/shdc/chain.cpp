@@ -21,6 +21,20 @@ Image every_colour() {
     return cube;
 }
 
+/// The pixel aspect with which `before`, scaled to the size of `after`, has the same shape on screen.
+std::array<int, 2> scaled_pixel_aspect(const Shape& before, const Shape& after) {
+    if (before.width == after.width && before.height == after.height) return before.tags.pixel_aspect;
+    const auto [across, down] = before.tags.pixel_aspect;
+    const double aspect = 1.0 * across * before.width * after.height / down / before.height / after.width;
+    // A side that was rounded to an even number is no reason for odd pixels.
+    const auto fits = [&](double usual) {
+        return std::fabs(aspect / usual - 1) * std::min(after.width, after.height) <= 1.01;
+    };
+    if (fits(1)) return {1, 1};
+    if (fits(1.0 * across / down)) return before.tags.pixel_aspect;
+    return media::Resolution{.across = 1, .down = aspect}.pixel_aspect();
+}
+
 }  // namespace
 
 Chain::Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> shaders,
@@ -40,7 +54,7 @@ Chain::Chain(const Request& request, std::span<const Script> scripts, std::span<
 
 void Chain::add_texture(const std::string& name, const std::string& path) {
     Assignment& texture = assignments_.emplace_back(Assignment{name, "", media::open_source(path, {})});
-    if (texture.source->stream.picture) texture.source->stream.tick = rate_.inverse();
+    if (!texture.source->stream.has_times()) texture.source->stream.tick = rate_.inverse();
     texture.source->read(texture.frame);
     texture.picture = texture.resident.emplace(request_.run).receive(texture.frame.view);
     texture.has_next = texture.source->read(texture.next);
@@ -148,7 +162,12 @@ Shape Chain::connect(const std::optional<ImageView>& input) {
         const Format so_far = shape.format;
         if (own || source) shape = take(own);
         if (source && shape.format == source->shape.format) shape.format = so_far;
+        const bool only_scales = link.shader.reflection().scales;
+        const Shape unscaled = only_scales && source ? source->shape : shape;
         if (request_.size && (is_last || !source)) std::tie(shape.width, shape.height) = *request_.size;
+        // Another shader may use its size for anything, so it leaves square pixels square.
+        if (source && (only_scales || !media::has_square_pixels(unscaled)))
+            shape.tags.pixel_aspect = scaled_pixel_aspect(unscaled, shape);
         if (is_last) break;
         Shape between = shape;
         if (link.shader.reflection().space != Space::Planes || !source) between.format = Format::GbrapF32;

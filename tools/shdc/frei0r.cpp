@@ -2,7 +2,8 @@
 
 #include "frei0r/controls.h"
 #include "frei0r/recipe.h"
-#include "media/files.h"
+#include "media/modules.h"
+#include "media/output_file.h"
 #include "shdc/chain.h"
 
 namespace shd::command {

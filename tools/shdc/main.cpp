@@ -7,7 +7,7 @@
 #include <set>
 
 #include "media/failure.h"
-#include "media/files.h"
+#include "media/modules.h"
 #include "shdc/request.h"
 
 namespace shd::command {
@@ -103,6 +103,16 @@ void add_stream_options(CLI::App& app, Request& request) {
     app.add_option_function<std::string>("--rate", choose_rate,
                                          "Frames a second, if the input does not say; the default is 25")
         ->type_name("N[/D]");
+    app.add_flag("--strip", request.out.strips, "Drop metadata that does not affect the picture, such as GPS");
+    const auto choose_aspect = [&](const std::string& text) {
+        const auto terms = parse_pair(text, ':').value_or(std::array<std::optional<int64_t>, 2>{});
+        if (std::min(terms[0], terms[1]) < 1 || std::max(terms[0], terms[1]) > UINT16_MAX)
+            throw media::Misuse("--out-aspect is the shape of a pixel, such as 1:1 or 64:45, not '{}'", text);
+        request.out_aspect = {static_cast<int>(*terms[0]), static_cast<int>(*terms[1])};
+    };
+    app.add_option_function<std::string>("--out-aspect", choose_aspect,
+                                         "The shape of the output's pixels; 1:1 is square")
+        ->type_name("N:D");
     app.add_option("--codec", request.out.codec, "FFmpeg's name for the video encoder")->type_name("NAME");
     add_assignments(app, "--codec-option", request.out.codec_options, "NAME=VALUE",
                     "An option of that encoder, such as crf=23");

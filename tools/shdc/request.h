@@ -24,6 +24,7 @@ struct Request {
     std::optional<std::pair<int, int>> size;
     std::optional<Matrix> out_matrix;
     std::optional<Range> out_range;
+    std::optional<std::array<int, 2>> out_aspect;
     RunOptions run;
 
     Stage stage = Stage::ScalarOptimised;

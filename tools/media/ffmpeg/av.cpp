@@ -1,19 +1,35 @@
 #include "media/ffmpeg/av.h"
 
+#include <cstring>
+#include <regex>
 #include <utility>
 
-#include "media/ffmpeg.h"
+#include "media/modules.h"
 
 namespace shd::media::av {
 namespace {
 
-thread_local std::string complaint;
+thread_local std::string latest_error;
 
-void log(void* /*origin*/, int level, const char* format, va_list arguments) {
-    if (level > AV_LOG_ERROR || !complaint.empty()) return;
+/// Decoders also complain of harmless things, such as a private header or a stream that starts in mid-flight.
+bool tells_of_damage(const std::string& message) {
+    static const std::regex words("CRC|checksum|error while decoding|damaged|bytestream end mismatch|EOI missing",
+                                  std::regex::icase);
+    return std::regex_search(message, words);
+}
+
+void log(void* origin, int level, const char* format, va_list arguments) {
+    if (level > AV_LOG_ERROR) return;
     std::array<char, 256> line{};
     std::vsnprintf(line.data(), line.size(), format, arguments);
-    complaint.assign(line.data(), std::strcspn(line.data(), "\n"));
+    const std::string message(line.data(), std::strcspn(line.data(), "\n"));
+    if (latest_error.empty()) latest_error = message;
+    const AVClass* const kind = origin != nullptr ? *static_cast<const AVClass**>(origin) : nullptr;
+    void* const complaints = kind == avformat_get_class() ? static_cast<AVFormatContext*>(origin)->opaque
+                             : kind == avcodec_get_class() && tells_of_damage(message)
+                                 ? static_cast<AVCodecContext*>(origin)->opaque
+                                 : nullptr;
+    if (complaints != nullptr) static_cast<Complaints*>(complaints)->add(message);
 }
 
 }  // namespace
@@ -25,55 +41,62 @@ void Free::operator()(AVFormatContext* file) const {
 }
 
 void capture_log() { av_log_set_callback(log); }
-std::string take_complaint() { return std::exchange(complaint, {}); }
 
 int check(int status, std::string_view doing) {
-    const std::string detail = take_complaint();
+    const std::string detail = std::exchange(latest_error, {});
     if (status >= 0) return status;
     std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
     av_strerror(status, text.data(), text.size());
     throw Failure("cannot {}: {}{}", doing, text.data(), detail.empty() ? "" : " (" + detail + ")");
 }
 
-Own<AVFormatContext> open_container(const std::string& path) {
-    AVDictionary* options = nullptr;
-    av_dict_set(&options, "protocol_whitelist", "file", 0);
-    av_dict_set(&options, "pattern_type", "none", 0);
-    AVFormatContext* opened = nullptr;
-    const int status = avformat_open_input(&opened, ("file:" + path).c_str(), nullptr, &options);
-    av_dict_free(&options);
-    check(status, "read " + path);
-    Own<AVFormatContext> file(opened);
-    check(avformat_find_stream_info(opened, nullptr), "read " + path);
-    return file;
+void Complaints::add(std::string message) {
+    const std::scoped_lock lock(mutex_);
+    if (first_.empty()) first_ = std::move(message);
 }
 
-AVStream* video_in(AVFormatContext& file) {
-    const int index = av_find_best_stream(&file, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
-    return index < 0 ? nullptr : file.streams[index];
+std::string Complaints::take() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(first_, {});
 }
 
-Own<AVCodecContext> open_decoder(const AVStream& stream, std::string_view doing) {
+Own<AVCodecContext> open_decoder(const AVStream& stream, std::string_view doing, Complaints* complaints) {
     const AVCodecID id = stream.codecpar->codec_id;
-    // FFmpeg's own VP9 decoder leaves out the alpha.
-    const bool has_side_alpha =
-        id == AV_CODEC_ID_VP9 && av_dict_get(stream.metadata, "alpha_mode", nullptr, 0) != nullptr;
-    const AVCodec* codec = has_side_alpha ? avcodec_find_decoder_by_name("libvpx-vp9") : avcodec_find_decoder(id);
+    // FFmpeg's own VP8 and VP9 decoders leave out the alpha.
+    const bool has_side_alpha = is_one_of(id, {AV_CODEC_ID_VP8, AV_CODEC_ID_VP9}) &&
+                                av_dict_get(stream.metadata, "alpha_mode", nullptr, 0) != nullptr;
+    const AVCodec* codec = has_side_alpha
+                               ? avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9")
+                               : avcodec_find_decoder(id);
     if (codec == nullptr) throw Failure("cannot {}: there is no decoder for {}", doing, avcodec_get_name(id));
     Own<AVCodecContext> decoder(avcodec_alloc_context3(codec));
     check(avcodec_parameters_to_context(decoder.get(), stream.codecpar), doing);
     decoder->pkt_timebase = stream.time_base;
     decoder->thread_count = 0;
     decoder->max_pixels = most_pixels;
+    decoder->opaque = complaints;
+    // Where frames depend on others, the start of a whole stream may look like damage.
+    const bool stands_alone = (avcodec_descriptor_get(id)->props & AV_CODEC_PROP_INTRA_ONLY) != 0;
+    if (complaints != nullptr)
+        decoder->err_recognition =
+            AV_EF_CRCCHECK | (stands_alone || id == AV_CODEC_ID_HEVC || id == AV_CODEC_ID_PNG ? AV_EF_EXPLODE : 0);
     check(avcodec_open2(decoder.get(), codec, nullptr), doing);
     return decoder;
 }
 
+void encode(AVCodecContext& encoder, const AVFrame* frame, const PacketHandler& handle, std::string_view doing) {
+    check(avcodec_send_frame(&encoder, frame), doing);
+    const Own<AVPacket> packet(av_packet_alloc());
+    int status = 0;
+    while ((status = avcodec_receive_packet(&encoder, packet.get())) >= 0) handle(*packet);
+    if (status != AVERROR(EAGAIN) && status != AVERROR_EOF) check(status, doing);
+}
+
 }  // namespace shd::media::av
 
-const shd::media::Ffmpeg* shd_ffmpeg_module() {
+const shd::media::FfmpegModule* shd_ffmpeg_module() {
     using namespace shd::media;
-    static const Ffmpeg module{av::open, av::create, av::encode_picture};
+    static const FfmpegModule module{av::open, av::create, av::encode_picture};
     av::capture_log();
     return &module;
 }

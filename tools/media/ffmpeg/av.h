@@ -2,13 +2,18 @@
 
 extern "C" {
 #include <libavcodec/avcodec.h>
+#include <libavfilter/buffersink.h>
+#include <libavfilter/buffersrc.h>
 #include <libavformat/avformat.h>
-#include <libavutil/display.h>
+#include <libavutil/audio_fifo.h>
 #include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
-#include <libswresample/swresample.h>
 #include <libswscale/swscale.h>
 }
+
+#include <algorithm>
+#include <mutex>
+#include <span>
 
 #include "media/failure.h"
 #include "media/streams.h"
@@ -21,7 +26,8 @@ struct Free {
     void operator()(AVFrame* frame) const { av_frame_free(&frame); }
     void operator()(AVPacket* packet) const { av_packet_free(&packet); }
     void operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
-    void operator()(SwrContext* resampler) const { swr_free(&resampler); }
+    void operator()(AVFilterGraph* graph) const { avfilter_graph_free(&graph); }
+    void operator()(AVAudioFifo* queue) const { av_audio_fifo_free(queue); }
     void operator()(AVFormatContext* file) const;
 };
 template <class T> using Own = std::unique_ptr<T, Free>;
@@ -29,48 +35,40 @@ template <class T> using Own = std::unique_ptr<T, Free>;
 /// Keeps FFmpeg from printing. Its latest error goes into ours.
 void capture_log();
 
-/// What FFmpeg has complained of on this thread since the last call, if anything.
-std::string take_complaint();
-
 /// Throws if `status` is an error.
 int check(int status, std::string_view doing);
 
 inline AVRational rational(Ratio ratio) {
     return {static_cast<int>(ratio.numerator), static_cast<int>(ratio.denominator)};
 }
+inline double seconds(int64_t ticks, AVRational tick) { return static_cast<double>(ticks) * av_q2d(tick); }
+inline std::span<AVStream*> streams_of(const AVFormatContext& file) { return {file.streams, file.nb_streams}; }
 
-/// Opens a local file, and no protocol or other file that it may name but through the same rule.
-Own<AVFormatContext> open_container(const std::string& path);
-AVStream* video_in(AVFormatContext& file);
-Own<AVCodecContext> open_decoder(const AVStream& stream, std::string_view doing);
+template <class T> bool is_one_of(T value, std::initializer_list<std::type_identity_t<T>> list) {
+    return std::count(list.begin(), list.end(), value) > 0;
+}
 
-// containers.cpp
-bool holds(const AVOutputFormat& container, AVCodecID codec);
-/// Otherwise a frame's time is its number.
-bool keeps_timestamps(const AVOutputFormat& container, const AVCodec& codec);
-/// The tags of `shape`, but what players assume in place of those that the file could not say.
-Tags sayable_tags(const Shape& shape, const AVOutputFormat& container, AVCodecID codec);
-
-// formats.cpp
-AVPixelFormat pixel_format_of(Format format);
-/// Ours that is the same, or else loses the least.
-Format nearest_format(AVPixelFormat format);
-void read_tags(const AVFrame& frame, Stream& stream);
-void write_tags(const Shape& shape, AVCodecContext& encoder);
-
-/// Between our formats and those that we lack, with no change of colour.
-class Converter {
+/// FFmpeg hides damage as well as it can, and often tells only its log. A demuxer or a decoder whose `opaque` points
+/// at one of these has such messages kept there. Any thread may use it.
+class Complaints {
 public:
-    Own<AVFrame> convert(const AVFrame& frame, AVPixelFormat format);
+    void add(std::string message);
+    /// The first since the last call, if any.
+    std::string take();
 
 private:
-    Own<SwsContext> scaler_;
+    std::mutex mutex_;
+    std::string first_;
 };
 
-/// A frame that points at the pixels of `view`.
-Own<AVFrame> frame_around(const ImageView& view);
+Own<AVCodecContext> open_decoder(const AVStream& stream, std::string_view doing, Complaints* complaints = nullptr);
 
-std::unique_ptr<Source> open(const std::string& path);
+using PacketHandler = std::function<void(AVPacket&)>;
+
+/// Sends a frame, or null at the end, and hands on the packets that are ready.
+void encode(AVCodecContext& encoder, const AVFrame* frame, const PacketHandler& handle, std::string_view doing);
+
+std::unique_ptr<Source> open(const std::string& path, const std::string& name);
 std::unique_ptr<Sink> create(const SinkRequest& request);
 std::string encode_picture(const ImageView& picture, const OutputOptions& options);
 

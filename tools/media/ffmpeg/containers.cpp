@@ -1,18 +1,7 @@
-// What containers and codecs can carry, where FFmpeg does not say or says wrongly.
-#include <algorithm>
-
-#include "media/ffmpeg/av.h"
+#include "media/ffmpeg/containers.h"
 
 namespace shd::media::av {
 namespace {
-
-template <class T> bool is_one_of(T value, std::initializer_list<T> list) {
-    return std::count(list.begin(), list.end(), value) > 0;
-}
-
-bool is_one_of(const AVOutputFormat& container, std::initializer_list<std::string_view> names) {
-    return is_one_of<std::string_view>(container.name, names);
-}
 
 bool tags_itself(AVCodecID codec) {
     return is_one_of(codec, {AV_CODEC_ID_H264, AV_CODEC_ID_HEVC, AV_CODEC_ID_VP9, AV_CODEC_ID_AV1});
@@ -22,16 +11,32 @@ bool tags_itself(AVCodecID codec) {
 
 bool holds(const AVOutputFormat& container, AVCodecID codec) {
     if (is_one_of(container, {"mpegts"}))
-        return is_one_of(codec, {AV_CODEC_ID_H264, AV_CODEC_ID_HEVC, AV_CODEC_ID_AAC, AV_CODEC_ID_AC3, AV_CODEC_ID_EAC3,
-                                 AV_CODEC_ID_MP2, AV_CODEC_ID_MP3});
-    if (is_one_of(container, {"mov", "mp4"}) && is_one_of(codec, {AV_CODEC_ID_FLAC, AV_CODEC_ID_TRUEHD})) return false;
+        return is_one_of(codec,
+                         {AV_CODEC_ID_H264, AV_CODEC_ID_HEVC, AV_CODEC_ID_AAC, AV_CODEC_ID_AAC_LATM, AV_CODEC_ID_AC3,
+                          AV_CODEC_ID_EAC3, AV_CODEC_ID_DTS, AV_CODEC_ID_MP2, AV_CODEC_ID_MP3, AV_CODEC_ID_DVB_SUBTITLE,
+                          AV_CODEC_ID_DVB_TELETEXT, AV_CODEC_ID_SMPTE_KLV, AV_CODEC_ID_TIMED_ID3});
+    if (is_one_of(container, {"mpeg", "vob", "dvd", "svcd"}))
+        return is_one_of(codec, {AV_CODEC_ID_AC3, AV_CODEC_ID_MP2, AV_CODEC_ID_DTS, AV_CODEC_ID_DVD_SUBTITLE});
+    if (is_one_of(container, {"mxf"}))
+        return is_one_of(codec, {AV_CODEC_ID_PRORES, AV_CODEC_ID_DNXHD, AV_CODEC_ID_DVVIDEO, AV_CODEC_ID_PCM_S16LE,
+                                 AV_CODEC_ID_PCM_S24LE});
+    if (is_one_of(container, {"ogg", "ogv"}))
+        return is_one_of(codec, {AV_CODEC_ID_VORBIS, AV_CODEC_ID_OPUS, AV_CODEC_ID_FLAC});
+    if (is_quicktime(container) && is_one_of(codec, {AV_CODEC_ID_FLAC, AV_CODEC_ID_TRUEHD})) return false;
     if (is_one_of(container, {"mov"}) && is_one_of(codec, {AV_CODEC_ID_OPUS, AV_CODEC_ID_VORBIS})) return false;
+    if (is_one_of(container, {"mov"}) && codec == AV_CODEC_ID_MOV_TEXT) return true;
+    // These take some packets that they then cannot give back.
+    if (is_one_of(container, {"avi", "asf"}) && is_one_of(codec, {AV_CODEC_ID_VORBIS, AV_CODEC_ID_FLAC})) return false;
+    if (is_one_of(container, {"matroska"}) && codec == AV_CODEC_ID_MOV_TEXT) return false;
     return avformat_query_codec(&container, codec, FF_COMPLIANCE_NORMAL) > 0;
 }
 
-bool keeps_timestamps(const AVOutputFormat& container, const AVCodec& codec) {
-    return is_one_of(container, {"mov", "mp4", "ipod", "matroska", "webm", "nut", "mpegts", "flv", "gif"}) &&
-           codec.supported_framerates == nullptr && codec.id != AV_CODEC_ID_MPEG4;
+bool keeps_timestamps(const AVOutputFormat& container) {
+    return is_quicktime(container) || is_one_of(container, {"matroska", "webm", "nut", "mpegts", "flv", "gif", "apng"});
+}
+
+bool keeps_timestamps_of_sound(const AVOutputFormat& container) {
+    return keeps_timestamps(container) || is_one_of(container, {"mpeg", "vob", "dvd", "svcd", "asf", "3gp", "3g2"});
 }
 
 Tags sayable_tags(const Shape& shape, const AVOutputFormat& container, AVCodecID codec) {
@@ -39,9 +44,14 @@ Tags sayable_tags(const Shape& shape, const AVOutputFormat& container, AVCodecID
     if (codec == AV_CODEC_ID_MJPEG) return {Matrix::Bt601, Range::Full, Siting::Centre, tags.scan, tags.pixel_aspect};
     if (tags_itself(codec) || traits_of(shape.format).model != Traits::Yuv) return tags;
     const bool is_matroska = is_one_of(container, {"matroska", "webm"});
-    if (!is_matroska || codec != AV_CODEC_ID_FFV1) tags.range = Range::Limited;
-    const bool says_matrix = codec == AV_CODEC_ID_MPEG2VIDEO || is_matroska || is_one_of(container, {"mov", "mp4"});
+    if (!is_matroska || !is_one_of(codec, {AV_CODEC_ID_FFV1, AV_CODEC_ID_FFVHUFF, AV_CODEC_ID_HUFFYUV}))
+        tags.range = Range::Limited;
+    const bool says_matrix = is_one_of(codec, {AV_CODEC_ID_MPEG2VIDEO, AV_CODEC_ID_PRORES}) || is_matroska ||
+                             is_one_of(container, {"mov", "mp4"});
     if (!says_matrix) tags.matrix = usual_matrix(shape);
+    // Readers go by the codec's word, and these two know only some matrices.
+    if (codec == AV_CODEC_ID_UTVIDEO) tags.matrix = shape.tags.matrix == Matrix::Bt601 ? Matrix::Bt601 : Matrix::Bt709;
+    if (codec == AV_CODEC_ID_DNXHD) tags.matrix = Matrix::Bt709;
     return tags;
 }
 

@@ -1,6 +1,9 @@
 #include "media/ffmpeg/encoder.h"
 
-#include <algorithm>
+#include <tuple>
+
+#include "media/ffmpeg/side_data.h"
+#include "media/ffmpeg/versions.h"
 
 namespace shd::media::av {
 namespace {
@@ -27,6 +30,9 @@ constexpr auto defaults = std::to_array<Default>({
     {"mpeg2video", "qmax", "3"},
     {"mpeg1video", "qmax", "3"},
     {"mjpeg", "qmax", "3"},
+    {"speedhq", "qmax", "3"},
+    {"msmpeg4", "qmax", "3"},
+    {"flv", "qmax", "3"},
 });
 
 bool has_odd_chroma(const Shape& shape) {
@@ -35,51 +41,37 @@ bool has_odd_chroma(const Shape& shape) {
            (subsampling == Traits::Both && shape.height % 2 != 0);
 }
 
+bool takes(const AVCodec& codec, AVPixelFormat format) {
+    const AVPixelFormat* each = abilities_of(codec).pixel_formats;
+    while (each != nullptr && *each != format && *each != AV_PIX_FMT_NONE) ++each;
+    return each == nullptr || *each == format;
+}
+
+/// FFmpeg's EXR encoder takes planes, and leaves it to us to multiply them by alpha.
+Image premultiplied_planes(const ImageView& rgba) {
+    Shape shape = rgba.shape;
+    shape.format = Format::GbrapF32;
+    Image planes(shape);
+    const size_t count = int64_t{shape.width} * shape.height;
+    const auto* from = reinterpret_cast<const std::array<float, 4>*>(rgba.planes[0].data);
+    auto* const to = reinterpret_cast<float*>(planes.bytes().data());
+    for (size_t n = 0; n < count; ++n) {
+        const auto [red, green, blue, alpha] = from[n];
+        std::tie(to[n], to[count + n], to[2 * count + n], to[3 * count + n]) =
+            std::tuple(green * alpha, blue * alpha, red * alpha, alpha);
+    }
+    return planes;
+}
+
 }  // namespace
 
-void encode(AVCodecContext& encoder, const AVFrame* frame, const PacketHandler& handle, std::string_view doing) {
-    check(avcodec_send_frame(&encoder, frame), doing);
-    const Own<AVPacket> packet(av_packet_alloc());
-    int status = 0;
-    while ((status = avcodec_receive_packet(&encoder, packet.get())) >= 0) handle(*packet);
-    if (status != AVERROR(EAGAIN) && status != AVERROR_EOF) check(status, doing);
-}
-
-const AVCodec& encoder_named(const std::string& name) {
-    const AVCodec* codec = avcodec_find_encoder_by_name(name.c_str());
-    const AVCodecDescriptor* family = avcodec_descriptor_get_by_name(name.c_str());
-    if (codec == nullptr && family != nullptr) codec = avcodec_find_encoder(family->id);
-    if (codec == nullptr || codec->type != AVMEDIA_TYPE_VIDEO)
-        throw Misuse("there is no video encoder '{}'; 'ffmpeg -encoders' lists them", name);
-    return *codec;
-}
-
-const AVCodec& choose_encoder(const AVOutputFormat& container, const SinkRequest& request, AVCodecID earlier) {
-    if (!request.options.codec.empty()) return encoder_named(request.options.codec);
-    const std::string_view type = container.name;
-    const bool needs_alpha =
-        request.options.format ? traits_of(*request.options.format).has_alpha : request.needs_alpha;
-    std::vector<const char*> names;
-    if (type == "mov" && (needs_alpha || earlier == AV_CODEC_ID_PRORES)) names.push_back("prores_ks");
-    if ((type == "matroska" || type == "avi" || type == "nut") && needs_alpha) names.push_back("ffv1");
-    // Whoever holds video in one of these has chosen it.
-    if (earlier == AV_CODEC_ID_FFV1 && type != "mp4" && type != "mov") names.push_back("ffv1");
-    if (earlier == AV_CODEC_ID_V210) names.push_back("v210");
-    if (earlier == AV_CODEC_ID_HEVC) names.push_back("libx265");
-    names.push_back("libx264");
-    for (const char* name : names)
-        if (const AVCodec* codec = avcodec_find_encoder_by_name(name); codec != nullptr && holds(container, codec->id))
-            return *codec;
-    const AVCodec* usual = avcodec_find_encoder(container.video_codec);
-    if (usual == nullptr) throw Misuse("{} cannot hold video", request.options.path);
-    return *usual;
-}
-
-VideoEncoder::VideoEncoder(const AVCodec& codec, const Shape& wanted, const OutputOptions& options)
-    : context_(avcodec_alloc_context3(&codec)),
+VideoEncoder::VideoEncoder(EncoderChoice choice, const Shape& wanted, const OutputOptions& options)
+    : choice_(std::move(choice)),
+      context_(avcodec_alloc_context3(choice_.codec)),
       shape_(wanted),
       options_(options),
-      doing_(fmt::format("encode {} with {}", options.path, codec.name)) {
+      doing_(fmt::format("encode {} with {}", options.path, choice_.codec->name)) {
+    const AVCodec& codec = *choice_.codec;
     Traits traits = traits_of(wanted.format);
     if ((codec.id == AV_CODEC_ID_H264 || codec.id == AV_CODEC_ID_HEVC) && has_odd_chroma(wanted)) {
         if (options.format)
@@ -95,8 +87,11 @@ VideoEncoder::VideoEncoder(const AVCodec& codec, const Shape& wanted, const Outp
                                            : traits.is_float ? Format::GbrapF32
                                                              : format_with(traits).value());
     if (format == AV_PIX_FMT_NONE) format = AV_PIX_FMT_YUVA420P16LE;
-    if (codec.pix_fmts != nullptr)
-        format = avcodec_find_best_pix_fmt_of_list(codec.pix_fmts, format, traits.has_alpha ? 1 : 0, nullptr);
+    if (const AVPixelFormat* formats = abilities_of(codec).pixel_formats)
+        format = avcodec_find_best_pix_fmt_of_list(formats, format, traits.has_alpha ? 1 : 0, nullptr);
+    if (const AVPixelFormat earlier = choice_.layout; !is_one_of(earlier, {AV_PIX_FMT_NONE, AV_PIX_FMT_PAL8}) &&
+                                                      nearest_format(earlier) == wanted.format && takes(codec, earlier))
+        format = earlier;
     shape_.format = nearest_format(format);
     if (std::string_view(av_get_pix_fmt_name(format)).starts_with("yuvj")) shape_.tags.range = Range::Full;
     if (shape_.format != wanted.format && traits_of(shape_.format) != traits_of(wanted.format) && options.format)
@@ -109,16 +104,23 @@ VideoEncoder::VideoEncoder(const AVCodec& codec, const Shape& wanted, const Outp
     context_->thread_count = 0;
 }
 
-void VideoEncoder::open() {
+void VideoEncoder::open(const Metadata& metadata) {
     write_tags(shape_, *context_);
+    context_->color_primaries = static_cast<AVColorPrimaries>(metadata.primaries);
+    context_->color_trc = static_cast<AVColorTransferCharacteristic>(metadata.transfer);
     AVDictionary* settings = nullptr;
+    const auto set = [&](const std::string& name, const std::string& value) {
+        const bool extends = name.ends_with("-params") && av_dict_get(settings, name.c_str(), nullptr, 0) != nullptr;
+        av_dict_set(&settings, name.c_str(), (extends ? ":" + value : value).c_str(), extends ? AV_DICT_APPEND : 0);
+    };
     const auto& given = options_.codec_options;
     const bool sets_rate = std::any_of(given.begin(), given.end(),
                                        [](const auto& option) { return option.first == "b" || option.first == "qp"; });
     for (const Default& each : defaults)
         if (each.encoder == context_->codec->name && !(sets_rate && each.option == std::string_view("crf")))
-            av_dict_set(&settings, each.option, each.value, 0);
-    for (const auto& [name, value] : given) av_dict_set(&settings, name.c_str(), value.c_str(), 0);
+            set(each.option, each.value);
+    for (const auto& options : {side_data_options(*choice_.codec, metadata), choice_.settings, given})
+        for (const auto& [name, value] : options) set(name, value);
     const int status = avcodec_open2(context_.get(), nullptr, &settings);
     const auto unknown = std::find_if(given.begin(), given.end(), [&](const auto& option) {
         return av_dict_get(settings, option.first.c_str(), nullptr, 0) != nullptr;
@@ -128,22 +130,25 @@ void VideoEncoder::open() {
     if (unknown != given.end()) throw Misuse("{} has no option '{}'", context_->codec->name, unknown->first);
 }
 
-void VideoEncoder::write(const ImageView& view, int64_t time, const PacketHandler& handle) {
+std::vector<Extra> VideoEncoder::write(const ImageView& view, const Description& description,
+                                       const PacketHandler& handle) {
     Own<AVFrame> frame = frame_around(view);
     if (frame->format != context_->pix_fmt) frame = converter_.convert(*frame, context_->pix_fmt);
-    frame->pts = time;
+    frame->pts = frames_++;
     frame->colorspace = context_->colorspace;
     frame->color_range = context_->color_range;
     frame->color_primaries = context_->color_primaries;
     frame->color_trc = context_->color_trc;
     frame->chroma_location = context_->chroma_sample_location;
     frame->sample_aspect_ratio = context_->sample_aspect_ratio;
-    frame->interlaced_frame = shape_.tags.scan != Scan::Progressive ? 1 : 0;
-    frame->top_field_first = shape_.tags.scan == Scan::TopFieldFirst ? 1 : 0;
+    set_scan(*frame, shape_.tags.scan);
+    std::vector<Extra> lost = write_side_data(description, *context_, *frame);
     encode(*context_, frame.get(), handle, doing_);
+    return lost;
 }
 
 std::string encode_picture(const ImageView& picture, const OutputOptions& options) {
+    if (picture.shape.format == Format::RgbaF32) return encode_picture(premultiplied_planes(picture).view(), options);
     const AVCodecID id = av_guess_codec(av_guess_format("image2", nullptr, nullptr), nullptr, options.path.c_str(),
                                         nullptr, AVMEDIA_TYPE_VIDEO);
     const std::string name = !options.codec.empty()   ? options.codec
@@ -151,11 +156,11 @@ std::string encode_picture(const ImageView& picture, const OutputOptions& option
                                                       : avcodec_get_name(id);
     OutputOptions any_format = options;
     any_format.format.reset();
-    VideoEncoder encoder(encoder_named(name), picture.shape, any_format);
-    encoder.open();
+    VideoEncoder encoder({&encoder_named(name)}, picture.shape, any_format);
+    encoder.open({});
     std::string file;
     const auto append = [&](AVPacket& packet) { file.append(reinterpret_cast<const char*>(packet.data), packet.size); };
-    encoder.write(picture, 0, append);
+    encoder.write(picture, {}, append);
     encoder.flush(append);
     return file;
 }

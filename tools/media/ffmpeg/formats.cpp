@@ -1,7 +1,8 @@
-// Between FFmpeg's pixel formats and tags, and ours.
-#include <algorithm>
+#include "media/ffmpeg/formats.h"
 
-#include "media/ffmpeg/av.h"
+#include <bit>
+
+#include "media/ffmpeg/versions.h"
 
 namespace shd::media::av {
 namespace {
@@ -23,11 +24,38 @@ AVPixelFormat plain(AVPixelFormat format) {
     return is_for_jpeg(format) ? av_get_pix_fmt(std::string(av_get_pix_fmt_name(format)).erase(3, 1).c_str()) : format;
 }
 
+bool has_floats(AVPixelFormat format) {
+    const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(format);
+    return (layout.flags & AV_PIX_FMT_FLAG_FLOAT) != 0 && layout.comp[0].depth == 32;
+}
+
+/// The scaler would clamp them, and knows no gray ones.
+void copy_floats(const AVFrame& from, AVFrame& to) {
+    const AVPixFmtDescriptor& in = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(from.format));
+    const AVPixFmtDescriptor& out = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(to.format));
+    const auto sample = [](const AVFrame& frame, const AVComponentDescriptor& component, ptrdiff_t x, ptrdiff_t y) {
+        return reinterpret_cast<uint32_t*>(frame.data[component.plane] + y * frame.linesize[component.plane] +
+                                           x * component.step + component.offset);
+    };
+    for (int n = 0; n < out.nb_components; ++n) {
+        const int source = n == 3 ? in.nb_components - 1 : in.nb_components < 3 ? 0 : n;
+        const bool is_missing = n == 3 && (in.flags & AV_PIX_FMT_FLAG_ALPHA) == 0;
+        for (int y = 0; y < from.height; ++y)
+            for (int x = 0; x < from.width; ++x) {
+                const uint32_t bits = *sample(from, in.comp[source], x, y);
+                *sample(to, out.comp[n], x, y) = is_missing                             ? std::bit_cast<uint32_t>(1.0F)
+                                                 : (in.flags & AV_PIX_FMT_FLAG_BE) != 0 ? __builtin_bswap32(bits)
+                                                                                        : bits;
+            }
+    }
+}
+
 }  // namespace
 
 AVPixelFormat pixel_format_of(Format format) { return av_get_pix_fmt(std::string(name_of(format)).c_str()); }
 
 Format nearest_format(AVPixelFormat format) {
+    if (has_floats(format)) return Format::GbrapF32;
     std::vector<AVPixelFormat> ours;
     for (const Format each : all_formats())
         if (pixel_format_of(each) != AV_PIX_FMT_NONE) ours.push_back(pixel_format_of(each));
@@ -38,21 +66,28 @@ Format nearest_format(AVPixelFormat format) {
         .value();
 }
 
-void read_tags(const AVFrame& frame, Stream& stream) {
-    Tags& tags = stream.shape.tags;
-    const std::optional<Matrix> matrix = matrix_of(frame.colorspace);
-    stream.says_matrix = matrix.has_value();
-    if (!matrix && frame.colorspace > AVCOL_SPC_RESERVED) stream.unknown_matrix = av_color_space_name(frame.colorspace);
+void read_tags(const AVFrame& from, Frame& to) {
+    Tags& tags = to.view.shape.tags;
+    const std::optional<Matrix> matrix = matrix_of(from.colorspace);
+    to.description.says_matrix = matrix.has_value();
+    if (!matrix && from.colorspace > AVCOL_SPC_RESERVED)
+        to.description.unknown_matrix = av_color_space_name(from.colorspace);
     tags.matrix = matrix.value_or(tags.matrix);
-    if (traits_of(stream.shape.format).model != Traits::Rgb) {
-        if (frame.color_range == AVCOL_RANGE_MPEG) tags.range = Range::Limited;
-        if (frame.color_range == AVCOL_RANGE_JPEG || is_for_jpeg(static_cast<AVPixelFormat>(frame.format)))
+    if (traits_of(to.view.shape.format).model != Traits::Rgb) {
+        if (from.color_range == AVCOL_RANGE_MPEG) tags.range = Range::Limited;
+        if (from.color_range == AVCOL_RANGE_JPEG || is_for_jpeg(static_cast<AVPixelFormat>(from.format)))
             tags.range = Range::Full;
     }
-    if (const auto* found = std::find(sitings.begin(), sitings.end(), frame.chroma_location); found != sitings.end())
+    if (const auto* found = std::find(sitings.begin(), sitings.end(), from.chroma_location); found != sitings.end())
         tags.siting = static_cast<Siting>(found - sitings.begin());
-    if (frame.interlaced_frame != 0)
-        tags.scan = frame.top_field_first != 0 ? Scan::TopFieldFirst : Scan::BottomFieldFirst;
+    tags.scan = scan_of(from);
+    to.description.metadata.primaries = from.color_primaries;
+    to.description.metadata.transfer = from.color_trc;
+}
+
+Scan scan_for(AVFieldOrder order) {
+    if (order == AV_FIELD_TT || order == AV_FIELD_TB) return Scan::TopFieldFirst;
+    return order == AV_FIELD_BB || order == AV_FIELD_BT ? Scan::BottomFieldFirst : Scan::Progressive;
 }
 
 void write_tags(const Shape& shape, AVCodecContext& encoder) {
@@ -65,7 +100,9 @@ void write_tags(const Shape& shape, AVCodecContext& encoder) {
     encoder.color_range = shape.range() == Range::Full ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
     if (traits.subsampling != Traits::None) encoder.chroma_sample_location = sitings[static_cast<size_t>(tags.siting)];
     encoder.sample_aspect_ratio = {tags.pixel_aspect[0], tags.pixel_aspect[1]};
-    encoder.field_order = std::array{AV_FIELD_PROGRESSIVE, AV_FIELD_TB, AV_FIELD_BT}[static_cast<size_t>(tags.scan)];
+    if (tags.scan == Scan::Progressive || scan_for(encoder.field_order) != tags.scan)
+        encoder.field_order =
+            std::array{AV_FIELD_PROGRESSIVE, AV_FIELD_TB, AV_FIELD_BT}[static_cast<size_t>(tags.scan)];
     if (tags.scan != Scan::Progressive) encoder.flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
 }
 
@@ -78,14 +115,8 @@ Own<AVFrame> Converter::convert(const AVFrame& frame, AVPixelFormat format) {
     result->height = frame.height;
     check(av_frame_get_buffer(result.get(), 0), doing);
     check(av_frame_copy_props(result.get(), &frame), doing);
-    if (from == AV_PIX_FMT_GBRPF32LE && format == AV_PIX_FMT_GBRAPF32LE) {  // the scaler would clamp
-        for (ptrdiff_t y = 0; y < frame.height; ++y) {
-            const auto row = [&](const AVFrame& of, int n) {
-                return reinterpret_cast<float*>(of.data[n] + y * of.linesize[n]);
-            };
-            for (int n = 0; n < 3; ++n) std::copy_n(row(frame, n), frame.width, row(*result, n));
-            std::fill_n(row(*result, 3), frame.width, 1.0F);
-        }
+    if (has_floats(from) && has_floats(format)) {
+        copy_floats(frame, *result);
         return result;
     }
     scaler_.reset(sws_getCachedContext(scaler_.release(), frame.width, frame.height, plain(from), frame.width,

@@ -1,9 +1,16 @@
+// Writes a container: the filtered video, and beside it all else that the input's container had. FFmpeg's muxers drop
+// what they have no place for without a word, so the finished file is read back to see what is missing.
 #include <cmath>
-#include <map>
+#include <deque>
 #include <utility>
 
+#include "media/ffmpeg/containers.h"
+#include "media/ffmpeg/encoder.h"
+#include "media/ffmpeg/side_data.h"
+#include "media/ffmpeg/tags.h"
 #include "media/ffmpeg/tracks.h"
-#include "media/files.h"
+#include "media/ffmpeg/versions.h"
+#include "media/output_file.h"
 
 namespace shd::media::av {
 namespace {
@@ -16,131 +23,241 @@ const AVOutputFormat& container_for(const std::string& path) {
     return *container;
 }
 
-class VideoSink : public Sink {
+/// The encoder knows frames by their numbers. This gives its packets their times again.
+class Timetable {
 public:
-    explicit VideoSink(const SinkRequest& request)
-        : source_(request.source),
-          ends_early_(request.options.ends_early),
-          doing_("write " + request.options.path),
-          file_(request.options.path) {
-        const AVOutputFormat& container = container_for(request.options.path);
-        AVFormatContext* output = nullptr;
-        check(avformat_alloc_output_context2(&output, &container, nullptr, ("file:" + file_.path_to_write()).c_str()),
-              doing_);
-        output_.reset(output);
-        if (!source_.container.empty()) input_ = open_container(source_.container);
-        add_video(request, input_ ? video_in(*input_) : nullptr);
-        if (input_) {
-            av_dict_copy(&output->metadata, input_->metadata, 0);
-            if (request.options.starts_late) av_dict_set(&output->metadata, "timecode", nullptr, 0);
-            tracks_.emplace(*input_, *output, request.options.path);
-        }
-        check(avio_open(&output->pb, output->url, AVIO_FLAG_WRITE), doing_);
-        av_opt_set(output, "movflags", "+write_colr", AV_OPT_SEARCH_CHILDREN);  // of mov and mp4; the rest ignore it
-        check(avformat_write_header(output, nullptr), doing_);
-        says_matrix = true;
-    }
+    void add(int64_t time, int64_t duration) { frames_.push_back({time, duration}); }
 
-    void write(const Frame& frame) override {
-        if (!shift_) start(frame);
-        const auto in_encoder = [&](int64_t ticks) {
-            return av_rescale_q(ticks, rational(source_.tick), encoder_->context().time_base);
-        };
-        // At a fixed rate, a frame is repeated until the next is due.
-        const int64_t time = std::max(in_encoder(frame.time + *shift_), next_time_);
-        const auto put = [&](const ImageView& view, int64_t at) {
-            durations_[at] = counts_frames_ ? 1 : in_encoder(frame.duration);
-            encoder_->write(view, at, [this](AVPacket& packet) { write_packet(packet); });
-        };
-        for (; counts_frames_ && next_time_ < time; ++next_time_)
-            put(held_.bytes().empty() ? frame.view : std::as_const(held_).view(), next_time_);
-        put(frame.view, time);
-        next_time_ = time + 1;
-        if (counts_frames_) held_.assign(frame.view);
-        if (tracks_) tracks_->copy_until(source_.start + source_.tick.times(frame.time + frame.duration));
-    }
-
-    void finish() override {
-        encoder_->flush([this](AVPacket& packet) { write_packet(packet); });
-        if (tracks_ && !ends_early_) tracks_->copy_until(INFINITY);
-        if (tracks_) tracks_->finish();
-        check(av_write_trailer(output_.get()), doing_);
-        check(avio_closep(&output_->pb), doing_);
-        file_.commit();
+    void retime(AVPacket& packet, int64_t period) {
+        packet.duration = at(packet.pts).duration;
+        packet.pts = at(packet.pts).time;
+        const int64_t decoded = packet.dts;  // which is negative for the first, where frames are reordered
+        packet.dts = at(decoded).time + std::min<int64_t>(decoded, 0) * period;
+        for (; first_ < decoded && frames_.size() > 1; ++first_) frames_.pop_front();
     }
 
 private:
-    void add_video(const SinkRequest& request, const AVStream* earlier) {
-        const AVOutputFormat& container = *output_->oformat;
-        const AVCodec& codec =
-            choose_encoder(container, request, earlier != nullptr ? earlier->codecpar->codec_id : AV_CODEC_ID_NONE);
-        Shape wanted = request.natural;
-        wanted.format = with_alpha(wanted.format, request.needs_alpha);
-        // Players expect lossy video to be YUV.
-        if ((avcodec_descriptor_get(codec.id)->props & AV_CODEC_PROP_LOSSY) != 0) wanted.format = as_yuv(wanted.format);
-        wanted.format = request.options.format.value_or(wanted.format);
-        encoder_.emplace(codec, wanted, request.options);
-        encoder_->shape().tags = sayable_tags(encoder_->shape(), container, codec.id);
+    struct Span {
+        int64_t time;
+        int64_t duration;
+    };
+
+    const Span& at(int64_t number) const {
+        return frames_[std::clamp<int64_t>(number - first_, 0, std::ssize(frames_) - 1)];
+    }
+
+    std::deque<Span> frames_;
+    int64_t first_ = 0;
+};
+
+class VideoSink : public Sink {
+public:
+    explicit VideoSink(const SinkRequest& request)
+        : request_(request),
+          source_(request_.source),
+          container_(container_for(request.options.path)),
+          doing_("write " + request.options.path),
+          file_(request.options.path) {
+        AVFormatContext* output = nullptr;
+        check(avformat_alloc_output_context2(&output, &container_, nullptr, ("file:" + file_.path_to_write()).c_str()),
+              doing_);
+        output_.reset(output);
+        if (!source_.container.empty()) input_.emplace(source_.container, source_.container);
+        choose_encoder();
+        add_video();
+        choose_origin();
+        if (input_) {
+            tracks_.emplace(*input_, *output, request_, origin_);
+            copy_tags(*input_, *output, request.first.number, request.options.strips);
+            if (!request.options.ends_early) add_chapters(INFINITY);
+        }
+        check(avio_open(&output->pb, output->url, AVIO_FLAG_WRITE), doing_);
+        if (is_quicktime(container_)) {
+            const bool has_profile =
+                !request.first.description.metadata.profile.empty() && traits_of(shape.format).model == Traits::Rgb;
+            av_opt_set(output, "movflags", has_profile ? "+write_colr+prefer_icc" : "+write_colr",
+                       AV_OPT_SEARCH_CHILDREN);
+            output->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;  // for the stereo layout and the projection
+        }
+        check(avformat_write_header(output, nullptr), doing_);
+        if (tracks_) tracks_->start();
+        says_matrix = holds_extras = true;
+        capacity = {.profile = true,
+                    .colour_tags = true,
+                    .light_levels = true,
+                    .pixel_aspect = true,
+                    .field_order = true};  // until read back
+    }
+
+    void write(const Frame& frame) override {
+        const auto in_ticks = [&](int64_t ticks) { return av_rescale_q(ticks, rational(source_.tick), tick_); };
+        const auto put = [&](const ImageView& view, const Description& description, int64_t time, int64_t duration) {
+            timetable_.add(time, duration);
+            request_.losses.cannot_hold(
+                encoder_->write(view, description, [this](AVPacket& packet) { write_packet(packet); }));
+        };
+        const int64_t time = std::max(in_ticks(frame.time - request_.first.time) + delay_, next_time_);
+        // At a fixed rate, a frame is repeated until the next is due.
+        for (; counts_frames_ && next_time_ < time; ++next_time_)
+            put(held_.bytes().empty() ? frame.view : std::as_const(held_).view(), {}, next_time_, 1);
+        put(frame.view, frame.description, time, counts_frames_ ? 1 : in_ticks(frame.duration));
+        next_time_ = time + 1;
+        if (counts_frames_) held_.assign(frame.view);
+        end_ = source_.start + source_.tick.times(frame.time + frame.duration);
+        if (tracks_) tracks_->copy_until(end_);
+        if (counts_frames_) due_end_ = in_ticks(frame.time + frame.duration - request_.first.time) + delay_;
+    }
+
+    std::vector<Draft> finish() override {
+        const auto handle = [this](AVPacket& packet) { write_packet(packet); };
+        for (; next_time_ < due_end_; ++next_time_) {
+            timetable_.add(next_time_, 1);
+            encoder_->write(std::as_const(held_).view(), {}, handle);
+        }
+        encoder_->flush(handle);
+        if (tracks_) tracks_->finish(!request_.options.ends_early);
+        if (input_ && request_.options.ends_early) add_chapters(end_);
+        check(av_write_trailer(output_.get()), doing_);
+        check(avio_closep(&output_->pb), doing_);
+        if (!is_stream(request_.options.path)) request_.losses.cannot_hold(missing());
+        return file_.close();
+    }
+
+private:
+    void choose_encoder() {
+        const std::vector<EncoderChoice> choices = encoder_choices(container_, request_, input_ ? &*input_ : nullptr);
+        // An editing codec has its own sizes and formats, and only opening it tells whether these are among them.
+        for (const EncoderChoice& choice : choices) {
+            try {
+                if (open_encoder(choice)) break;
+            } catch (const Failure&) {
+                if (&choice == &choices.back()) throw;
+            }
+        }
         shape = encoder_->shape();
+        const AVCodecID codec = encoder_->context().codec_id;
+        if (input_ && request_.options.codec.empty() && codec != input_->video().codecpar->codec_id)
+            tell("note", "the {} video becomes {}; --codec chooses another",
+                 avcodec_get_name(input_->video().codecpar->codec_id), avcodec_get_name(codec));
+    }
+
+    /// Returns false if the input's codec cannot hold what has become of the frames.
+    bool open_encoder(const EncoderChoice& choice) {
+        const AVCodec& codec = *choice.codec;
+        const bool is_lossy = (avcodec_descriptor_get(codec.id)->props & AV_CODEC_PROP_LOSSY) != 0;
+        Shape wanted = request_.natural;
+        wanted.format = with_alpha(wanted.format, request_.needs_alpha);
+        if (is_lossy && !choice.is_kept) wanted.format = as_yuv(wanted.format);  // as players expect
+        wanted.format = request_.options.format.value_or(wanted.format);
+        encoder_.emplace(choice, wanted, request_.options);
+        const Traits asked = traits_of(wanted.format);
+        const Traits given = traits_of(encoder_->shape().format);
+        const bool keeps_alpha =
+            !is_one_of(container_, {"mov", "matroska", "avi", "nut"}) || given.has_alpha || !asked.has_alpha;
+        if (choice.is_kept && !(keeps_alpha && (is_lossy || given.depth >= asked.depth))) return false;
+        encoder_->shape().tags = sayable_tags(encoder_->shape(), container_, codec.id);
 
         AVCodecContext& context = encoder_->context();
         context.framerate = rational(source_.rate);
-        counts_frames_ = !keeps_timestamps(container, codec);
-        if (container.name == std::string_view("avi"))
-            context.max_b_frames = 0;  // it has no way to make up for their delay
-        context.time_base = rational(counts_frames_ ? source_.rate.inverse() : source_.tick);
-        if ((container.flags & AVFMT_GLOBALHEADER) != 0) context.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-        if (earlier != nullptr) {
-            context.colorspace = earlier->codecpar->color_space;
-            context.color_primaries = earlier->codecpar->color_primaries;
-            context.color_trc = earlier->codecpar->color_trc;
+        context.time_base = av_inv_q(context.framerate);
+        if (is_one_of(container_, {"avi", "asf"}))
+            context.max_b_frames = 0;  // they have no way to make up for their delay
+        if ((container_.flags & AVFMT_GLOBALHEADER) != 0) context.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+        if (input_) {  // several of their values mean the same to us
+            context.colorspace = input_->video().codecpar->color_space;
+            context.field_order = input_->video().codecpar->field_order;
         }
-        encoder_->open();
+        encoder_->open(request_.first.description.metadata);
+        return true;
+    }
 
+    void add_video() {
+        const AVCodecContext& context = encoder_->context();
+        counts_frames_ = !keeps_timestamps(container_) || abilities_of(*context.codec).frame_rates != nullptr ||
+                         context.codec_id == AV_CODEC_ID_MPEG4;
+        tick_ = counts_frames_ ? context.time_base
+                               : av_gcd_q(rational(source_.tick), context.time_base, 1'000'000, rational(source_.tick));
         video_ = avformat_new_stream(output_.get(), nullptr);
         check(avcodec_parameters_from_context(video_->codecpar, &context), doing_);
-        if (codec.id == AV_CODEC_ID_HEVC && av_codec_get_id(container.codec_tag, MKTAG('h', 'v', 'c', '1')) == codec.id)
+        if (context.codec_id == AV_CODEC_ID_HEVC &&
+            av_codec_get_id(container_.codec_tag, MKTAG('h', 'v', 'c', '1')) == context.codec_id)
             video_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');  // the one that Apple's players take
-        video_->time_base = context.time_base;
-        video_->avg_frame_rate = context.framerate;
+        video_->time_base = tick_;
+        video_->avg_frame_rate = video_->r_frame_rate = context.framerate;
         video_->sample_aspect_ratio = context.sample_aspect_ratio;
-        for (const char* key : {"language", "title", "timecode"})
-            if (const AVDictionaryEntry* entry =
-                    earlier != nullptr ? av_dict_get(earlier->metadata, key, nullptr, 0) : nullptr)
-                av_dict_set(&video_->metadata, key, entry->value, 0);
-        if (request.options.starts_late) av_dict_set(&video_->metadata, "timecode", nullptr, 0);
+        write_side_data(request_.first.description.metadata, *video_);
+        if (!input_) return;
+        copy_side_data(input_->video(), *video_, true);
+        video_->disposition = input_->video().disposition & ~AV_DISPOSITION_ATTACHED_PIC;
     }
 
     /// A whole run starts when the input does, which may be before its first frame. A part starts at its own.
-    void start(const Frame& first) {
-        double origin = source_.start + source_.tick.times(first.time);
-        if (first.number == 0 && input_ && input_->start_time != AV_NOPTS_VALUE)
-            origin = std::min(origin, std::max(0.0, static_cast<double>(input_->start_time) / AV_TIME_BASE));
-        shift_ = std::llround((source_.start - origin) / source_.tick.times(1));
-        if (tracks_) tracks_->start(origin, first.number > 0);
+    void choose_origin() {
+        const double first = source_.start + source_.tick.times(request_.first.time);
+        double lead = 0;
+        if (request_.first.number == 0 && input_ && input_->file().start_time != AV_NOPTS_VALUE)
+            lead = std::max(first - std::max(seconds(input_->file().start_time, AV_TIME_BASE_Q), 0.0), 0.0);
+        const double ticks = lead / av_q2d(tick_);
+        delay_ = counts_frames_ ? static_cast<int64_t>(ticks + 0.01) : std::llround(ticks);
+        origin_ = first - seconds(delay_, tick_);
+    }
+
+    void add_chapters(double end) {
+        if (!request_.options.strips) copy_chapters(input_->file(), *output_, origin_, end);
     }
 
     void write_packet(AVPacket& packet) {
-        if (const auto duration = durations_.extract(packet.pts)) packet.duration = duration.mapped();
-        av_packet_rescale_ts(&packet, encoder_->context().time_base, video_->time_base);
+        timetable_.retime(packet, av_rescale_q(1, encoder_->context().time_base, tick_));
+        av_packet_rescale_ts(&packet, tick_, video_->time_base);
         packet.stream_index = video_->index;
         check(av_interleaved_write_frame(output_.get(), &packet), doing_);
     }
 
-    Stream source_;
-    bool ends_early_;
+    std::vector<Extra> missing() const {
+        const std::string& path = file_.path_to_write();
+        std::optional<Demuxer> written;
+        Frame first;
+        try {
+            written.emplace(path, path);
+            open(path, path)->read(first);
+        } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): what cannot be read back counts as missing
+        }
+        const Metadata& given = request_.first.description.metadata;
+        const Metadata& found = first.description.metadata;
+        const auto ratio = [](const Shape& of) { return 1.0 * of.tags.pixel_aspect[0] / of.tags.pixel_aspect[1]; };
+        Capacity real = capacity;
+        real.profile = !found.profile.empty();
+        real.colour_tags = found.primaries == given.primaries && found.transfer == given.transfer;
+        real.light_levels = found.display || found.light_levels;
+        real.pixel_aspect = std::fabs(ratio(first.view.shape) / ratio(shape) - 1) < 0.01;
+        real.field_order = first.view.shape.tags.scan == shape.tags.scan;
+        std::vector<Extra> extras = real.excess(given, shape.tags);
+        for (const Extra& extra : missing_tags(*output_, written ? &written->file() : nullptr)) extras.push_back(extra);
+        if (!written || track_extras(written->video()).empty())
+            for (const Extra& extra : track_extras(*video_)) extras.push_back(extra);
+        return extras;
+    }
+
+    SinkRequest request_;
+    const Stream& source_;
+    const AVOutputFormat& container_;
     std::string doing_;
     OutputFile file_;
-    Own<AVFormatContext> input_;
+    std::optional<Demuxer> input_;
     Own<AVFormatContext> output_;
     std::optional<VideoEncoder> encoder_;
     std::optional<OtherTracks> tracks_;
     AVStream* video_ = nullptr;
-    std::optional<int64_t> shift_;  ///< from the times of frames to the output's
+
+    double origin_ = 0;  ///< the time on the input's clock that becomes 0
+    double end_ = 0;     ///< of the latest frame, on that clock
     bool counts_frames_ = false;
-    Image held_;
+    AVRational tick_{};  ///< the unit of the times below
+    int64_t delay_ = 0;  ///< of the first frame
     int64_t next_time_ = 0;
-    std::map<int64_t, int64_t> durations_;  ///< of the frames in the encoder, by time
+    int64_t due_end_ = 0;
+    Timetable timetable_;
+    Image held_;
 };
 
 }  // namespace

@@ -1,32 +1,72 @@
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "media/ffmpeg/av.h"
+#include "media/ffmpeg/formats.h"
+#include "media/ffmpeg/side_data.h"
+#include "media/ffmpeg/tags.h"
+#include "media/ffmpeg/tracks.h"
+#include "media/ffmpeg/versions.h"
 
 namespace shd::media::av {
 namespace {
 
-/// The nearest quarter turn or mirror image.
-Turn turn_of(const AVStream& video) {
-    const auto* matrix =
-        reinterpret_cast<const int32_t*>(av_stream_get_side_data(&video, AV_PKT_DATA_DISPLAYMATRIX, nullptr));
-    if (matrix == nullptr) return upright;
-    const auto sign = [&](int n) { return matrix[n] < 0 ? -1 : 1; };
-    return std::abs(int64_t{matrix[1]}) > std::abs(int64_t{matrix[0]}) ? Turn{0, sign(1), sign(3), 0}
-                                                                       : Turn{sign(0), 0, 0, sign(4)};
+/// Containers with a coarse clock give only something near a rate such as 60000/1001.
+AVRational standard_rate(AVRational rate) {
+    const double whole = std::round(av_q2d(rate) * 1.001);
+    const bool is_near = whole > 0 && whole < 1000 && std::fabs(av_q2d(rate) * 1.001 / whole - 1) < 2e-4;
+    return is_near ? AVRational{static_cast<int>(whole) * 1000, 1001} : rate;
 }
+
+/// Gives frames their times. A constant rate that a container has rounded to its own ticks, such as milliseconds,
+/// becomes exact again, in ticks that are fine enough for both.
+class FrameClock {
+public:
+    FrameClock(AVRational coarse, AVRational rate, int64_t origin)
+        : coarse_(coarse),
+          tick_(av_gcd_q(coarse, av_inv_q(rate), 1'000'000, coarse)),
+          period_(std::max<int64_t>(1, av_rescale_q(1, av_inv_q(rate), tick_))),
+          origin_(origin) {}
+
+    Ratio tick() const { return {tick_.num, tick_.den}; }
+    int64_t origin() const { return origin_; }
+
+    void time(const AVFrame& from, Frame& to) {
+        const int64_t stamp = from.best_effort_timestamp;
+        int64_t time = stamp == AV_NOPTS_VALUE ? next_ : fine(stamp - origin_);
+        const int64_t on_grid = av_rescale(time, 1, period_) * period_;
+        is_regular_ &= std::abs(time - on_grid) < fine(1);
+        if (is_regular_) time = on_grid;
+        const int64_t duration = fine(duration_of(from));
+        to.duration = duration <= 0 || std::abs(duration - period_) < fine(1) ? period_ : duration;
+        last_ = to.time = time > last_ ? time : next_;  // it must rise, whatever the file says
+        next_ = to.time + to.duration;
+    }
+
+private:
+    int64_t fine(int64_t ticks) const { return av_rescale_q(ticks, coarse_, tick_); }
+
+    AVRational coarse_;
+    AVRational tick_;
+    int64_t period_;
+    int64_t origin_;
+    bool is_regular_ = true;
+    int64_t last_ = -1;
+    int64_t next_ = 0;
+};
 
 class VideoSource : public Source {
 public:
-    explicit VideoSource(const std::string& path) : path_(path), file_(open_container(path)), video_(video_in(*file_)) {
-        if (video_ == nullptr) throw Failure("{} has no pictures in it", path);
-        for (AVStream* other : std::span(file_->streams, file_->nb_streams))
-            if (other != video_) other->discard = AVDISCARD_ALL;
-        decoder_ = open_decoder(*video_, "decode " + path);
+    VideoSource(const std::string& path, const std::string& name)
+        : name_(name),
+          input_(path, name),
+          video_(input_.video()),
+          decoder_(open_decoder(video_, "decode " + name, &complaints_)) {
+        // A broadcast that starts between key frames has nothing to show before the first.
+        is_finding_start_ = input_.is_broadcast() || (input_.file().iformat->flags & AVFMT_NOTIMESTAMPS) != 0;
         ahead_ = decode();
-        if (!ahead_) throw Failure("{} has no frame that can be decoded", path);
-        describe(*ahead_);
+        is_finding_start_ = false;
+        if (!ahead_) throw Failure("{} has no frame that can be decoded", name);
+        describe_stream(*ahead_, path);
     }
 
     /// Numbers are places in the order of time, which the packets give without being decoded.
@@ -34,45 +74,39 @@ public:
         if (first == 0) return;
         std::vector<int64_t> times;
         std::vector<std::pair<int64_t, int64_t>> keys;  // when each is shown, and decoded
-        const Own<AVFormatContext> again = open_container(path_);
-        for (const Own<AVPacket> packet(av_packet_alloc()); av_read_frame(again.get(), packet.get()) >= 0;
-             av_packet_unref(packet.get())) {
-            if (packet->stream_index != video_->index || (packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;
-            if (packet->pts == AV_NOPTS_VALUE) return;
-            if (packet->pts >= origin_) times.push_back(packet->pts);
-            if ((packet->flags & AV_PKT_FLAG_KEY) != 0) keys.emplace_back(packet->pts, packet->dts);
-        }
+        bool lacks_times = false;
+        const bool has_spliced = input_.scan([&](const AVPacket& packet) {
+            if (packet.stream_index != video_.index || (packet.flags & AV_PKT_FLAG_DISCARD) != 0) return;
+            lacks_times |= packet.pts == AV_NOPTS_VALUE;
+            if (packet.pts >= clock_->origin()) times.push_back(packet.pts);
+            if ((packet.flags & AV_PKT_FLAG_KEY) != 0) keys.emplace_back(packet.pts, packet.dts);
+        });
         std::sort(times.begin(), times.end());
-        if (first >= std::ssize(times) || std::adjacent_find(times.begin(), times.end()) != times.end()) return;
+        if (has_spliced || lacks_times || first >= std::ssize(times) ||
+            std::adjacent_find(times.begin(), times.end()) != times.end())
+            return;
         const auto key =
             std::find_if(keys.rbegin(), keys.rend(), [&](const auto& each) { return each.first <= times[first]; });
-        if (key == keys.rend() || key->first <= origin_ || key->second == AV_NOPTS_VALUE) return;
-        check(av_seek_frame(file_.get(), video_->index, key->second, AVSEEK_FLAG_BACKWARD), "seek in " + path_);
+        if (key == keys.rend() || key->first <= clock_->origin() || key->second == AV_NOPTS_VALUE) return;
+        input_.seek(key->second);
         avcodec_flush_buffers(decoder_.get());
-        is_seeking_ = true;
+        is_finding_start_ = true;
         do ahead_ = decode();
         while (ahead_ && ahead_->best_effort_timestamp < times[first]);
-        is_seeking_ = false;
+        is_finding_start_ = false;
         if (!ahead_ || ahead_->best_effort_timestamp != times[first])
-            throw Failure("cannot find frame {} of {} by its time", first, path_);
+            throw Failure("cannot find frame {} of {} by its time", first, name_);
         number_ = first;
     }
 
     bool read(Frame& frame) override {
         Own<AVFrame> decoded = ahead_ ? std::move(ahead_) : decode();
         if (!decoded) return false;
-        const auto native = static_cast<AVPixelFormat>(decoded->format);
-        const Format format = native == first_format_ ? stream.shape.format : nearest_format(native);
+        describe(*decoded, frame);
         frame.number = number_++;
-        // Time must rise, even in a file that has none or restarts it.
-        const int64_t stamp = decoded->best_effort_timestamp;
-        frame.duration = decoded->pkt_duration > 0 ? decoded->pkt_duration : usual_duration_;
-        frame.time = stamp != AV_NOPTS_VALUE && stamp - origin_ > last_time_ ? stamp - origin_ : next_time_;
-        last_time_ = frame.time;
-        next_time_ = frame.time + frame.duration;
-
-        if (pixel_format_of(format) != native) decoded = converter_.convert(*decoded, pixel_format_of(format));
-        frame.view.shape = {decoded->width, decoded->height, format};
+        clock_->time(*decoded, frame);
+        if (const AVPixelFormat format = pixel_format_of(frame.view.shape.format); format != decoded->format)
+            decoded = converter_.convert(*decoded, format);
         for (int n = 0; n < frame.view.shape.plane_count(); ++n)
             frame.view.planes[n] = {reinterpret_cast<const std::byte*>(decoded->data[n]), decoded->linesize[n]};
         frame.buffer = std::move(decoded);
@@ -80,76 +114,90 @@ public:
     }
 
 private:
-    void describe(AVFrame& first) {
-        first_format_ = static_cast<AVPixelFormat>(first.format);
-        stream.shape = {first.width, first.height, nearest_format(first_format_)};
-        read_tags(first, stream);
-        if (const AVRational aspect = av_guess_sample_aspect_ratio(file_.get(), video_, &first); aspect.num > 0)
-            stream.shape.tags.pixel_aspect = {aspect.num, aspect.den};
-        stream.turn = turn_of(*video_);
-        if (const AVRational rate = av_guess_frame_rate(file_.get(), video_, &first); rate.num > 0)
+    void describe_stream(AVFrame& first, const std::string& path) {
+        AVFormatContext& file = input_.file();
+        const std::string_view reader = file.iformat->name;
+        if (reader == "image2" || reader.ends_with("_pipe")) stream.kind = Stream::Pages;
+        // The lossless codecs that mark interlaced frames do not say which field is first.
+        const bool codec_says_fields =
+            scan_of(first) != Scan::Progressive && (decoder_->codec_descriptor->props & AV_CODEC_PROP_LOSSY) != 0;
+        if (!codec_says_fields) container_scan_ = scan_for(video_.codecpar->field_order);
+        read_side_data(video_, lasting_);
+        Frame frame;
+        describe(first, frame);
+        stream.shape = frame.view.shape;
+
+        if (const AVRational rate = standard_rate(av_guess_frame_rate(&file, &video_, &first)); rate.num > 0)
             stream.rate = {rate.num, rate.den};
-        stream.tick = {video_->time_base.num, video_->time_base.den};
-        usual_duration_ = std::max<int64_t>(1, av_rescale_q(1, rational(stream.rate.inverse()), video_->time_base));
-        origin_ = first.best_effort_timestamp == AV_NOPTS_VALUE ? 0 : first.best_effort_timestamp;
-        stream.start = static_cast<double>(origin_) * av_q2d(video_->time_base);
-        if (video_->nb_frames > 0) stream.frames = video_->nb_frames;
-        else if (file_->duration > 0) stream.frames = std::llround(stream.rate.times(file_->duration) / AV_TIME_BASE);
-        const std::string_view reader = file_->iformat->name;
-        if (reader == "image2" || reader.ends_with("_pipe")) stream.picture = traits_of(stream.shape.format);
-        else stream.container = path_;
+        clock_.emplace(video_.time_base, rational(stream.rate),
+                       first.best_effort_timestamp == AV_NOPTS_VALUE ? 0 : first.best_effort_timestamp);
+        stream.tick = clock_->tick();
+        stream.start = seconds(clock_->origin(), video_.time_base);
+        if (video_.nb_frames > 0) stream.frames = video_.nb_frames;
+        else if (file.duration > 0) stream.frames = std::llround(stream.rate.times(file.duration) / AV_TIME_BASE);
+        if (stream.kind == Stream::Pages) return;
+        stream.has_alpha = traits_of(stream.shape.format).has_alpha && first.format != AV_PIX_FMT_PAL8;
+        stream.container = path;
+        for (const std::vector<Extra>& extras : {other_tracks(input_), track_extras(video_), tags_and_chapters(input_)})
+            stream.extras.insert(stream.extras.end(), extras.begin(), extras.end());
     }
 
-    /// Gives null at the end. FFmpeg hides damage as well as it can, so each sign of it is looked for.
+    void describe(AVFrame& from, Frame& to) {
+        if (from.format != format_.first)
+            format_ = {from.format, nearest_format(static_cast<AVPixelFormat>(from.format))};
+        to.view.shape = {from.width, from.height, format_.second};
+        read_side_data(from, lasting_);
+        to.description = lasting_;
+        read_tags(from, to);
+        if (stream.kind == Stream::Pages) to.description.stored = traits_of(format_.second);
+        Tags& tags = to.view.shape.tags;
+        if (container_scan_ != Scan::Progressive) tags.scan = container_scan_;
+        if (const AVRational aspect = av_guess_sample_aspect_ratio(&input_.file(), &video_, &from); aspect.num > 0)
+            tags.pixel_aspect = {aspect.num, aspect.den};
+    }
+
+    /// Gives null at the end.
     Own<AVFrame> decode() {
-        const std::string doing = fmt::format("decode frame {} of {}", number_, path_);
+        const std::string doing = fmt::format("decode frame {} of {}", number_, name_);
+        const auto check_decoding = [&](int status) {
+            if (!is_finding_start_ || status != AVERROR_INVALIDDATA) check(status, doing);
+            if (const std::string complaint = complaints_.take();
+                !complaint.empty() && (!is_finding_start_ || status != AVERROR_INVALIDDATA))
+                throw Failure("{} is damaged near frame {}: {}", name_, number_, complaint);
+        };
         Own<AVFrame> frame(av_frame_alloc());
-        int status = 0;
-        while ((status = avcodec_receive_frame(decoder_.get(), frame.get())) == AVERROR(EAGAIN)) {
-            const Own<AVPacket> packet(av_packet_alloc());
-            take_complaint();
-            const int got = av_read_frame(file_.get(), packet.get());
-            if (got == AVERROR_EOF) {
-                if (const std::string complaint = take_complaint(); !complaint.empty())
-                    throw Failure("{} is cut off near frame {}: {}", path_, number_, complaint);
-                // An AVI that has lost its end has lost its index, and only its header tells.
-                if (file_->iformat->name == std::string_view("avi") &&
-                    avformat_index_get_entries_count(video_) < video_->nb_frames &&
-                    last_packet_ + 1 < video_->nb_frames)
-                    throw Failure("{} is cut off after {} of its {} frames", path_, last_packet_ + 1,
-                                  video_->nb_frames);
-                check(avcodec_send_packet(decoder_.get(), nullptr), doing);
-            } else if (check(got, doing); packet->stream_index == video_->index) {
-                if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0)
-                    throw Failure("{} is damaged or cut off near frame {}", path_, number_);
-                last_packet_ = packet->dts;
-                check(avcodec_send_packet(decoder_.get(), packet.get()), doing);
-            }
+        for (int status = 0; (status = avcodec_receive_frame(decoder_.get(), frame.get())) < 0;) {
+            check_decoding(status == AVERROR(EAGAIN) || status == AVERROR_EOF ? 0 : status);
+            if (status == AVERROR_EOF) return nullptr;
+            if (status != AVERROR(EAGAIN)) continue;
+            check_decoding(avcodec_send_packet(decoder_.get(), input_.read_video().get()));
         }
-        if (status == AVERROR_EOF) return nullptr;
-        check(status, doing);
-        if (frame->decode_error_flags != 0 && !is_seeking_) throw Failure("frame {} of {} is damaged", number_, path_);
+        check_decoding(0);
+        if (frame->decode_error_flags != 0 && !(is_finding_start_ && clock_))
+            throw Failure("frame {} of {} is damaged", number_, name_);
+        crop(video_, *frame);
         return frame;
     }
 
-    std::string path_;
-    Own<AVFormatContext> file_;
-    AVStream* video_;
+    std::string name_;
+    Demuxer input_;
+    AVStream& video_;
+    Complaints complaints_;
     Own<AVCodecContext> decoder_;
     Converter converter_;
+    std::optional<FrameClock> clock_;
     Own<AVFrame> ahead_;
-    AVPixelFormat first_format_ = AV_PIX_FMT_NONE;
-    bool is_seeking_ = false;
+    std::pair<int, Format> format_{AV_PIX_FMT_NONE, {}};  ///< the latest frame's, and ours for it
+    Description lasting_;
+    Scan container_scan_ = Scan::Progressive;
+    bool is_finding_start_ = false;
     int64_t number_ = 0;
-    int64_t last_packet_ = 0;
-    int64_t origin_ = 0;
-    int64_t usual_duration_ = 1;
-    int64_t last_time_ = -1;
-    int64_t next_time_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> open(const std::string& path) { return std::make_unique<VideoSource>(path); }
+std::unique_ptr<Source> open(const std::string& path, const std::string& name) {
+    return std::make_unique<VideoSource>(path, name);
+}
 
 }  // namespace shd::media::av

@@ -1,159 +1,279 @@
 #include "media/ffmpeg/tracks.h"
 
 #include <cmath>
+#include <cstring>
+
+#include "media/ffmpeg/containers.h"
+#include "media/ffmpeg/side_data.h"
+#include "media/ffmpeg/tags.h"
 
 namespace shd::media::av {
 namespace {
 
-constexpr std::string_view transcoding = "encode the sound again";
+constexpr double unnoticed_delay = 0.03;  // seconds
 
-int nearest_rate(const AVCodec& codec, int rate) {
-    int best = 0;
-    for (const int* each = codec.supported_samplerates; each != nullptr && *each != 0; ++each)
-        if (std::abs(*each - rate) < std::abs(best - rate)) best = *each;
-    return best == 0 ? rate : best;
+bool is_cover(const AVStream& stream) { return (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0; }
+
+/// Timecodes and chapters are read from their tracks into tags, and written from those. Menus and hints point into
+/// the old file.
+bool is_bookkeeping(const AVStream& stream) {
+    const AVCodecParameters& codec = *stream.codecpar;
+    return codec.codec_type == AVMEDIA_TYPE_DATA &&
+           (is_one_of<uint32_t>(codec.codec_tag,
+                                {MKTAG('t', 'm', 'c', 'd'), MKTAG('t', 'e', 'x', 't'), MKTAG('r', 't', 'p', ' ')}) ||
+            is_one_of(codec.codec_id, {AV_CODEC_ID_DVD_NAV, AV_CODEC_ID_EPG}));
+}
+
+/// Fonts are for the subtitles.
+bool is_metadata(const AVStream& stream) {
+    const AVCodecParameters& codec = *stream.codecpar;
+    return is_cover(stream) || codec.codec_type == AVMEDIA_TYPE_DATA ||
+           (codec.codec_type == AVMEDIA_TYPE_ATTACHMENT &&
+            !is_one_of(codec.codec_id, {AV_CODEC_ID_TTF, AV_CODEC_ID_OTF}) &&
+            tag_of(stream.metadata, "mimetype").find("font") == std::string::npos);
+}
+
+Extra describe_track(const AVStream& stream) {
+    const char* const codec = avcodec_get_name(stream.codecpar->codec_id);
+    Extra extra{.is_content = true, .is_metadata = is_metadata(stream)};
+    switch (stream.codecpar->codec_type) {
+    case AVMEDIA_TYPE_AUDIO: extra.name = fmt::format("the {} sound", codec); break;
+    case AVMEDIA_TYPE_SUBTITLE: extra.name = fmt::format("the {} subtitles", codec); break;
+    case AVMEDIA_TYPE_ATTACHMENT:
+        extra.name = fmt::format("the attachment {:?}", tag_of(stream.metadata, "filename"));
+        break;
+    case AVMEDIA_TYPE_VIDEO:
+        extra.name = is_cover(stream) ? "the cover picture" : fmt::format("the video in track {}", stream.index);
+        break;
+    default: extra.name = fmt::format("the data in track {}", stream.index);
+    }
+    return extra;
 }
 
 }  // namespace
 
-SoundTranscoder::SoundTranscoder(const AVStream& from, const AVOutputFormat& container, AVStream& to)
-    : decoder_(open_decoder(from, transcoding)), resampler_(swr_alloc()) {
-    const AVCodec* codec = avcodec_find_encoder(container.audio_codec);
-    check(codec == nullptr ? AVERROR_ENCODER_NOT_FOUND : 0, transcoding);
-    encoder_.reset(avcodec_alloc_context3(codec));
-    av_channel_layout_default(&encoder_->ch_layout, decoder_->ch_layout.nb_channels);
-    encoder_->sample_fmt = codec->sample_fmts[0];
-    encoder_->sample_rate =
-        container.name == std::string_view("mxf") ? 48000 : nearest_rate(*codec, decoder_->sample_rate);
-    encoder_->time_base = {1, encoder_->sample_rate};
-    encoder_->bit_rate = int64_t{96000} * encoder_->ch_layout.nb_channels;
-    if ((container.flags & AVFMT_GLOBALHEADER) != 0) encoder_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    check(avcodec_open2(encoder_.get(), codec, nullptr), transcoding);
-    check(avcodec_parameters_from_context(to.codecpar, encoder_.get()), transcoding);
-    to.time_base = encoder_->time_base;
+std::vector<Extra> other_tracks(const Demuxer& input) {
+    std::vector<Extra> tracks;
+    for (const AVStream* stream : streams_of(input.file()))
+        if (stream != &input.video() && !is_bookkeeping(*stream)) tracks.push_back(describe_track(*stream));
+    return tracks;
 }
 
-Own<AVFrame> SoundTranscoder::empty_frame() const {
-    Own<AVFrame> frame(av_frame_alloc());
-    frame->format = encoder_->sample_fmt;
-    frame->sample_rate = encoder_->sample_rate;
-    av_channel_layout_copy(&frame->ch_layout, &encoder_->ch_layout);
-    return frame;
+OtherTracks::OtherTracks(Demuxer& input, AVFormatContext& output, const SinkRequest& request, double origin)
+    : input_(input),
+      output_(output),
+      container_(*output.oformat),
+      request_(request),
+      doing_("write " + request.options.path),
+      origin_(origin),
+      known_streams_(input.file().nb_streams) {
+    std::vector<Extra> lost;
+    // Matroska numbers its tracks by their places, so attachments come last.
+    for (const bool attachments : {false, true})
+        for (const AVStream* from : streams_of(input.file())) {
+            if (from == &input.video() || is_bookkeeping(*from) || (request.options.strips && is_metadata(*from)))
+                continue;
+            if (attachments != (is_cover(*from) || from->codecpar->codec_type == AVMEDIA_TYPE_ATTACHMENT)) continue;
+            if (!(attachments ? add_attachment(*from) : add(*from))) lost.push_back(describe_track(*from));
+        }
+    request.losses.cannot_hold(lost);
 }
 
-/// The resampler is also the queue that cuts the sound into frames of the encoder's size.
-void SoundTranscoder::write(const AVPacket* packet, const PacketHandler& handle) {
-    check(avcodec_send_packet(decoder_.get(), packet), transcoding);
-    const int frame_size = encoder_->frame_size > 0 ? encoder_->frame_size : 1024;
-    for (const Own<AVFrame> decoded(av_frame_alloc()); avcodec_receive_frame(decoder_.get(), decoded.get()) >= 0;) {
-        if (next_sample_ == AV_NOPTS_VALUE) {
-            next_sample_ = av_rescale_q(decoded->best_effort_timestamp, decoder_->pkt_timebase, time_base());
-            check(swr_config_frame(resampler_.get(), empty_frame().get(), decoded.get()), transcoding);
-            check(swr_init(resampler_.get()), transcoding);
-        }
-        // A gap becomes silence, or all that follows it would come early.
-        const int rate = decoder_->sample_rate;
-        const int64_t due =
-            av_rescale(next_sample_, rate, encoder_->sample_rate) + swr_get_delay(resampler_.get(), rate);
-        const int64_t stamp = decoded->best_effort_timestamp;
-        int64_t gap = stamp == AV_NOPTS_VALUE ? 0 : av_rescale_q(stamp, decoder_->pkt_timebase, {1, rate}) - due;
-        for (; gap > rate / 50; gap -= rate) {
-            check(swr_inject_silence(resampler_.get(), static_cast<int>(std::min<int64_t>(gap, rate))), transcoding);
-            drain(2 * frame_size, handle);
-        }
-        check(swr_convert(resampler_.get(), nullptr, 0, const_cast<const uint8_t**>(decoded->extended_data),
-                          decoded->nb_samples),
-              transcoding);
-        drain(2 * frame_size, handle);
+bool OtherTracks::add(const AVStream& from) {
+    const AVCodecParameters& codec = *from.codecpar;
+    if (codec.codec_type == AVMEDIA_TYPE_AUDIO) return add_sound(from);
+    bool fits = codec.codec_id != AV_CODEC_ID_NONE && holds(container_, codec.codec_id);
+    if (codec.codec_type == AVMEDIA_TYPE_VIDEO) {
+        // A part would start between its key frames.
+        fits &= keeps_timestamps(container_) && (container_.audio_codec != AV_CODEC_ID_NONE) &&
+                !is_one_of(container_, {"flv"}) && request_.first.number == 0;
+        if (fits)
+            tell("note", "track {} of the input is another video, which is copied without the filter", from.index);
     }
-    if (packet != nullptr) return;
-    if (next_sample_ != AV_NOPTS_VALUE) drain(0, handle);
-    encode(*encoder_, nullptr, handle, transcoding);
+    if (codec.codec_type == AVMEDIA_TYPE_DATA)
+        fits = is_quicktime(container_) ? codec.codec_tag == MKTAG('g', 'p', 'm', 'd')
+                                        : fits && is_one_of(container_, {"mpegts", "nut"});
+    if (fits) add_copy(from);
+    else if (auto transcoder =
+                 codec.codec_type == AVMEDIA_TYPE_SUBTITLE ? transcode_subtitles(from, container_) : nullptr)
+        add_transcoded(from, std::move(transcoder));
+    return tracks_.contains(from.index);
 }
 
-void SoundTranscoder::drain(int least_samples, const PacketHandler& handle) {
-    while (swr_get_delay(resampler_.get(), encoder_->sample_rate) >= least_samples) {
-        const Own<AVFrame> frame = empty_frame();
-        frame->nb_samples = encoder_->frame_size > 0 ? encoder_->frame_size : 1024;
-        check(av_frame_get_buffer(frame.get(), 0), transcoding);
-        std::array<const uint8_t*, 64> no_samples{};  // null instead would end the stream
-        frame->nb_samples = check(swr_convert(resampler_.get(), frame->extended_data, frame->nb_samples,
-                                              least_samples > 0 ? no_samples.data() : nullptr, 0),
-                                  transcoding);
-        if (frame->nb_samples == 0) return;
-        frame->pts = next_sample_;
-        next_sample_ += frame->nb_samples;
-        encode(*encoder_, frame.get(), handle, transcoding);
+bool OtherTracks::add_sound(const AVStream& from) {
+    const AVCodecParameters& codec = *from.codecpar;
+    if (codec.sample_rate <= 0 || container_.audio_codec == AV_CODEC_ID_NONE) return false;
+    const bool has_timestamps = keeps_timestamps_of_sound(container_);
+    const bool ends_with_sound = is_one_of(container_, {"mxf", "dv"});
+    const bool fits =
+        holds(container_, codec.codec_id) &&
+        !(is_one_of(container_, {"flv"}) && codec.codec_id != AV_CODEC_ID_AAC && codec.sample_rate != 44100);
+    if ((fits && has_timestamps) || avcodec_find_decoder(codec.codec_id) == nullptr) {
+        if (fits) add_copy(from);
+        return fits;
     }
-}
-
-OtherTracks::OtherTracks(AVFormatContext& input, AVFormatContext& output, const std::string& path)
-    : input_(input), output_(output), doing_("write " + path), tracks_(input.nb_streams) {
-    const AVOutputFormat& container = *output.oformat;
-    for (AVStream* from : std::span(input.streams, input.nb_streams)) {
-        const AVCodecParameters& codec = *from->codecpar;
-        from->discard = AVDISCARD_ALL;
-        const bool is_sound = codec.codec_type == AVMEDIA_TYPE_AUDIO;
-        if (codec.codec_type == AVMEDIA_TYPE_VIDEO && from != video_in(input))
-            tell("warning", "track {} of the input is another video, which is left out", from->index);
-        if (!is_sound && codec.codec_type != AVMEDIA_TYPE_SUBTITLE) continue;
-        const bool fits = holds(container, codec.codec_id) &&
-                          (container.name != std::string_view("mxf") || codec.sample_rate == 48000);
-        if (!fits && (!is_sound || container.audio_codec == AV_CODEC_ID_NONE)) {
-            tell("warning", "{} cannot hold the {} track, which is left out", path, avcodec_get_name(codec.codec_id));
-            continue;
-        }
-        from->discard = AVDISCARD_DEFAULT;
-        Track& track = tracks_[from->index];
-        track.to = avformat_new_stream(&output, nullptr);
-        track.to->disposition = from->disposition;
-        av_dict_copy(&track.to->metadata, from->metadata, 0);
-        if (fits) {
-            check(avcodec_parameters_copy(track.to->codecpar, &codec), doing_);
-            track.to->codecpar->codec_tag = 0;
-            track.to->time_base = from->time_base;
-            continue;
-        }
-        track.transcoder = std::make_unique<SoundTranscoder>(*from, container, *track.to);
-        tell("note", "{} cannot hold {} sound, which becomes {}", path, avcodec_get_name(codec.codec_id),
-             avcodec_get_name(container.audio_codec));
+    const SoundSurvey survey = survey_sound(input_, from);
+    if (fits && !ends_with_sound && !survey.has_gaps && survey.start < origin_ + unnoticed_delay) {
+        add_copy(from);
+        return true;
     }
+    const double start = has_timestamps ? std::max(survey.start - origin_, 0.0) : 0;
+    add_transcoded(from, transcode_sound(from, survey, start, container_, request_.losses));
+    if (ends_with_sound) tracks_[from.index].padded_from = survey.last_packet;
+    if (fits && !ends_with_sound)
+        tell("note", "{} cannot delay sound, so that is encoded again with silence in its gaps", request_.options.path);
+    return true;
 }
 
-void OtherTracks::start(double origin, bool drops_earlier) {
-    origin_ = origin;
-    drops_earlier_ = drops_earlier;
+OtherTracks::Track& OtherTracks::add_track(const AVStream& from) {
+    Track& track = tracks_[from.index];
+    track.to = avformat_new_stream(&output_, nullptr);
+    check(track.to == nullptr ? AVERROR(ENOMEM) : 0, doing_);
+    track.to->disposition = from.disposition;
+    copy_tags(from.metadata, track.to->metadata, request_.options.strips);
+    return track;
+}
+
+void OtherTracks::add_copy(const AVStream& from) {
+    AVStream& to = *add_track(from).to;
+    check(avcodec_parameters_copy(to.codecpar, from.codecpar), doing_);
+    copy_side_data(from, to, false);
+    if (from.codecpar->codec_type != AVMEDIA_TYPE_DATA) to.codecpar->codec_tag = 0;
+    to.time_base = from.time_base;
+    to.avg_frame_rate = from.avg_frame_rate;
+    to.sample_aspect_ratio = from.sample_aspect_ratio;
+}
+
+void OtherTracks::add_transcoded(const AVStream& from, std::unique_ptr<Transcoder> transcoder) {
+    Track& track = add_track(from);
+    track.transcoder = std::move(transcoder);
+    const AVCodecContext& encoder = *track.transcoder->encoder;
+    check(avcodec_parameters_from_context(track.to->codecpar, &encoder), doing_);
+    track.to->time_base = encoder.time_base;
+    if (encoder.codec_id != from.codecpar->codec_id)
+        tell("note", "{} cannot hold {}, which becomes {}", request_.options.path, describe_track(from).name,
+             avcodec_get_name(encoder.codec_id));
+}
+
+/// Matroska attaches any file, a cover among them. MP4 has a cover as a track of one picture.
+bool OtherTracks::add_attachment(const AVStream& from) {
+    const AVCodecID codec = from.codecpar->codec_id;
+    const bool is_matroska = is_one_of(container_, {"matroska"});
+    if (!is_matroska && !(is_cover(from) && is_one_of(container_, {"mp4", "ipod"}) &&
+                          is_one_of(codec, {AV_CODEC_ID_MJPEG, AV_CODEC_ID_PNG})))
+        return false;
+    add_copy(from);
+    if (!is_matroska) return true;
+    AVStream& to = *tracks_.extract(from.index).mapped().to;
+    for (const char* key : {"filename", "mimetype"})
+        av_dict_set(&to.metadata, key, tag_of(from.metadata, key).c_str(), 0);
+    if (!is_cover(from)) return true;
+    const bool is_png = codec == AV_CODEC_ID_PNG;
+    if (tag_of(to.metadata, "filename").empty())
+        av_dict_set(&to.metadata, "filename", is_png ? "cover.png" : "cover.jpg", 0);
+    if (tag_of(to.metadata, "mimetype").empty())
+        av_dict_set(&to.metadata, "mimetype", is_png ? "image/png" : "image/jpeg", 0);
+    to.codecpar->codec_type = AVMEDIA_TYPE_ATTACHMENT;
+    to.disposition = 0;
+    av_freep(&to.codecpar->extradata);
+    to.codecpar->extradata =
+        static_cast<uint8_t*>(av_memdup(from.attached_pic.data, from.attached_pic.size + AV_INPUT_BUFFER_PADDING_SIZE));
+    to.codecpar->extradata_size = from.attached_pic.size;
+    return true;
+}
+
+void OtherTracks::start() {
+    for (const AVStream* from : streams_of(input_.file())) {
+        if (!is_cover(*from) || !tracks_.contains(from->index)) continue;
+        const Own<AVPacket> picture(av_packet_clone(&from->attached_pic));
+        picture->pts = picture->dts = 0;
+        write(tracks_.extract(from->index).mapped(), *picture, from->time_base);
+    }
 }
 
 void OtherTracks::copy_until(double time) {
-    for (AVPacket& packet = *waiting_; packet.buf != nullptr || av_read_frame(&input_, &packet) >= 0;
-         av_packet_unref(&packet)) {
-        if (packet.stream_index >= std::ssize(tracks_) || tracks_[packet.stream_index].to == nullptr ||
-            packet.pts == AV_NOPTS_VALUE)
-            continue;
-        Track& track = tracks_[packet.stream_index];
-        const AVRational time_base = input_.streams[packet.stream_index]->time_base;
-        if (static_cast<double>(packet.pts) * av_q2d(time_base) >= time) return;
-        const int64_t shift = std::llround(origin_ / av_q2d(time_base));
-        packet.pts -= shift;
-        if (packet.dts != AV_NOPTS_VALUE) packet.dts -= shift;
-        if (drops_earlier_ && packet.pts < 0) continue;
-        if (!track.transcoder) write(track, packet, time_base);
-        else
-            track.transcoder->write(&packet,
-                                    [&](AVPacket& encoded) { write(track, encoded, track.transcoder->time_base()); });
+    while ((!tracks_.empty() || input_.is_broadcast()) && (waiting_ || (waiting_ = input_.read()))) {
+        if (waiting_->pts == AV_NOPTS_VALUE) waiting_->pts = waiting_->dts;
+        const AVStream& from = *input_.file().streams[waiting_->stream_index];
+        const bool is_wanted = tracks_.contains(from.index) && waiting_->pts != AV_NOPTS_VALUE;
+        if (static_cast<size_t>(from.index) >= known_streams_ && !is_bookkeeping(from))
+            request_.losses.leave_out({{describe_track(from).name + ", which starts too late to be found", true}});
+        // The video paces the reading, but other tracks may lie some way behind it in the file.
+        constexpr double most_lag = 30;
+        const int64_t due = waiting_->dts != AV_NOPTS_VALUE ? waiting_->dts : waiting_->pts;
+        if (due != AV_NOPTS_VALUE && seconds(due, from.time_base) >= time + (is_wanted ? 0 : most_lag)) break;
+        if (is_wanted) take(std::move(waiting_));
+        waiting_.reset();
+    }
+    for (auto& [index, track] : tracks_)
+        if (track.has_ended && std::isfinite(time)) track.transcoder->pad(time - origin_, writer(track));
+    copied_until_ = time;
+}
+
+void OtherTracks::take(Own<AVPacket> packet) {
+    const AVStream& from = *input_.file().streams[packet->stream_index];
+    Track& track = tracks_.at(from.index);
+    track.has_ended = track.padded_from && seconds(packet->pts, from.time_base) >= track.padded_from;
+    const int64_t shift = std::llround(origin_ / av_q2d(from.time_base));
+    packet->pts -= shift;
+    if (packet->dts != AV_NOPTS_VALUE) packet->dts -= shift;
+    const AVMediaType type = from.codecpar->codec_type;
+    if (type == AVMEDIA_TYPE_VIDEO) return pass_on(track, *packet);
+
+    if (packet->pts < 0 && packet->pts + packet->duration > 0 && type != AVMEDIA_TYPE_AUDIO) {
+        packet->duration += packet->pts;
+        packet->pts = packet->dts = 0;
+    }
+    // A copy that starts early would delay the video of a part, and the sound where nothing can hide it.
+    const bool takes_lead_in =
+        type == AVMEDIA_TYPE_AUDIO &&
+        (track.transcoder || (request_.first.number == 0 && keeps_timestamps_of_sound(container_)));
+    if (packet->pts < 0 && (!takes_lead_in || packet->pts + packet->duration <= 0)) {
+        if (takes_lead_in) track.lead_in = std::move(packet);
+        return;
+    }
+    if ((packet->flags & AV_PKT_FLAG_DISCARD) != 0) return;  // an edit list hides it
+    if (const Own<AVPacket> lead_in = std::move(track.lead_in); lead_in && (packet->pts >= 0 || track.transcoder)) {
+        av_packet_free_side_data(lead_in.get());  // it may ask to skip all that was hidden
+        pass_on(track, *lead_in);
+    }
+    pass_on(track, *packet);
+}
+
+void OtherTracks::pass_on(Track& track, AVPacket& packet) {
+    if (track.transcoder) track.transcoder->write(&packet, writer(track));
+    else write(track, packet, input_.file().streams[packet.stream_index]->time_base);
+}
+
+void OtherTracks::finish(bool takes_rest) {
+    const double end_of_video = copied_until_;
+    const bool ends_with_video = is_one_of(container_, {"mxf", "dv"});
+    if (takes_rest && !ends_with_video) copy_until(INFINITY);
+    if (ends_with_video) copy_until(end_of_video + 2 * unnoticed_delay);
+    for (auto& [index, track] : tracks_) {
+        if (takes_rest && track.padded_from > end_of_video + 2 * unnoticed_delay)
+            request_.losses.cannot_hold({{"the sound after the last frame", true}});
+        if (track.padded_from) track.transcoder->pad(end_of_video - origin_, writer(track));
+        if (track.transcoder) track.transcoder->write(nullptr, writer(track));
     }
 }
 
-void OtherTracks::finish() {
-    for (Track& track : tracks_)
-        if (track.transcoder)
-            track.transcoder->write(nullptr,
-                                    [&](AVPacket& encoded) { write(track, encoded, track.transcoder->time_base()); });
+PacketHandler OtherTracks::writer(Track& track) {
+    return [this, &track](AVPacket& packet) {
+        const AVCodecContext& encoder = *track.transcoder->encoder;
+        // The muxer would delay the video to make room for the encoder's lead-in.
+        if (!keeps_timestamps_of_sound(container_) && !is_one_of(container_, {"ogg", "ogv"}))
+            packet.dts = packet.pts += encoder.initial_padding;
+        write(track, packet, encoder.time_base);
+    };
 }
 
 void OtherTracks::write(Track& track, AVPacket& packet, AVRational time_base) {
     av_packet_rescale_ts(&packet, time_base, track.to->time_base);
+    if (packet.dts != AV_NOPTS_VALUE && track.to->codecpar->codec_type != AVMEDIA_TYPE_SUBTITLE) {
+        track.last_time = packet.dts = std::max(packet.dts, track.last_time + 1);
+        packet.pts = std::max(packet.pts, packet.dts);
+    }
     packet.stream_index = track.to->index;
     packet.pos = -1;
     check(av_interleaved_write_frame(&output_, &packet), doing_);

@@ -1,54 +1,57 @@
 #pragma once
 
-#include "media/ffmpeg/encoder.h"
+#include "media/ffmpeg/transcoders.h"
 
 namespace shd::media::av {
 
-/// Encodes sound again, for a container that cannot hold it as it is.
-class SoundTranscoder {
-public:
-    SoundTranscoder(const AVStream& from, const AVOutputFormat& container, AVStream& to);
+/// All but the one that is filtered, by the names that a user knows them by.
+std::vector<Extra> other_tracks(const Demuxer& input);
 
-    /// Null is the end. The packets that come out count time in samples.
-    void write(const AVPacket* packet, const PacketHandler& handle);
-    AVRational time_base() const { return encoder_->time_base; }
-
-private:
-    void drain(int least_samples, const PacketHandler& handle);
-    Own<AVFrame> empty_frame() const;
-
-    Own<AVCodecContext> decoder_;
-    Own<AVCodecContext> encoder_;
-    Own<SwrContext> resampler_;
-    int64_t next_sample_ = AV_NOPTS_VALUE;
-};
-
-/// Carries the sound and subtitles of the input's container over to the output's. It reads the input on its
-/// own, in step with the frames that are written. Times are in seconds of the input's clock.
+/// Carries those over to the output's container. It reads the input on its own, in step with the frames that are
+/// written. Times are in seconds of the input's clock.
 class OtherTracks {
 public:
-    OtherTracks(AVFormatContext& input, AVFormatContext& output, const std::string& path);
+    /// `origin` becomes time 0, and what ends before it is left out.
+    OtherTracks(Demuxer& input, AVFormatContext& output, const SinkRequest& request, double origin);
 
-    /// `origin` becomes time 0. With `drops_earlier`, what starts before it is left out.
-    void start(double origin, bool drops_earlier);
+    /// Call this once the output has its header.
+    void start();
     void copy_until(double time);
-    void finish();
+    /// With `takes_rest`, also what comes after the last frame.
+    void finish(bool takes_rest);
 
 private:
     struct Track {
         AVStream* to = nullptr;
-        std::unique_ptr<SoundTranscoder> transcoder{};
+        std::unique_ptr<Transcoder> transcoder{};
+        std::optional<double> padded_from{};  ///< its last packet, if it must last as long as the video
+        bool has_ended = false;
+        Own<AVPacket> lead_in{};  ///< the last before the origin, which a decoder needs for the next
+        int64_t last_time = AV_NOPTS_VALUE;
     };
 
+    bool add(const AVStream& from);
+    bool add_sound(const AVStream& from);
+    void add_copy(const AVStream& from);
+    void add_transcoded(const AVStream& from, std::unique_ptr<Transcoder> transcoder);
+    bool add_attachment(const AVStream& from);
+    Track& add_track(const AVStream& from);
+
+    void take(Own<AVPacket> packet);
+    void pass_on(Track& track, AVPacket& packet);
+    PacketHandler writer(Track& track);
     void write(Track& track, AVPacket& packet, AVRational time_base);
 
-    AVFormatContext& input_;
+    Demuxer& input_;
     AVFormatContext& output_;
+    const AVOutputFormat& container_;
+    const SinkRequest& request_;
     std::string doing_;
-    std::vector<Track> tracks_;  ///< by stream of the input
-    Own<AVPacket> waiting_{av_packet_alloc()};
-    double origin_ = 0;
-    bool drops_earlier_ = false;
+    double origin_;
+    std::map<int, Track> tracks_;  ///< by stream of the input
+    size_t known_streams_;
+    double copied_until_ = 0;
+    Own<AVPacket> waiting_;
 };
 
 }  // namespace shd::media::av

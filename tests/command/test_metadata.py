@@ -1,0 +1,156 @@
+"""What rides with a picture: its profile, EXIF, XMP, IPTC, dpi and orientation."""
+import io
+import os
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import assert_near, load, needs_codecs, needs_module, noise, save, shdc
+from peers import identity, make, png_chunks, profile, set_tags, tags
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin
+
+pytestmark = [needs_codecs, needs_module]
+
+TYPES = ["png", "jpg", "tif", "webp"]
+RECORDS = {
+    "EXIF:Make": "Camera & Co",
+    "EXIF:Artist": "Zoë",
+    "EXIF:ExposureTime": 0.004,
+    "EXIF:GPSLatitude": 48.5,
+    "XMP:Title": "Ein <Bild> ✓",
+    "XMP:Rating": 4,
+}
+
+
+def wide_profile():
+    """sRGB's, with a redder red."""
+    data = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    red = int.from_bytes(data[data.index(b"rXYZ") + 4 :][:4], "big") + 8
+    return data[:red] + struct.pack(">3i", 33758, 15807, -69) + data[red + 12 :]
+
+
+PROFILE = wide_profile()
+
+
+def photo(name, *assignments):
+    Image.fromarray(noise(24, 40, 3).astype(np.uint8)).save(name, icc_profile=PROFILE, dpi=(300, 300), lossless=True)
+    resolution = ["-EXIF:XResolution=300", "-EXIF:YResolution=300", "-EXIF:ResolutionUnit=2"]
+    return set_tags(name, *[f"-{key}={value}" for key, value in RECORDS.items()], *resolution, *assignments)
+
+
+def dpi(found):
+    return found["PNG:PixelsPerUnitX"] * 0.0254 if found["File:FileType"] == "PNG" else found["EXIF:XResolution"]
+
+
+@pytest.mark.parametrize("target", TYPES + ["avif"])
+@pytest.mark.parametrize("source", TYPES)
+def test_records_go_from_any_type_to_any(source, target):
+    assert identity(photo("in." + source), "out." + target) == ""
+    found = tags("out." + target)
+    assert {key: found.get(key) for key in RECORDS} == RECORDS
+    assert profile("out." + target) == PROFILE and round(dpi(found)) == 300
+
+
+@pytest.mark.parametrize("kind", TYPES + ["avif"])
+def test_a_photo_may_replace_itself(kind):
+    identity(photo("in.png"), "a." + kind)
+    before = tags("a." + kind)
+    assert identity("a." + kind, "a." + kind) == ""
+    after = tags("a." + kind)
+    keys = [key for key in before if key.startswith(("EXIF", "XMP", "ICC")) and "Strip" not in key]
+    assert len(keys) > 20 and [after.get(key) for key in keys] == [before[key] for key in keys]
+
+
+@pytest.mark.parametrize("target", ["png", "jpg", "tif"])
+def test_iptc_is_kept(target):
+    identity(photo("in.jpg", "-IPTC:Keywords=harbour", "-IPTC:Keywords=dusk"), "a." + target)
+    identity("a." + target, "b.jpg")
+    assert tags("a." + target)["IPTC:Keywords"] == tags("b.jpg")["IPTC:Keywords"] == ["harbour", "dusk"]
+
+
+def test_text_is_kept():
+    text = PngImagePlugin.PngInfo()
+    text.add_text("Comment", "A remark")
+    text.add_text("parameters", "seed=7", zip=True)
+    text.add_itxt("Author", "Zoë ✓")
+    Image.new("RGB", (4, 4)).save("in.png", pnginfo=text)
+    assert identity("in.png", "out.png") == ""
+    assert Image.open("out.png").text == Image.open("in.png").text
+    assert "the PNG's text" in identity("in.png", "out.jpg") and tags("out.jpg")["File:Comment"] == "A remark"
+
+
+@pytest.mark.parametrize("target", TYPES)
+def test_sizes_are_updated_and_thumbnails_go(target):
+    thumbnail = Path(save("small.jpg", noise(8, 8, 3))).read_bytes()
+    sizes = ["-EXIF:ExifImageWidth=40", "-EXIF:ExifImageHeight=24", "-XMP-exif:ExifImageWidth=40"]
+    photo("in.jpg", *sizes, "-ThumbnailImage<=small.jpg", "-XMP-xmp:ThumbnailImage<=small.jpg")
+    assert thumbnail in Path("in.jpg").read_bytes()
+    shdc("run", "resize", "--size", "20x12", "-i", "in.jpg", "-o", "out." + target)
+    found = tags("out." + target)
+    assert [found[key] for key in ("EXIF:ExifImageWidth", "EXIF:ExifImageHeight", "XMP:ExifImageWidth")] == [20, 12, 20]
+    assert not [key for key in found if "Thumbnail" in key] and thumbnail not in Path("out." + target).read_bytes()
+
+
+@pytest.mark.parametrize("kind", TYPES)
+def test_strip_keeps_only_what_affects_the_picture(kind):
+    assert identity(photo("in." + kind, "-EXIF:Orientation=6"), "out." + kind, "--strip") == ""
+    assert not set(RECORDS) & set(tags("out." + kind))
+    assert profile("out." + kind) == PROFILE and Image.open("out." + kind).size == (24, 40)
+
+
+@pytest.mark.parametrize("target", ["bmp", "tga", "gif", "ppm", "exr", "y4m", "mkv"])
+def test_what_a_type_cannot_hold_is_named(target):
+    said = identity(photo("in.jpg"), "out." + target)
+    assert all(name in said for name in ["warning", "ICC", "EXIF", "XMP"])
+    assert "EXIF" not in identity("in.jpg", "out." + target, "--strip")
+
+
+@pytest.mark.parametrize("kind", ["png", "tif", "webp", "jfif"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_orientation_is_applied_once(kind, orientation):
+    stored = Image.fromarray(noise(8, 24).astype(np.uint8)).convert("RGB")
+    exif = Image.Exif()
+    exif[0x112] = orientation
+    exif[0x10F] = "Maker"
+    stored.save("in." + kind, exif=exif, lossless=True, **({"quality": 100} if kind == "jfif" else {}))
+    identity("in." + kind, "out.png")
+    stored.info["exif"] = exif.tobytes()
+    assert_near(load("out.png")[..., :3], np.asarray(ImageOps.exif_transpose(stored)), 2 if kind == "jfif" else 0)
+    assert tags("out.png").get("EXIF:Orientation", 1) == 1 and tags("out.png")["EXIF:Make"] == "Maker"
+
+
+@pytest.mark.parametrize("kind", ["png", "jpg", "tif"])
+def test_the_two_resolutions_turn_with_the_picture(kind):
+    Image.new("L", (8, 4)).save("in." + kind, dpi=(200, 100))
+    shdc("run", "transpose", "-i", "in." + kind, "-o", "out." + kind)
+    assert_near(Image.open("out." + kind).info["dpi"], [100, 200], 0.02)
+
+
+def test_a_gray_profile_follows_the_picture_into_colour():
+    identity(photo("in.png"), "gray.png", "--out-format", "gray")
+    shdc("run", "-e", "pixel.g = 0", "-i", "gray.png", "-o", "out.png")
+    spaces = [ImageCms.ImageCmsProfile(io.BytesIO(profile(name))).profile.xcolor_space for name in ("gray.png", "out.png")]
+    assert spaces == ["GRAY", "RGB "]
+
+
+def test_a_pq_frame_says_so_in_png_and_back():
+    colours = "-color_primaries bt2020 -color_trc smpte2084 -colorspace bt2020nc".split()
+    make("in.mkv", "-an", "-c:v", "ffv1", "-pix_fmt", "yuv420p10le", *colours)
+    identity("in.mkv", "a.png", "--frames", "0:1")
+    identity("a.png", "b.png")
+    assert png_chunks("a.png")["cICP"] == png_chunks("b.png")["cICP"] == bytes([9, 16, 0, 1])
+    assert "primaries and transfer" in identity("a.png", "c.jpg")
+
+
+def test_damaged_exif_is_named_and_the_picture_stays():
+    Image.new("RGB", (4, 4), (9, 99, 199)).save("in.png", exif=b"II*\0\xff\xff\xff\x7f" + bytes(40))
+    identity("in.png", "out.png")
+    assert load("out.png")[0, 0].tolist() == [9, 99, 199, 255]
+
+
+def test_what_follows_a_jpeg_is_not_lost_in_place():
+    both = Path(save("a.jpg", noise(8, 8, 3))).read_bytes() + Path(make("clip.mp4")).read_bytes()
+    Path("a.jpg").write_bytes(both)
+    assert "motion photo" in identity("a.jpg", "b.jpg") and "motion photo" in identity("a.jpg", "a.jpg", status=2)
+    assert Path("a.jpg").read_bytes() == both and sorted(os.listdir()) == ["a.jpg", "b.jpg", "clip.mp4"]

@@ -1,0 +1,211 @@
+"""The pixels of each type of picture, and its pages or frames."""
+import os
+import shutil
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import assert_near, codes, ffmpeg, floats, load, needs_codecs, needs_module, noise, planar, save, shdc
+from peers import identity, make, pages, pixels, probe, save_pages, set_tags, tags, times, tool, write_exr
+from PIL import Image
+
+pytestmark = [needs_codecs, needs_module]
+
+RAMP = np.dstack(np.broadcast_arrays(np.arange(48)[None] * 5, np.arange(32)[:, None] * 7, 90))
+
+
+def exr_planes(name):
+    """Red, green, blue and alpha as they are stored."""
+    height = probe(name)[0]["height"]
+    return np.frombuffer(pixels(name), "<f4").reshape(4, height, -1)[[2, 0, 1, 3]]
+
+
+@pytest.mark.parametrize("channel", ["Y", "Z"])
+def test_an_exr_of_one_channel_is_gray(channel):
+    write_exr("in.exr", {channel: np.full((3, 5), 0.5)})
+    identity("in.exr", "out.png")
+    assert (load("out.png") == [128, 128, 128, 255]).all()
+
+
+def test_exr_is_premultiplied_both_ways():
+    stored = dict(zip("RGBA", np.array([[[0.25, 3, 0.5]], [[0.125, -1, 0]], [[0, 0.5, 0]], [[0.5, 1, 0]]])))
+    write_exr("in.exr", stored)
+    assert floats("identity", "-i", "in.exr", width=3)[0, :2].tolist() == [[0.5, 0.25, 0, 0.5], [3, -1, 0.5, 1]]
+    assert identity("in.exr", "out.exr") == "" and tags("out.exr")["OpenEXR:Owner"] == "A studio"
+    assert (exr_planes("out.exr") == list(stored.values())).all()  # with the glow, which has no alpha
+    identity(save("in.png", np.array([[[255, 51, 0, 51]]])), "out.exr")
+    assert_near(exr_planes("out.exr").ravel(), [0.2, 0.04, 0, 0.2], 1e-6)
+
+
+def test_an_exr_is_not_robbed_in_place():
+    plane = np.ones((4, 4))
+    write_exr("depth.exr", {name: plane for name in "RGBZ"})
+    write_exr("margin.exr", {name: plane for name in "RGB"}, window=(1, 1, 2, 2))
+    for name, lost in [("depth.exr", '"Z"'), ("margin.exr", "outside the display window")]:
+        assert lost in identity(name, "out.exr") and lost in identity(name, name, status=2)
+
+
+@pytest.mark.parametrize("kind", ["webp", "avif", "tif", "tga", "bmp"])
+def test_alpha_and_the_colour_under_it_are_kept(picture, kind):
+    picture[:4, :, 3] = 0
+    identity(save("in.png", picture), "a." + kind)
+    identity("a." + kind, "out.png")
+    assert (load("out.png") == picture).all()
+    if kind == "avif":
+        tool("avifdec", "a.avif", "a.png")
+    assert (load("a.png" if kind == "avif" else "a." + kind) == picture).all()
+
+
+def test_avif_from_its_own_encoder_has_alpha_and_is_turned():
+    picture = np.dstack([RAMP, RAMP[..., 0]])
+    tool("avifenc", "--lossless", "--irot", "1", save("in.png", picture), "in.avif")
+    identity("in.avif", "out.png")
+    assert (load("out.png") == np.rot90(picture)).all()
+
+
+@pytest.mark.parametrize(
+    "mode, compression",
+    [("RGB", "jpeg"), ("YCbCr", "jpeg"), ("L", "jpeg"), ("RGB", "tiff_lzw"), ("RGB", "packbits"), ("1", "group4")]
+    + [(mode, "raw") for mode in ["P", "LA", "CMYK"]],
+)
+def test_tiff_in_any_layout(mode, compression):
+    Image.fromarray(RAMP.astype(np.uint8)).convert(mode).save("in.tif", compression=compression)
+    identity("in.tif", "out.png")
+    assert_near(load("out.png"), load("in.tif"), 2 if compression == "jpeg" else 0)
+
+
+def test_tiff_with_premultiplied_alpha_or_unknown_tags():
+    Image.new("RGBA", (2, 2), (100, 50, 0, 128)).save("in.tif", tiffinfo={65000: "private"})
+    data = Path("in.tif").read_bytes()
+    Path("in.tif").write_bytes(data.replace(struct.pack("<HHIH", 338, 3, 1, 2), struct.pack("<HHIH", 338, 3, 1, 1)))
+    identity("in.tif", "out.png")
+    assert_near(load("out.png"), [199, 100, 0, 128], 1)
+
+
+def test_float_tiff_keeps_its_values():
+    values = (noise(5, 7) / 9 - 4).astype(np.float32)
+    Image.fromarray(values).save("in.tif")
+    identity("in.tif", "out.tif")
+    assert (np.asarray(Image.open("out.tif")) == values).all()
+
+
+def test_a_cmyk_jpeg_has_its_colours():
+    Image.fromarray(RAMP.astype(np.uint8)).convert("CMYK").save("in.jpg", quality=100)
+    identity("in.jpg", "out.png")
+    assert_near(load("out.png"), load("in.jpg"), 3)
+
+
+def test_bmp_with_runs():
+    runs = bytes([3, 1, 1, 0, 0, 0, 4, 0, 0, 1])
+    header = struct.pack("<IiiHHIIiiII", 40, 4, 2, 1, 8, 1, len(runs), 0, 0, 2, 0) + bytes([1, 2, 3, 0, 30, 60, 200, 0])
+    start = 14 + len(header)
+    Path("in.bmp").write_bytes(b"BM" + struct.pack("<III", start + len(runs), 0, start) + header + runs)
+    identity("in.bmp", "out.png")
+    assert load("out.png")[..., 0].tolist() == [[3, 3, 3, 3], [200, 200, 200, 3]]
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif", "a.mp4", "a", "-"])
+@pytest.mark.parametrize("kind", ["webp", "png", "tiff", "gif", "bmp", "ppm"])
+def test_the_content_picks_the_reader(kind, name):
+    Image.fromarray(RAMP.astype(np.uint8)).save("true." + kind, lossless=True)
+    data = Path(shutil.copy("true." + kind, "./" + name)).read_bytes()
+    shdc("run", "identity", "-i", name, "-o", "out.png", stdin=data)
+    assert (load("out.png") == load("true." + kind)).all()
+
+
+def few_colours(count=3):
+    pictures = noise(count, 12, 16, 1, top=50) * [5, 3, 1, 0] + [1, 60, 30, 255]
+    for n, picture in enumerate(pictures):
+        picture[:, 4 * n : 4 * n + 4] = 0
+    return pictures
+
+
+@pytest.mark.parametrize("target", ["png", "gif", "webp"])
+@pytest.mark.parametrize("source", ["png", "gif", "webp"])
+def test_an_animation_keeps_its_frames_timing_and_plays(source, target):
+    repeats = {"gif": 2}  # GIF counts those after the first
+    disposal = {"disposal": 2} if source == "gif" else {}
+    save_pages("in." + source, few_colours(), duration=[30, 500, 120], loop=repeats.get(source, 3), lossless=True, **disposal)
+    assert identity("in." + source, "out." + target) == ""
+    identity("out." + target, "%d.png")
+    wanted = np.array(pages("in." + source)[0])
+    for got in (np.array(pages("out." + target)[0]), np.array([load(f"{n}.png") for n in (1, 2, 3)])):
+        assert (got[..., 3] == few_colours()[..., 3]).all() and (got == wanted)[wanted[..., 3] > 0].all()
+    assert pages("out." + target)[1] == [30, 500, 120]
+    assert Image.open("out." + target).info["loop"] == repeats.get(target, 3)
+
+
+@pytest.mark.parametrize("kind", ["png", "gif", "webp", "avif"])
+def test_an_animation_may_replace_itself(kind):
+    identity(save_pages("in.png", few_colours(), duration=[40, 80, 200]), "a." + kind)
+    shdc("run", "transpose", "-i", "a." + kind, "-o", "a." + kind)
+    identity("a." + kind, "out.png")
+    got, durations = pages("out.png")
+    assert durations == [40, 80, 200] and (np.array(got) == few_colours().transpose(0, 2, 1, 3)).all()
+
+
+def test_a_gif_that_plays_once_still_does():
+    identity(save_pages("in.gif", few_colours()[..., :3], duration=50), "out.gif")
+    assert "loop" not in Image.open("in.gif").info and "loop" not in Image.open("out.gif").info
+
+
+def test_a_gif_gets_a_palette_for_its_picture():
+    identity(save("flat.png", np.full((8, 8, 3), (200, 60, 30))), "flat.gif")
+    assert (load("flat.gif") == [200, 60, 30, 255]).all()
+    identity(save("ramp.png", RAMP), "ramp.gif")
+    assert np.abs(load("ramp.gif")[..., :3] - RAMP).mean() < 4
+
+
+def test_video_becomes_a_gif_of_its_length():
+    assert "sound" in identity(make("in.mp4"), "out.gif")
+    assert len(pages("out.gif")[1]) == 30 and sum(pages("out.gif")[1]) == 1000
+
+
+def test_an_opaque_gif_is_opaque_video():
+    make("in.gif", picture="testsrc2=96x64:r=10")
+    assert "alpha" not in identity("in.gif", "out.mov")
+    assert probe("out.mov")[0]["codec_name"] == "h264" and times("out.mov") == times("in.gif")
+
+
+def test_an_animation_keeps_its_timing_in_video():
+    identity(save_pages("in.gif", few_colours()[..., :3], duration=[30, 500, 120]), "out.mp4")
+    assert times("out.mp4") == [0, 0.03, 0.53] and float(probe("out.mp4")[0]["duration"]) == 0.65
+
+
+def test_the_pages_of_a_tiff_have_their_own_shapes():
+    pictures = [noise(4, 6, 3), noise(9, 5), noise(3, 3, 4), *noise(12, 2, 2)]
+    set_tags(save_pages("a.tif", pictures), "-Artist=Someone", "-ExposureTime=0.5")
+    before = pages("a.tif")[0]
+    shdc("run", "transpose", "-i", "a.tif", "-o", "a.tif")
+    assert [page.transpose(1, 0, 2).tolist() for page in pages("a.tif")[0]] == [page.tolist() for page in before]
+    assert tags("a.tif")["EXIF:ExposureTime"] == 0.5
+    assert "%04d" in identity("a.tif", "one.png", status=2)
+    identity("a.tif", "%d.png")
+    assert load("2.png").shape == (5, 9, 4) and len(os.listdir()) == 1 + len(pictures)
+
+
+def test_a_sequence_of_animations_is_not_flattened_in_place():
+    save_pages("1.png", few_colours())
+    assert "frames after the first" in identity("%d.png", "%d.png", status=2) and len(pages("1.png")[0]) == 3
+
+
+def test_each_file_of_a_sequence_has_its_own_orientation():
+    upright = np.kron(noise(2, 3), np.ones((8, 8)))
+    for n, (orientation, turns) in enumerate([(1, 0), (6, 1), (3, 2)]):
+        set_tags(save(f"{n}.jpg", np.rot90(upright, turns)), f"-Orientation={orientation}", f"-Artist=Number {n}")
+    identity("%d.jpg", "%d.png")
+    assert_near([load(f"{n}.png")[..., 0] for n in range(3)], upright, 2)
+    assert tags("2.png")["EXIF:Artist"] == "Number 2"
+
+
+def test_each_file_of_a_sequence_has_its_own_depth_and_alpha():
+    deep = noise(4, 4, 3, top=65536)
+    save("1.png", noise(4, 4, 3))
+    ffmpeg("-f", "rawvideo", "-pix_fmt", "rgb48le", "-s", "4x4", "-i", "-", "2.png", stdin=planar(deep, depth=16))
+    save("3.png", noise(4, 4, 4))
+    identity("%d.png", "out%d.png")
+    assert [probe(f"out{n}.png")[0]["pix_fmt"] for n in (1, 2, 3)] == ["rgb24", "rgb48be", "rgba"]
+    assert (codes(pixels("out2.png", "-pix_fmt", "rgb48le"), 16) == deep.ravel()).all()
+    identity("%d.png", "out.mkv")
+    assert "a" in probe("out.mkv")[0]["pix_fmt"]

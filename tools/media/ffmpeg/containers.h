@@ -1,0 +1,21 @@
+#pragma once
+
+#include "media/ffmpeg/av.h"
+
+/// What containers and codecs can carry, where FFmpeg does not say or says wrongly.
+namespace shd::media::av {
+
+inline bool is_one_of(const AVOutputFormat& container, std::initializer_list<std::string_view> names) {
+    return is_one_of<std::string_view>(container.name, names);
+}
+inline bool is_quicktime(const AVOutputFormat& container) { return is_one_of(container, {"mov", "mp4", "ipod"}); }
+
+bool holds(const AVOutputFormat& container, AVCodecID codec);
+/// Otherwise a frame's time is its number.
+bool keeps_timestamps(const AVOutputFormat& container);
+/// Otherwise the sound starts with the file, and has no gaps.
+bool keeps_timestamps_of_sound(const AVOutputFormat& container);
+/// The tags of `shape`, but what players assume in place of those that the file could not say.
+Tags sayable_tags(const Shape& shape, const AVOutputFormat& container, AVCodecID codec);
+
+}  // namespace shd::media::av

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "media/ffmpeg/demuxer.h"
+
+/// A container's tags, such as its title, and its chapters.
+namespace shd::media::av {
+
+/// Empty if there is none.
+std::string tag_of(const AVDictionary* tags, const char* key);
+
+/// Leaves out those that describe the encoding. With `strips`, keeps only the language.
+void copy_tags(const AVDictionary* from, AVDictionary*& to, bool strips);
+/// Those of the file and of the video, for an output that starts at this frame.
+void copy_tags(const Demuxer& input, AVFormatContext& output, int64_t first_frame, bool strips);
+/// Those between two times of the input's clock, in seconds.
+void copy_chapters(const AVFormatContext& input, AVFormatContext& output, double origin, double end);
+
+std::vector<Extra> tags_and_chapters(const Demuxer& input);
+/// What a muxer was given of them, and did not write.
+std::vector<Extra> missing_tags(const AVFormatContext& given, const AVFormatContext* written);
+
+}  // namespace shd::media::av

@@ -1,0 +1,150 @@
+#include "shdc/output.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "media/pictures.h"
+
+namespace shd::command {
+
+using media::Frame;
+
+Output::Output(const Request& request, Chain& chain, const media::Stream& stream, const Frame& first,
+               const std::optional<ImageView>& picture)
+    : request_(request),
+      wish_{.options = request.out,
+            .natural = as_requested(first, chain.connect(picture)),
+            .source = stream,
+            .first = label_of(first),
+            .losses = {request.input, request.out.path}} {
+    wish_.options.pipe_is_headerless = request.in.size.has_value();
+    wish_.options.ends_early = request.end_frame && !(stream.frames && request.end_frame >= stream.frames);
+    wish_.needs_alpha = needs_alpha(chain, picture);
+    sink_ = media::open_sink(wish_);
+
+    if (!sink_->holds_extras) losses_.cannot_hold(kept(stream.extras));
+    if (!sink_->holds_alpha || !traits_of(sink_->shape.format).has_alpha) {
+        if (wish_.needs_alpha && !(stream.has_alpha && request.out.format))
+            media::tell("warning", "{} has no place for alpha, so the transparency is lost", losses_.output());
+        awaits_transparency_ = !wish_.needs_alpha && !request.out.format && request.run.alpha != Alpha::Opaque &&
+                               first.description.stored && !media::shows_through(first.view);
+    }
+    warn_of_tags(first);
+}
+
+Shape Output::as_requested(const Frame& input, Shape natural) const {
+    constexpr int primaries_of_bt2020 = 9;
+    if (traits_of(input.view.shape.format).model != Traits::Yuv && !input.description.says_matrix)
+        natural.tags.matrix =
+            input.description.metadata.primaries == primaries_of_bt2020 ? Matrix::Bt2020 : media::usual_matrix(natural);
+    const Format format = natural.format;  // the sink chooses that
+    natural = requested_shape(request_, natural);
+    natural.format = format;
+    // Few programs heed the pixel aspect of a picture, so there a new size is meant as a new shape.
+    if (media::has_square_pixels(input.view.shape) &&
+        (input.description.stored || media::is_picture_file(request_.out)))
+        natural.tags.pixel_aspect = {1, 1};
+    natural.tags.pixel_aspect = request_.out_aspect.value_or(natural.tags.pixel_aspect);
+    return natural;
+}
+
+std::vector<media::Extra> Output::kept(std::vector<media::Extra> extras) const {
+    if (request_.out.strips) std::erase_if(extras, std::mem_fn(&media::Extra::is_metadata));
+    return extras;
+}
+
+Frame Output::label_of(const Frame& input) const {
+    Frame label{.view = {},
+                .description = input.description,
+                .number = input.number,
+                .time = input.time,
+                .duration = input.duration};
+    label.description.extras = kept(label.description.extras);
+    label.description.unread = kept(label.description.unread);
+    if (request_.out.strips) label.description.metadata = label.description.metadata.stripped();
+    return label;
+}
+
+/// Every picture is read with alpha, so only a look can tell whether it has any.
+bool Output::needs_alpha(Chain& chain, const std::optional<ImageView>& picture) const {
+    const media::Stream& stream = wish_.source;
+    if (request_.run.alpha == Alpha::Opaque || media::always_holds_alpha(wish_.options)) return false;
+    if (chain.makes_transparency(picture)) return true;
+    Resident resident(request_.run);
+    if (stream.has_alpha) {  // which may come only later
+        Image clear(picture->shape);
+        std::ranges::fill(clear.bytes(), std::byte{0});
+        return chain.makes_transparency(resident.receive(std::as_const(clear).view()));
+    }
+    if (stream.kind != media::Stream::Sequence) return false;
+
+    // A sequence may fade out. To look at all its files would double the time that it takes.
+    constexpr int64_t looks = 8;
+    const std::unique_ptr<media::Source> files = media::open_source(*request_.input, request_.in);
+    const int64_t last = std::min(*stream.frames, request_.end_frame.value_or(INT64_MAX)) - 1;
+    const int64_t step = (last - request_.first_frame) / looks + 1;
+    Frame frame;
+    for (int64_t number = last; number > request_.first_frame; number -= step) {
+        files->seek(number);
+        if (!files->read(frame) || !media::shows_through(frame.view)) continue;
+        return chain.makes_transparency(resident.receive(frame.view));
+    }
+    return false;
+}
+
+void Output::warn_of_tags(const Frame& first) const {
+    const Shape& shape = sink_->shape;
+    const std::string& name = losses_.output();
+    if (shape.tags.scan != Scan::Progressive && request_.input && shape.height != first.view.shape.height)
+        media::tell("warning",
+                    "the input is interlaced, and a change of height mixes its fields; deinterlace it first");
+    if ((request_.out_matrix && request_.out_matrix != shape.tags.matrix) ||
+        (request_.out_range && request_.out_range != shape.range() && traits_of(shape.format).model != Traits::Rgb))
+        media::tell("warning", "{} cannot say that matrix or range, so it has the ones that players assume", name);
+    const bool changes_guess =
+        shape.tags.matrix != media::usual_matrix(shape) && !request_.out_matrix && !request_.in.matrix;
+    if (traits_of(shape.format).model == Traits::Yuv && !sink_->says_matrix && changes_guess)
+        media::tell("note",
+                    "{} cannot say its matrix, which is not the usual one for its size; --out-matrix converts it",
+                    name);
+}
+
+/// A video says these once, for all its frames.
+void Output::warn_of_changes(const Frame& input, const Shape& natural) const {
+    const media::Metadata& now = input.description.metadata;
+    const media::Metadata& before = wish_.first.description.metadata;
+    if (natural.tags.scan != wish_.natural.tags.scan) losses_.cannot_hold("the change of field order in the input");
+    if (natural.tags.pixel_aspect != wish_.natural.tags.pixel_aspect)
+        losses_.cannot_hold("the change of pixel aspect in the input");
+    if (now.profile != before.profile || ((now.has_unusual_colours() || before.has_unusual_colours()) &&
+                                          (now.primaries != before.primaries || now.transfer != before.transfer)))
+        losses_.cannot_hold("the change of colour space in the input");
+}
+
+Shape Output::shape_for(const Frame& input, const Shape& natural) {
+    const Shape wanted = as_requested(input, natural);
+    const Shape shape = sink_->shape_for(wanted);
+    if (shape.width != natural.width || shape.height != natural.height)
+        throw media::Failure("frame {} comes out as {}x{}, but the first is {}x{}; --size makes them the same",
+                             input.number, natural.width, natural.height, shape.width, shape.height);
+
+    const media::Description description = label_of(input).description;
+    losses_.leave_out(description.unread);
+    losses_.cannot_hold(sink_->capacity.excess(description.metadata, wanted.tags));
+    if (!sink_->holds_extras) losses_.cannot_hold(description.extras);
+    if (!sink_->describes_each_frame) warn_of_changes(input, wanted);
+    if (awaits_transparency_ && description.stored->has_alpha && media::shows_through(input.view)) {
+        media::tell("warning", "{} has no place for alpha, so the transparency from frame {} on is lost",
+                    losses_.output(), input.number);
+        awaits_transparency_ = false;
+    }
+    const media::Stream& stream = wish_.source;
+    const double frames_due = stream.rate.times(1) * stream.tick.times(input.time - wish_.first.time);
+    if (sink_->has_fixed_rate && std::fabs(frames_due - static_cast<double>(input.number - wish_.first.number)) > 0.9)
+        media::tell("warning", "the input's rate varies, which {} cannot hold, so the frames get even spacing",
+                    losses_.output());
+    return shape;
+}
+
+}  // namespace shd::command

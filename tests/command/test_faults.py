@@ -78,14 +78,20 @@ def test_a_full_device_is_an_error(picture):
     assert done.returncode == 1 and b"No space left" in done.stderr
 
 
-@pytest.mark.parametrize("death, drafts_left", [(signal.SIGTERM, 0), (signal.SIGINT, 0), (signal.SIGKILL, 1)])
+@pytest.mark.parametrize(
+    "death, drafts_left", [(signal.SIGTERM, 0), (signal.SIGINT, 0), (signal.SIGQUIT, 0), (signal.SIGKILL, 1)]
+)
 def test_a_kill_in_mid_write_leaves_the_output(death, drafts_left):
     video = b"YUV4MPEG2 W128 H128 F25:1 Ip A1:1 Cmono XCOLORRANGE=FULL\n" + 3 * (b"FRAME\n" + bytes(128 * 128))
     Path("out.y4m").write_text("precious")
     arguments = ["run", "identity", "-i", "-", "-o", "out.y4m"]
-    running = subprocess.Popen(
-        [PROGRAM, *arguments], stdin=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    )
+
+    def as_in_a_terminal():
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        for each in (signal.SIGINT, signal.SIGQUIT):
+            signal.signal(each, signal.SIG_DFL)
+
+    running = subprocess.Popen([PROGRAM, *arguments], stdin=subprocess.PIPE, preexec_fn=as_in_a_terminal)
     running.stdin.write(video)
     running.stdin.flush()
     while running.poll() is None and not any(draft.stat().st_size for draft in Path().glob(".shdc-*")):

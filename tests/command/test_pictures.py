@@ -209,3 +209,14 @@ def test_each_file_of_a_sequence_has_its_own_depth_and_alpha():
     assert (codes(pixels("out2.png", "-pix_fmt", "rgb48le"), 16) == deep.ravel()).all()
     identity("%d.png", "out.mkv")
     assert "a" in probe("out.mkv")[0]["pix_fmt"]
+
+
+def test_dpx_keeps_its_word_on_the_values():
+    ffmpeg("-i", save("in.png", RAMP), "-pix_fmt", "gbrp10le", "in.dpx")
+    data = bytearray(Path("in.dpx").read_bytes())
+    data[260:265], data[768], data[801:803] = b"Title", 2, [1, 1]  # bottom to top, and printing density
+    Path("in.dpx").write_bytes(data)
+    assert identity("in.dpx", "out.dpx") == "" and "logarithmic" in identity("out.dpx", "out.png", "--out-format=rgb24")
+    found = tags("out.dpx")
+    assert [found["File:" + key] for key in ("Project", "Orientation", "TransferCharacteristic")] == ["Title", 0, 1]
+    assert_near(load("out.png")[..., :3], RAMP[::-1], 1)

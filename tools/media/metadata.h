@@ -26,7 +26,7 @@ struct LightLevels {
 
 /// A record that only files of the type that it came in can hold, such as a PNG's text.
 struct NativeRecord {
-    enum Type : uint8_t { None, Png, Tiff, Exr };
+    enum Type : uint8_t { None, Png, Tiff, Exr, Dpx };
 
     Type type = None;
     std::string key;

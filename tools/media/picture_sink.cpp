@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "media/bmp.h"
+#include "media/dpx.h"
 #include "media/failure.h"
 #include "media/jpeg.h"
 #include "media/modules.h"
@@ -26,6 +27,7 @@ public:
                 : type == ".bmp"                   ? encode_bmp(page)
                 : type == ".tga" || type == ".hdr" ? encode_with_stb(page.view, type)
                                                    : ffmpeg_for(options_.path).encode_picture(page.view, options_);
+        if (type == ".dpx") describe_in_dpx(file_, page.metadata);
         if (page.metadata.has_records() && (is_jpeg || type == ".webp" || type.starts_with(".tif")))
             records_for(options_.path).embed(file_, page.metadata, losses_);
     }
@@ -99,7 +101,7 @@ constexpr auto types = std::to_array<PictureType>({
      .capacity = {.profile = true, .colour_tags = true, .dpi = true, .pixel_aspect = true, .exif = true}},
     {.extensions = {".ppm", ".pgm"}, .codec = PictureType::FfmpegPicture, .greatest_depth = 16, .holds_alpha = false},
     {.extensions = {".dpx"}, .codec = PictureType::FfmpegPicture, .greatest_depth = 16,
-     .capacity = {.pixel_aspect = true}},
+     .capacity = {.native = NativeRecord::Dpx}},
 });
 // clang-format on
 

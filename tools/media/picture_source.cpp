@@ -5,6 +5,7 @@
 
 #include "media/bmp.h"
 #include "media/bytes.h"
+#include "media/dpx.h"
 #include "media/failure.h"
 #include "media/jpeg.h"
 #include "media/modules.h"
@@ -48,7 +49,7 @@ constexpr auto readers = std::to_array<PictureReader>({
     {[](Head head) { return has_brand(head, "heic", "heix"); }, with<&CodecsModule::open_with_vips>},
     {[](Head head) { return starts(head, "GIF87a", "GIF89a"); }, with<&CodecsModule::open_with_vips>},
     {[](Head head) { return starts(head, "RIFF") && head.find("WEBP") == 8; }, with<&CodecsModule::open_with_vips>},
-    {[](Head head) { return starts(head, "SDPX", "XPDS"); }, open_with_ffmpeg},
+    {[](Head head) { return starts(head, "SDPX", "XPDS"); }, open_dpx},
     {[](Head head) {
          return head.size() > 2 && head[0] == 'P' && contains("1234567fF", head.substr(1, 1)) &&
                 std::isspace(head[2] & 0xFF) != 0;

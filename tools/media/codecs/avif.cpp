@@ -117,7 +117,6 @@ public:
         : doing_("cannot encode " + request.options.path),
           source_depth_(request.first.description.stored.value_or(traits_of(request.natural.format)).depth) {
         encoder_->maxThreads = cores();
-        encoder_->speed = 8;
         encoder_->timescale = avif_ticks_a_second;
 #if AVIF_VERSION_MAJOR >= 1
         encoder_->quality = encoder_->qualityAlpha = AVIF_QUALITY_LOSSLESS;
@@ -132,6 +131,9 @@ public:
         const Shape& shape = page.view.shape;
         const Metadata& metadata = page.metadata;
         const int depth = traits_of(shape.format).depth == 8 ? 8 : source_depth_ == 10 ? 10 : 12;
+        if (depth == 12 && source_depth_ > depth)
+            tell("note", "AVIF has 12 bits, where the input has {}", source_depth_);
+        encoder_->speed = page.is_only ? 8 : 6;  // faster animation is made in libaom's live mode, which has losses
         const Handle<avifImage, avifImageDestroy> image(
             avifImageCreate(shape.width, shape.height, depth, AVIF_PIXEL_FORMAT_YUV444));
         image->matrixCoefficients = AVIF_MATRIX_COEFFICIENTS_IDENTITY;

@@ -1,4 +1,7 @@
 // Reads GIF, WebP, HEIC, the pixels of TIFF and the JPEGs that stb cannot, through libvips.
+#include <webp/decode.h>
+#include <webp/mux_types.h>
+
 #include <cmath>
 #include <utility>
 #include <vips/vips8>
@@ -107,6 +110,7 @@ void read_rows(const VImage& rgba, int top, Frame& frame) {
     rgba.crop(0, top, shape.width, shape.height)
         .write(VImage::new_from_memory(frame.pixels.bytes().data(), shape.bytes(), shape.width, shape.height, 4,
                                        rgba.format()));
+    if (*vips_error_buffer() != 0) throw vips::VError();  // its cache of rows goes on without those that failed
 }
 
 /// libvips gives an animation as one tall picture, and decodes it as far as it is read.
@@ -120,6 +124,7 @@ public:
         if (is_gif) metadata.comment = gif_comment(file_);
         if (is_webp && file_.bytes.size() < 8 + little_endian(file_.bytes, 4, 4))
             throw Failure("{} is cut off", file_.name);
+        if (is_webp) mend_alpha_flag();
         const VImage image =
             is_gif || is_webp
                 ? load(is_gif ? "gifload_buffer" : "webpload_buffer", file_, VImage::option()->set("n", -1))
@@ -158,7 +163,19 @@ public:
     }
 
 private:
+    /// A tool that adds metadata to a lossless WebP may not say in the new header that it has alpha.
+    void mend_alpha_flag() {
+        constexpr size_t flags = 20;
+        WebPBitstreamFeatures features{};
+        WebPGetFeatures(unsigned_bytes(file_.bytes), file_.bytes.size(), &features);
+        if (features.has_alpha == 0 || file_.bytes.find("VP8X") != 12) return;
+        mended_ = file_.bytes;
+        mended_[flags] |= ALPHA_FLAG;
+        file_.bytes = mended_;
+    }
+
     PictureFile file_;
+    std::string mended_;
     VImage rgba_;
     Frame model_;
     std::vector<int64_t> durations_;

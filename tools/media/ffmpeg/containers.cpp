@@ -32,11 +32,16 @@ bool holds(const AVOutputFormat& container, AVCodecID codec) {
 }
 
 bool keeps_timestamps(const AVOutputFormat& container) {
-    return is_quicktime(container) || is_one_of(container, {"matroska", "webm", "nut", "mpegts", "flv", "gif", "apng"});
+    return is_quicktime(container) ||
+           is_one_of(container, {"matroska", "webm", "nut", "mpegts", "flv", "asf", "gif", "apng"});
 }
 
 bool keeps_timestamps_of_sound(const AVOutputFormat& container) {
-    return keeps_timestamps(container) || is_one_of(container, {"mpeg", "vob", "dvd", "svcd", "asf", "3gp", "3g2"});
+    return keeps_timestamps(container) || is_one_of(container, {"mpeg", "vob", "dvd", "svcd", "3gp", "3g2"});
+}
+
+bool hides_early_sound(const AVOutputFormat& container) {
+    return keeps_timestamps_of_sound(container) || is_one_of(container, {"ogg", "ogv"});
 }
 
 Tags sayable_tags(const Shape& shape, const AVOutputFormat& container, AVCodecID codec) {

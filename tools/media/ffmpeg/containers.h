@@ -15,6 +15,8 @@ bool holds(const AVOutputFormat& container, AVCodecID codec);
 bool keeps_timestamps(const AVOutputFormat& container);
 /// Otherwise the sound starts with the file, and has no gaps.
 bool keeps_timestamps_of_sound(const AVOutputFormat& container);
+/// Otherwise sound from before time 0, such as an encoder's lead-in, would delay the video.
+bool hides_early_sound(const AVOutputFormat& container);
 /// The tags of `shape`, but what players assume in place of those that the file could not say.
 Tags sayable_tags(const Shape& shape, const AVOutputFormat& container, AVCodecID codec);
 

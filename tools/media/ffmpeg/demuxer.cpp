@@ -57,7 +57,11 @@ void Demuxer::check_flags(const AVPacket& packet) {
     const bool is_video = packet.stream_index == video_->index;
     if (is_video) ++frames_;
     if (is_video && (packet.flags & AV_PKT_FLAG_KEY) != 0) key_due_by_.reset();
-    const bool is_flagged = (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
+    // NUT's reader only shrinks a packet that ends early.
+    const bool is_short = file_->iformat->name == std::string_view("nut") && packet.buf != nullptr &&
+                          packet.buf->size > size_t{AV_INPUT_BUFFER_PADDING_SIZE} + packet.size &&
+                          packet.pos + packet.size >= avio_size(file_->pb);
+    const bool is_flagged = is_short || (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
     if (is_flagged && is_video && is_broadcast()) key_due_by_ = key_due_by_.value_or(frames_ + delay_of_the_parser);
     else if (is_flagged || key_due_by_ == frames_)
         throw Failure("{} is damaged or cut off near frame {}", name_, frames_);

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "media/bytes.h"
 #include "media/ffmpeg/side_data.h"
 #include "media/ffmpeg/versions.h"
 
@@ -127,6 +128,10 @@ void VideoEncoder::open(const Metadata& metadata) {
     });
     av_dict_free(&settings);
     check(status, doing_);
+    if (context_->codec_id == AV_CODEC_ID_PRORES) {  // MXF needs its profile, which FFmpeg 5 leaves unsaid
+        constexpr std::string_view tags_by_profile = "apcoapcsapcnapchap4hap4x";
+        context_->profile = static_cast<int>(tags_by_profile.find(as_little_endian(context_->codec_tag, 4)) / 4);
+    }
     if (unknown != given.end()) throw Misuse("{} has no option '{}'", context_->codec->name, unknown->first);
 }
 

@@ -105,6 +105,7 @@ public:
     bool ends_within_packet(int64_t length) const {
         const int64_t sync = size_ - length + (length == 192 ? 4 : 0);
         const auto is_sync = [&](int64_t at) { return at < 0 || file_.bytes_at(at, 1) == "G"; };
+        if (file_.bytes_at(size_ - 32, 32) == std::string(32, '\0')) return false;  // padding
         return !is_sync(sync) || !is_sync(sync - length);
     }
 

@@ -24,6 +24,8 @@ AVPixelFormat plain(AVPixelFormat format) {
     return is_for_jpeg(format) ? av_get_pix_fmt(std::string(av_get_pix_fmt_name(format)).erase(3, 1).c_str()) : format;
 }
 
+bool is_rgb(AVPixelFormat format) { return (av_pix_fmt_desc_get(format)->flags & AV_PIX_FMT_FLAG_RGB) != 0; }
+
 bool has_floats(AVPixelFormat format) {
     const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(format);
     return (layout.flags & AV_PIX_FMT_FLAG_FLOAT) != 0 && layout.comp[0].depth == 32;
@@ -119,8 +121,10 @@ Own<AVFrame> Converter::convert(const AVFrame& frame, AVPixelFormat format) {
         copy_floats(frame, *result);
         return result;
     }
+    // Chroma that is repeated, and later picked out again, loses nothing.
+    const int filter = is_rgb(from) || is_rgb(format) ? SWS_BICUBIC : SWS_POINT;
     scaler_.reset(sws_getCachedContext(scaler_.release(), frame.width, frame.height, plain(from), frame.width,
-                                       frame.height, plain(format), SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT,
+                                       frame.height, plain(format), filter | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT,
                                        nullptr, nullptr, nullptr));
     check(scaler_
               ? sws_scale(scaler_.get(), frame.data, frame.linesize, 0, frame.height, result->data, result->linesize)

@@ -79,6 +79,7 @@ public:
                        AV_OPT_SEARCH_CHILDREN);
             output->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;  // for the stereo layout and the projection
         }
+        tags_ = all_tags(*output);
         check(avformat_write_header(output, nullptr), doing_);
         if (tracks_) tracks_->start();
         says_matrix = holds_extras = true;
@@ -160,8 +161,8 @@ private:
         AVCodecContext& context = encoder_->context();
         context.framerate = rational(source_.rate);
         context.time_base = av_inv_q(context.framerate);
-        if (is_one_of(container_, {"avi", "asf"}))
-            context.max_b_frames = 0;  // they have no way to make up for their delay
+        // These cannot make up for the delay of B-frames, and with an animation's long frames it falsifies the length.
+        if (is_one_of(container_, {"avi", "asf"}) || source_.kind == Stream::Animation) context.max_b_frames = 0;
         if ((container_.flags & AVFMT_GLOBALHEADER) != 0) context.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
         if (input_) {  // several of their values mean the same to us
             context.colorspace = input_->video().codecpar->color_space;
@@ -199,6 +200,7 @@ private:
             lead = std::max(first - std::max(seconds(input_->file().start_time, AV_TIME_BASE_Q), 0.0), 0.0);
         const double ticks = lead / av_q2d(tick_);
         delay_ = counts_frames_ ? static_cast<int64_t>(ticks + 0.01) : std::llround(ticks);
+        if (keeps_timestamps_of_sound(container_)) next_time_ = delay_;
         origin_ = first - seconds(delay_, tick_);
     }
 
@@ -232,7 +234,8 @@ private:
         real.pixel_aspect = std::fabs(ratio(first.view.shape) / ratio(shape) - 1) < 0.01;
         real.field_order = first.view.shape.tags.scan == shape.tags.scan;
         std::vector<Extra> extras = real.excess(given, shape.tags);
-        for (const Extra& extra : missing_tags(*output_, written ? &written->file() : nullptr)) extras.push_back(extra);
+        for (const Extra& extra : missing_tags(tags_, output_->nb_chapters > 0, written ? &written->file() : nullptr))
+            extras.push_back(extra);
         if (!written || track_extras(written->video()).empty())
             for (const Extra& extra : track_extras(*video_)) extras.push_back(extra);
         return extras;
@@ -248,6 +251,7 @@ private:
     std::optional<VideoEncoder> encoder_;
     std::optional<OtherTracks> tracks_;
     AVStream* video_ = nullptr;
+    TagList tags_;
 
     double origin_ = 0;  ///< the time on the input's clock that becomes 0
     double end_ = 0;     ///< of the latest frame, on that clock

@@ -39,6 +39,7 @@ Own<AVPacket> Splicer::pop(bool is_last) {
     Clock& clock = clocks_[video_->index];
     if (jumps(*packet, clock)) {
         clock.offset = clock.end - std::max(packet->pts, packet->dts);
+        clock.delay.reset();
         ++segment_;
     }
     retime(*packet, clock);
@@ -56,8 +57,10 @@ bool Splicer::retime(AVPacket& packet, Clock& clock) {
     if (packet.dts != AV_NOPTS_VALUE) clock.last = packet.dts;
     for (int64_t* time : {&packet.pts, &packet.dts})
         if (*time != AV_NOPTS_VALUE) *time += clock.offset;
-    const int64_t time = std::max(packet.pts, packet.dts);
-    if (time == AV_NOPTS_VALUE) return true;
+    if (packet.pts == AV_NOPTS_VALUE && packet.dts == AV_NOPTS_VALUE) return true;
+    if (packet.pts != AV_NOPTS_VALUE && packet.dts != AV_NOPTS_VALUE && !clock.delay)
+        clock.delay = packet.pts - packet.dts;
+    const int64_t time = packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts + clock.delay.value_or(0);
     // A segment's sound may last a little longer than its video.
     if (clock.may_overlap && time + packet.duration / 2 < clock.end) return false;
     clock.may_overlap = false;

@@ -24,6 +24,7 @@ private:
         int64_t offset = 0;
         int64_t last = AV_NOPTS_VALUE;  ///< the time of decoding, as the file has it
         int64_t end = AV_NOPTS_VALUE;   ///< of all that has been shown, on the one clock
+        std::optional<int64_t> delay;   ///< from decoding to showing, at the start of the segment
         bool may_overlap = false;
     };
 

@@ -15,8 +15,6 @@ extern "C" {
 namespace shd::media::av {
 namespace {
 
-using TagList = std::vector<std::pair<std::string, std::string>>;
-
 /// Without those that a muxer makes up, which say how the old file was written.
 TagList users_tags(const AVDictionary* tags) {
     static const std::regex of_the_encoding(
@@ -32,16 +30,6 @@ TagList users_tags(const AVDictionary* tags) {
             (std::strlen(tag->value) > 16 || !std::regex_match(tag->value, says_nothing)))
             list.emplace_back(tag->key, tag->value);
     return list;
-}
-
-TagList all_tags(const AVFormatContext& file) {
-    TagList all = users_tags(file.metadata);
-    for (const AVStream* stream : streams_of(file))
-        for (auto& tag : users_tags(stream->metadata))
-            if (!is_one_of<std::string_view>(tag.first,
-                                             {"handler_name", "HANDLER_NAME", "creation_time", "filename", "mimetype"}))
-                all.push_back(std::move(tag));
-    return all;
 }
 
 Extra named(const TagList& tags) {
@@ -127,19 +115,30 @@ void copy_chapters(const AVFormatContext& input, AVFormatContext& output, double
     }
 }
 
-std::vector<Extra> tags_and_chapters(const Demuxer& input) { return missing_tags(input.file(), nullptr); }
+TagList all_tags(const AVFormatContext& file) {
+    TagList all = users_tags(file.metadata);
+    for (const AVStream* stream : streams_of(file))
+        for (auto& tag : users_tags(stream->metadata))
+            if (!is_one_of<std::string_view>(tag.first,
+                                             {"handler_name", "HANDLER_NAME", "creation_time", "filename", "mimetype"}))
+                all.push_back(std::move(tag));
+    return all;
+}
+
+std::vector<Extra> tags_and_chapters(const Demuxer& input) {
+    return missing_tags(all_tags(input.file()), input.file().nb_chapters > 0, nullptr);
+}
 
 /// Containers have their own names for the same tag, so the values are compared.
-std::vector<Extra> missing_tags(const AVFormatContext& given, const AVFormatContext* written) {
-    TagList missing = all_tags(given);
+std::vector<Extra> missing_tags(TagList given, bool has_chapters, const AVFormatContext* written) {
     if (written != nullptr)
         for (const auto& found : all_tags(*written))
-            std::erase_if(missing, [&](const auto& tag) {
+            std::erase_if(given, [&](const auto& tag) {
                 return tag.second == found.second || av_strcasecmp(tag.first.c_str(), found.first.c_str()) == 0;
             });
     std::vector<Extra> extras;
-    if (!missing.empty()) extras.push_back(named(missing));
-    if (given.nb_chapters > 0 && (written == nullptr || written->nb_chapters == 0))
+    if (!given.empty()) extras.push_back(named(given));
+    if (has_chapters && (written == nullptr || written->nb_chapters == 0))
         extras.push_back({.name = "the chapters", .is_metadata = true});
     return extras;
 }

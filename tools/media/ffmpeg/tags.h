@@ -15,8 +15,12 @@ void copy_tags(const Demuxer& input, AVFormatContext& output, int64_t first_fram
 /// Those between two times of the input's clock, in seconds.
 void copy_chapters(const AVFormatContext& input, AVFormatContext& output, double origin, double end);
 
+using TagList = std::vector<std::pair<std::string, std::string>>;
+/// Those of the file and of its tracks. Ask a muxer before it writes, since it renames them and adds its own.
+TagList all_tags(const AVFormatContext& file);
+
 std::vector<Extra> tags_and_chapters(const Demuxer& input);
 /// What a muxer was given of them, and did not write.
-std::vector<Extra> missing_tags(const AVFormatContext& given, const AVFormatContext* written);
+std::vector<Extra> missing_tags(TagList given, bool has_chapters, const AVFormatContext* written);
 
 }  // namespace shd::media::av

@@ -225,9 +225,8 @@ void OtherTracks::take(Own<AVPacket> packet) {
         packet->pts = packet->dts = 0;
     }
     // A copy that starts early would delay the video of a part, and the sound where nothing can hide it.
-    const bool takes_lead_in =
-        type == AVMEDIA_TYPE_AUDIO &&
-        (track.transcoder || (request_.first.number == 0 && keeps_timestamps_of_sound(container_)));
+    const bool takes_lead_in = type == AVMEDIA_TYPE_AUDIO &&
+                               (track.transcoder || (request_.first.number == 0 && hides_early_sound(container_)));
     if (packet->pts < 0 && (!takes_lead_in || packet->pts + packet->duration <= 0)) {
         if (takes_lead_in) track.lead_in = std::move(packet);
         return;
@@ -261,9 +260,7 @@ void OtherTracks::finish(bool takes_rest) {
 PacketHandler OtherTracks::writer(Track& track) {
     return [this, &track](AVPacket& packet) {
         const AVCodecContext& encoder = *track.transcoder->encoder;
-        // The muxer would delay the video to make room for the encoder's lead-in.
-        if (!keeps_timestamps_of_sound(container_) && !is_one_of(container_, {"ogg", "ogv"}))
-            packet.dts = packet.pts += encoder.initial_padding;
+        if (!hides_early_sound(container_)) packet.dts = packet.pts += encoder.initial_padding;
         write(track, packet, encoder.time_base);
     };
 }

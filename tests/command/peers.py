@@ -37,7 +37,9 @@ def frames(name, kind="video"):
 
 
 def times(name, kind="video"):
-    return [float(frame.get("pts_time", frame.get("best_effort_timestamp_time", "nan"))) for frame in frames(name, kind)]
+    return [
+        float(frame.get("pts_time", frame.get("best_effort_timestamp_time", "nan"))) for frame in frames(name, kind)
+    ]
 
 
 def pixels(name, *options):
@@ -63,7 +65,9 @@ def profile(name):
 
 def pages(name):
     """The codes of each frame as RGBA, and its milliseconds."""
-    found = [(np.array(page.convert("RGBA")), page.info.get("duration")) for page in ImageSequence.Iterator(Image.open(name))]
+    found = [
+        (np.array(page.convert("RGBA")), page.info.get("duration")) for page in ImageSequence.Iterator(Image.open(name))
+    ]
     return [page.astype(int) for page, _ in found], [duration for _, duration in found]
 
 
@@ -99,7 +103,9 @@ def write_exr(name, channels, window=None):
         ("owner", "string", b"A studio"),
     ]
     head = b"v/1\x01\x02\0\0\0"
-    head += b"".join(f"{key}\0{kind}\0".encode() + struct.pack("<i", len(data)) + data for key, kind, data in attributes)
+    head += b"".join(
+        f"{key}\0{kind}\0".encode() + struct.pack("<i", len(data)) + data for key, kind, data in attributes
+    )
     size = 4 * width * len(names)
     rows = [
         struct.pack("<2i", y, size) + b"".join(channels[n][y].astype("<f4").tobytes() for n in names)

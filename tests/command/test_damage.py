@@ -56,7 +56,12 @@ def test_a_hole_in_a_video(kind, frame):
 def test_a_frame_with_a_wrong_checksum(kind, options):
     make("in." + kind, *options.split(), "-an", picture=NOISY, seconds=0.4)
     packet = probe("in." + kind, "packets")[5]
-    refused("in." + kind, flipped("in." + kind, len(Path("in." + kind).read_bytes()) // 2 if "pos" not in packet else int(packet["pos"]) + 900))
+    refused(
+        "in." + kind,
+        flipped(
+            "in." + kind, len(Path("in." + kind).read_bytes()) // 2 if "pos" not in packet else int(packet["pos"]) + 900
+        ),
+    )
 
 
 def test_a_png_with_a_wrong_checksum():
@@ -81,7 +86,14 @@ def test_a_recording_that_starts_between_key_frames_is_whole():
 
 @pytest.mark.parametrize(
     "name, options",
-    [("a.mkv", "-f matroska"), ("a.mp4", "-f mp4 -movflags frag_keyframe+empty_moov"), ("a.avi", "-f avi"), ("a.flv", "-f flv"), ("a.wmv", "-f asf"), ("a.mxf", "-f mxf -ar 48000")],
+    [
+        ("a.mkv", "-f matroska"),
+        ("a.mp4", "-f mp4 -movflags frag_keyframe+empty_moov"),
+        ("a.avi", "-f avi"),
+        ("a.flv", "-f flv"),
+        ("a.wmv", "-f asf"),
+        ("a.mxf", "-f mxf -ar 48000"),
+    ],
 )
 def test_a_file_that_was_written_to_a_pipe_is_whole(name, options):
     Path(name).write_bytes(ffmpeg("-i", make("in.mkv", picture=NOISY), *options.split(), "-"))

@@ -12,7 +12,11 @@ from conftest import assert_near, codes, ffmpeg, needs_codecs, needs_module, noi
 from peers import identity, make, pages, pixels, probe, save_pages, set_tags, sound, tags, times, tool
 from PIL import Image
 
-pytestmark = [needs_codecs, needs_module, pytest.mark.parametrize("seed", range(int(os.environ.get("SHD_FILE_SEEDS", 1))))]
+pytestmark = [
+    needs_codecs,
+    needs_module,
+    pytest.mark.parametrize("seed", range(int(os.environ.get("SHD_FILE_SEEDS", 1)))),
+]
 
 
 def assert_cuts_are_errors(name, dice, may_end=lambda at: False):
@@ -32,16 +36,33 @@ def smooth(dice, count, channels):
 
 
 # With the numbers of channels that each holds.
-STILLS = {"png": [1, 3, 4], "jpg": [1, 3], "bmp": [3], "tga": [1, 3, 4], "tif": [1, 3, 4], "webp": [3, 4], "gif": [1], "ppm": [3], "pgm": [1]}
+STILLS = {
+    "png": [1, 3, 4],
+    "jpg": [1, 3],
+    "bmp": [3],
+    "tga": [1, 3, 4],
+    "tif": [1, 3, 4],
+    "webp": [3, 4],
+    "gif": [1],
+    "ppm": [3],
+    "pgm": [1],
+}
 
 
 @pytest.mark.parametrize("kind", STILLS)
 def test_a_picture(kind, seed):
     dice = random.Random(f"{kind} {seed}")
     source, target = "in." + kind, "out." + kind
-    options = {"jpg": {"progressive": dice.random() < 0.5, "subsampling": 0}, "tif": {"compression": dice.choice(["raw", "tiff_lzw"])}}
+    options = {
+        "jpg": {"progressive": dice.random() < 0.5, "subsampling": 0},
+        "tif": {"compression": dice.choice(["raw", "tiff_lzw"])},
+    }
     Image.fromarray(smooth(dice, 1, dice.choice(STILLS[kind]))[0]).save(source, lossless=True, **options.get(kind, {}))
-    records = {"EXIF:Artist": f"Number {dice.random()}", "XMP:Rating": dice.randint(1, 5)} if kind in "png jpg tif webp" else {}
+    records = (
+        {"EXIF:Artist": f"Number {dice.random()}", "XMP:Rating": dice.randint(1, 5)}
+        if kind in "png jpg tif webp"
+        else {}
+    )
     if records:
         set_tags(source, *[f"-{key}={value}" for key, value in records.items()])
     assert identity(source, target) == ""
@@ -51,7 +72,10 @@ def test_a_picture(kind, seed):
     assert_cuts_are_errors(source, dice, lambda at: at >= os.path.getsize(source) - footer)
 
 
-@pytest.mark.parametrize("kind, layout", [("png", "rgba64be"), ("tiff", "rgb48le"), ("dpx", "rgb48le"), ("exr", "gbrpf32le"), ("hdr", None), ("avif", None)])
+@pytest.mark.parametrize(
+    "kind, layout",
+    [("png", "rgba64be"), ("tiff", "rgb48le"), ("dpx", "rgb48le"), ("exr", "gbrpf32le"), ("hdr", None), ("avif", None)],
+)
 def test_a_deep_picture(kind, layout, seed):
     dice = random.Random(f"{kind} {seed}")
     source, target = "in." + kind, "out." + kind
@@ -64,7 +88,9 @@ def test_a_deep_picture(kind, layout, seed):
         cv2 = pytest.importorskip("cv2")
         cv2.imwrite(source, cv2.imread("plain.png").astype(np.float32) / 50)
     assert identity(source, target) == ""
-    assert pixels(target) == pixels(source) if kind != "hdr" else (cv2.imread(target, -1) == cv2.imread(source, -1)).all()
+    assert (
+        pixels(target) == pixels(source) if kind != "hdr" else (cv2.imread(target, -1) == cv2.imread(source, -1)).all()
+    )
     assert_cuts_are_errors(source, dice)
 
 
@@ -77,7 +103,9 @@ def test_several_pictures_in_a_file(kind, seed):
     save_pages(source, smooth(dice, count, 1 if kind == "gif" else 3), lossless=True, **timing)
     assert identity(source, target) == ""
     assert_near(pages(target)[0], pages(source)[0], 0)
-    assert pages(target)[1] == pages(source)[1] and Image.open(target).info.get("loop") == Image.open(source).info.get("loop")
+    assert pages(target)[1] == pages(source)[1] and Image.open(target).info.get("loop") == Image.open(source).info.get(
+        "loop"
+    )
     padding = 16 if kind == "tif" else 0  # which Pillow leaves after the last page
     assert_cuts_are_errors(source, dice, lambda at: at >= os.path.getsize(source) - padding)
 
@@ -107,7 +135,13 @@ def test_a_video(kind, seed):
     size = f"{16 * dice.randint(2, 6)}x{16 * dice.randint(2, 6)}"
     picture = f"testsrc2={size}:r={dice.choice(['24', '25', '30000/1001', '50'])},noise=alls=9:allf=t,gblur"
     options = dice.choice(VIDEOS[kind]).split() + ["-g", dice.randint(1, 12), "-metadata", f"title=Take {seed}"]
-    make(source, *options, picture=picture, sound=f"sine={dice.randint(200, 900)}:r=48000", seconds=dice.uniform(0.7, 1.5))
+    make(
+        source,
+        *options,
+        picture=picture,
+        sound=f"sine={dice.randint(200, 900)}:r=48000",
+        seconds=dice.uniform(0.7, 1.5),
+    )
     assert "warning" not in identity(source, target)
 
     before, after = probe(source), probe(target)

@@ -130,7 +130,9 @@ def test_the_two_resolutions_turn_with_the_picture(kind):
 def test_a_gray_profile_follows_the_picture_into_colour():
     identity(photo("in.png"), "gray.png", "--out-format", "gray")
     shdc("run", "-e", "pixel.g = 0", "-i", "gray.png", "-o", "out.png")
-    spaces = [ImageCms.ImageCmsProfile(io.BytesIO(profile(name))).profile.xcolor_space for name in ("gray.png", "out.png")]
+    spaces = [
+        ImageCms.ImageCmsProfile(io.BytesIO(profile(name))).profile.xcolor_space for name in ("gray.png", "out.png")
+    ]
     assert spaces == ["GRAY", "RGB "]
 
 

@@ -126,7 +126,9 @@ def few_colours(count=3):
 def test_an_animation_keeps_its_frames_timing_and_plays(source, target):
     repeats = {"gif": 2}  # GIF counts those after the first
     disposal = {"disposal": 2} if source == "gif" else {}
-    save_pages("in." + source, few_colours(), duration=[30, 500, 120], loop=repeats.get(source, 3), lossless=True, **disposal)
+    save_pages(
+        "in." + source, few_colours(), duration=[30, 500, 120], loop=repeats.get(source, 3), lossless=True, **disposal
+    )
     assert identity("in." + source, "out." + target) == ""
     identity("out." + target, "%d.png")
     wanted = np.array(pages("in." + source)[0])

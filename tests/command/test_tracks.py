@@ -14,9 +14,19 @@ BEEP = "aevalsrc='between(t,{0},{0}+0.2)*sin(t*3000)/2':s=48000"
 
 def lag(name):
     """From the flash to the beep, in seconds."""
-    light = np.frombuffer(ffmpeg("-i", name, "-fps_mode", "passthrough", *"-s 2x2 -pix_fmt gray -f rawvideo -".split()), np.uint8)
+    light = np.frombuffer(
+        ffmpeg("-i", name, "-fps_mode", "passthrough", *"-s 2x2 -pix_fmt gray -f rawvideo -".split()), np.uint8
+    )
     shown = times(name)[np.argmax(light > 128) // 4]
-    played = np.frombuffer(ffmpeg("-copyts", "-i", name, *"-af aresample=48000:async=1:min_hard_comp=0.01:first_pts=0 -ac 1 -f s16le -".split()), np.int16)
+    played = np.frombuffer(
+        ffmpeg(
+            "-copyts",
+            "-i",
+            name,
+            *"-af aresample=48000:async=1:min_hard_comp=0.01:first_pts=0 -ac 1 -f s16le -".split(),
+        ),
+        np.int16,
+    )
     return np.argmax(played > 4000) / 48000 - shown
 
 
@@ -34,7 +44,14 @@ def test_mxf_lasts_as_long_as_the_video():
 def test_a_track_that_starts_late_still_does(late, target, codec):
     picture = FLASH.format(1.4) + (",trim=0.6" if late == "video" else "")
     beep = BEEP.format(1.4) + (",atrim=1" if late == "sound" else "")
-    ffmpeg("-copyts", *["-f", "lavfi", "-t", "2", "-i", picture], *["-f", "lavfi", "-t", "2", "-i", beep], "-c:a", codec, "in.mkv")
+    ffmpeg(
+        "-copyts",
+        *["-f", "lavfi", "-t", "2", "-i", picture],
+        *["-f", "lavfi", "-t", "2", "-i", beep],
+        "-c:a",
+        codec,
+        "in.mkv",
+    )
     assert abs(lag("in.mkv")) < 0.01 and float(probe("in.mkv")[late == "sound"]["start_time"]) > 0.5
     identity("in.mkv", "out." + target)
     assert abs(lag("out." + target)) < 0.045
@@ -52,7 +69,12 @@ def test_sound_that_an_edit_list_hides_stays_hidden(target):
 
 @pytest.mark.parametrize("target", ["mp4", "mkv", "webm", "avi"])
 def test_a_part_has_its_own_sound(target):
-    identity(make("in.mp4", picture=FLASH.format(1.4), sound=BEEP.format(1.4), seconds=3), "out." + target, "--frames", "26:51")
+    identity(
+        make("in.mp4", picture=FLASH.format(1.4), sound=BEEP.format(1.4), seconds=3),
+        "out." + target,
+        "--frames",
+        "26:51",
+    )
     assert abs(lag("out." + target)) < 0.03 and abs(len(sound("out." + target)) - 44100) < 2500
 
 
@@ -110,7 +132,13 @@ def rich(name):
         extras = "-i cover.png -map 3 -disposition:3 attached_pic -c:s mov_text"
     inputs = "-i plain.mkv -i text.srt -i tags.txt".split()
     options = "-map 0 -map 1 -map_metadata 2 -c:v copy -c:a copy -metadata:s:a language=fra".split()
-    ffmpeg(*inputs, *extras.split()[: 2 * name.endswith("mp4")], *options, *extras.split()[2 * name.endswith("mp4") :], name)
+    ffmpeg(
+        *inputs,
+        *extras.split()[: 2 * name.endswith("mp4")],
+        *options,
+        *extras.split()[2 * name.endswith("mp4") :],
+        name,
+    )
     return name
 
 
@@ -119,7 +147,11 @@ def chapters(name):
 
 
 def kinds(name):
-    return sorted(stream["codec_type"] + "*" * stream["disposition"]["attached_pic"] for stream in probe(name) if stream["codec_type"] != "data")
+    return sorted(
+        stream["codec_type"] + "*" * stream["disposition"]["attached_pic"]
+        for stream in probe(name)
+        if stream["codec_type"] != "data"
+    )
 
 
 def subtitles(name):
@@ -144,7 +176,9 @@ def test_a_part_has_its_own_chapters_and_subtitles(kind):
 
 
 def test_a_part_has_its_own_timecode():
-    identity(make("in.mov", "-timecode", "01:00:00:00", picture="testsrc2=96x64", seconds=2), "out.mov", "--frames", "30:")
+    identity(
+        make("in.mov", "-timecode", "01:00:00:00", picture="testsrc2=96x64", seconds=2), "out.mov", "--frames", "30:"
+    )
     assert probe("out.mov")[0]["tags"]["timecode"] == "01:00:01:05"
 
 

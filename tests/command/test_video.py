@@ -50,7 +50,8 @@ def hdr_data(name):
 
 @pytest.mark.parametrize("part", [":", "13:17"])
 @pytest.mark.parametrize(
-    "name, options", [("out.mp4", []), ("out.ts", []), ("out.webm", []), ("out.mkv", ["--codec=ffv1"]), ("out.mov", ["--codec=h264"])]
+    "name, options",
+    [("out.mp4", []), ("out.ts", []), ("out.webm", []), ("out.mkv", ["--codec=ffv1"]), ("out.mov", ["--codec=h264"])],
 )
 def test_hdr10_data_is_kept(name, options, part):
     assert "warning" not in identity(hdr10("in.mkv"), name, "--frames", part, *options)
@@ -67,13 +68,19 @@ def test_hdr10_data_goes_into_png_or_is_named():
 
 
 def test_closed_captions_ride_with_their_frames():
-    units = Path(make("plain.h264", "-bf", "0", "-x264-params", "aud=1", seconds=0.2)).read_bytes().split(b"\0\0\0\1\x09")
+    units = (
+        Path(make("plain.h264", "-bf", "0", "-x264-params", "aud=1", seconds=0.2)).read_bytes().split(b"\0\0\0\1\x09")
+    )
     for n in range(1, len(units)):
         caption = b"\xb5\x001GA94\x03\x41\xff\xfc" + bytes([0x40 + n, 0x80]) + b"\xff"
         units[n] = units[n][:1] + b"\0\0\0\1\x06\x04" + bytes([len(caption)]) + caption + b"\x80" + units[n][1:]
     Path("in.h264").write_bytes(b"\0\0\0\1\x09".join(units))
     assert "captions" not in identity("in.h264", "out.mp4") and "captions" in identity("in.h264", "out.webm")
-    assert all(b"GA94\x03\x41" in part and b"\xfc" + bytes([0x40 + n, 0x80]) in part for n in range(1, 7) for part in [Path("out.mp4").read_bytes()])
+    assert all(
+        b"GA94\x03\x41" in part and b"\xfc" + bytes([0x40 + n, 0x80]) in part
+        for n in range(1, 7)
+        for part in [Path("out.mp4").read_bytes()]
+    )
 
 
 @pytest.mark.parametrize(

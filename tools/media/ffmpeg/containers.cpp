@@ -31,6 +31,24 @@ bool holds(const AVOutputFormat& container, AVCodecID codec) {
     return avformat_query_codec(&container, codec, FF_COMPLIANCE_NORMAL) > 0;
 }
 
+std::vector<AVPixelFormat> raw_layouts(const AVOutputFormat& container) {
+    if (is_quicktime(container))
+        return {AV_PIX_FMT_RGB24, AV_PIX_FMT_BGR24,   AV_PIX_FMT_ARGB,     AV_PIX_FMT_RGBA,    AV_PIX_FMT_BGRA,
+                AV_PIX_FMT_ABGR,  AV_PIX_FMT_RGB48BE, AV_PIX_FMT_GRAY16BE, AV_PIX_FMT_UYVY422, AV_PIX_FMT_YUYV422};
+    std::vector<AVPixelFormat> layouts;
+    if (is_one_of(container, {"avi", "asf"})) layouts = {AV_PIX_FMT_BGR24, AV_PIX_FMT_BGRA};  // known by their depth
+    const bool takes_any_name = is_one_of(container, {"matroska", "nut"}) || container.codec_tag == nullptr;
+    for (const AVPixFmtDescriptor* each = nullptr; (each = av_pix_fmt_desc_next(each)) != nullptr;) {
+        const AVPixelFormat layout = av_pix_fmt_desc_get_id(each);
+        const unsigned name = avcodec_pix_fmt_to_codec_tag(layout);
+        if (name == 0 || layout == AV_PIX_FMT_PAL8 || std::string_view(each->name).starts_with("yuvj")) continue;
+        if (is_one_of(container, {"matroska"}) && (each->flags & AV_PIX_FMT_FLAG_RGB) != 0) continue;
+        if (takes_any_name || av_codec_get_id(container.codec_tag, name) == AV_CODEC_ID_RAWVIDEO)
+            layouts.push_back(layout);
+    }
+    return layouts;
+}
+
 bool keeps_timestamps(const AVOutputFormat& container) {
     return is_quicktime(container) ||
            is_one_of(container, {"matroska", "webm", "nut", "mpegts", "flv", "asf", "gif", "apng"});

@@ -11,6 +11,8 @@ inline bool is_one_of(const AVOutputFormat& container, std::initializer_list<std
 inline bool is_quicktime(const AVOutputFormat& container) { return is_one_of(container, {"mov", "mp4", "ipod"}); }
 
 bool holds(const AVOutputFormat& container, AVCodecID codec);
+/// Uncompressed video does not say its own layout. These are the ones that the container has a name for.
+std::vector<AVPixelFormat> raw_layouts(const AVOutputFormat& container);
 /// Otherwise a frame's time is its number.
 bool keeps_timestamps(const AVOutputFormat& container);
 /// Otherwise the sound starts with the file, and has no gaps.

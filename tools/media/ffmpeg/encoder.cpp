@@ -42,10 +42,14 @@ bool has_odd_chroma(const Shape& shape) {
            (subsampling == Traits::Both && shape.height % 2 != 0);
 }
 
-bool takes(const AVCodec& codec, AVPixelFormat format) {
-    const AVPixelFormat* each = abilities_of(codec).pixel_formats;
-    while (each != nullptr && *each != format && *each != AV_PIX_FMT_NONE) ++each;
-    return each == nullptr || *each == format;
+/// With FFmpeg's end mark, or empty if it takes any.
+std::vector<AVPixelFormat> layouts_of(const EncoderChoice& choice) {
+    std::vector<AVPixelFormat> layouts = choice.layouts;
+    for (const AVPixelFormat* each = abilities_of(*choice.codec).pixel_formats;
+         choice.layouts.empty() && each != nullptr && *each != AV_PIX_FMT_NONE; ++each)
+        layouts.push_back(*each);
+    if (!layouts.empty()) layouts.push_back(AV_PIX_FMT_NONE);
+    return layouts;
 }
 
 /// FFmpeg's EXR encoder takes planes, and leaves it to us to multiply them by alpha.
@@ -88,10 +92,12 @@ VideoEncoder::VideoEncoder(EncoderChoice choice, const Shape& wanted, const Outp
                                            : traits.is_float ? Format::GbrapF32
                                                              : format_with(traits).value());
     if (format == AV_PIX_FMT_NONE) format = AV_PIX_FMT_YUVA420P16LE;
-    if (const AVPixelFormat* formats = abilities_of(codec).pixel_formats)
-        format = avcodec_find_best_pix_fmt_of_list(formats, format, traits.has_alpha ? 1 : 0, nullptr);
-    if (const AVPixelFormat earlier = choice_.layout; !is_one_of(earlier, {AV_PIX_FMT_NONE, AV_PIX_FMT_PAL8}) &&
-                                                      nearest_format(earlier) == wanted.format && takes(codec, earlier))
+    const std::vector<AVPixelFormat> layouts = layouts_of(choice_);
+    if (!layouts.empty())
+        format = avcodec_find_best_pix_fmt_of_list(layouts.data(), format, traits.has_alpha ? 1 : 0, nullptr);
+    if (const AVPixelFormat earlier = choice_.layout;
+        !is_one_of(earlier, {AV_PIX_FMT_NONE, AV_PIX_FMT_PAL8}) && nearest_format(earlier) == wanted.format &&
+        (layouts.empty() || std::count(layouts.begin(), layouts.end(), earlier) > 0))
         format = earlier;
     shape_.format = nearest_format(format);
     if (std::string_view(av_get_pix_fmt_name(format)).starts_with("yuvj")) shape_.tags.range = Range::Full;

@@ -13,6 +13,7 @@ struct EncoderChoice {
     std::vector<std::pair<std::string, std::string>> settings{};
     bool is_kept = false;                    ///< an editing or lossless codec, which the input has too
     AVPixelFormat layout = AV_PIX_FMT_NONE;  ///< the input's, which we may lack
+    std::vector<AVPixelFormat> layouts{};    ///< those that the container allows, if not all of the codec's
 };
 
 /// What suits this container and this video, best first. `input` is the file that it came in, if any.

@@ -75,19 +75,8 @@ std::vector<EncoderChoice> keeping(const AVCodec& codec, const Demuxer& input, b
     return {choice};
 }
 
-}  // namespace
-
-const AVCodec& encoder_named(const std::string& name) {
-    const AVCodec* codec = avcodec_find_encoder_by_name(name.c_str());
-    const AVCodecDescriptor* family = avcodec_descriptor_get_by_name(name.c_str());
-    if (codec == nullptr && family != nullptr) codec = avcodec_find_encoder(family->id);
-    if (codec == nullptr || codec->type != AVMEDIA_TYPE_VIDEO)
-        throw Misuse("there is no video encoder '{}'; 'ffmpeg -encoders' lists them", name);
-    return *codec;
-}
-
-std::vector<EncoderChoice> encoder_choices(const AVOutputFormat& container, const SinkRequest& request,
-                                           const Demuxer* input) {
+std::vector<EncoderChoice> candidates(const AVOutputFormat& container, const SinkRequest& request,
+                                      const Demuxer* input) {
     const OutputOptions& options = request.options;
     const AVCodecID earlier = input != nullptr ? input->video().codecpar->codec_id : AV_CODEC_ID_NONE;
     const bool needs_alpha = options.format ? traits_of(*options.format).has_alpha : request.needs_alpha;
@@ -114,6 +103,25 @@ std::vector<EncoderChoice> encoder_choices(const AVOutputFormat& container, cons
             usual = codec;
     if (usual == nullptr) throw Misuse("{} cannot hold video", options.path);
     choices.push_back({usual});
+    return choices;
+}
+
+}  // namespace
+
+const AVCodec& encoder_named(const std::string& name) {
+    const AVCodec* codec = avcodec_find_encoder_by_name(name.c_str());
+    const AVCodecDescriptor* family = avcodec_descriptor_get_by_name(name.c_str());
+    if (codec == nullptr && family != nullptr) codec = avcodec_find_encoder(family->id);
+    if (codec == nullptr || codec->type != AVMEDIA_TYPE_VIDEO)
+        throw Misuse("there is no video encoder '{}'; 'ffmpeg -encoders' lists them", name);
+    return *codec;
+}
+
+std::vector<EncoderChoice> encoder_choices(const AVOutputFormat& container, const SinkRequest& request,
+                                           const Demuxer* input) {
+    std::vector<EncoderChoice> choices = candidates(container, request, input);
+    for (EncoderChoice& choice : choices)
+        if (choice.codec->id == AV_CODEC_ID_RAWVIDEO) choice.layouts = raw_layouts(container);
     return choices;
 }
 

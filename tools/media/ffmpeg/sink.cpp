@@ -77,10 +77,11 @@ public:
                 !request.first.description.metadata.profile.empty() && traits_of(shape.format).model == Traits::Rgb;
             av_opt_set(output, "movflags", has_profile ? "+write_colr+prefer_icc" : "+write_colr",
                        AV_OPT_SEARCH_CHILDREN);
-            output->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;  // for the stereo layout and the projection
         }
         tags_ = all_tags(*output);
         check(avformat_write_header(output, nullptr), doing_);
+        // For the stereo layout and the projection. Any earlier, the muxer would not correct the name of the codec.
+        if (is_quicktime(container_)) output->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
         if (tracks_) tracks_->start();
         says_matrix = holds_extras = true;
         capacity = {.profile = true,
@@ -215,15 +216,29 @@ private:
         check(av_interleaved_write_frame(output_.get(), &packet), doing_);
     }
 
-    std::vector<Extra> missing() const {
+    /// A muxer may write what nothing can read, and that must not replace a file.
+    void read_back(std::optional<Demuxer>& written, Frame& first) const {
         const std::string& path = file_.path_to_write();
+        const AVCodecParameters& given = *video_->codecpar;
+        try {
+            written.emplace(path, "it");
+            open(path, "it")->read(first);
+            const bool has_layout =
+                given.codec_id != AV_CODEC_ID_RAWVIDEO || written->video().codecpar->format == given.format;
+            if (!has_layout || first.view.shape.width != shape.width || first.view.shape.height != shape.height)
+                throw Failure("it has another size or pixel format");
+        } catch (const Failure& failure) {
+            // A bare stream has no header to get wrong, and may be too short to be recognised.
+            if ((container_.flags & AVFMT_NOTIMESTAMPS) != 0 || avcodec_find_decoder(given.codec_id) == nullptr) return;
+            throw Failure("cannot {}: its {} video does not read back as written ({}); --codec chooses another", doing_,
+                          avcodec_get_name(given.codec_id), failure.what());
+        }
+    }
+
+    std::vector<Extra> missing() const {
         std::optional<Demuxer> written;
         Frame first;
-        try {
-            written.emplace(path, path);
-            open(path, path)->read(first);
-        } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): what cannot be read back counts as missing
-        }
+        read_back(written, first);
         const Metadata& given = request_.first.description.metadata;
         const Metadata& found = first.description.metadata;
         const auto ratio = [](const Shape& of) { return 1.0 * of.tags.pixel_aspect[0] / of.tags.pixel_aspect[1]; };

@@ -97,7 +97,9 @@ std::vector<EncoderChoice> candidates(const AVOutputFormat& container, const Sin
     if (needs_alpha && is_one_of(container, {"matroska", "avi", "nut"})) names.push_back("ffv1");
     if (earlier == AV_CODEC_ID_HEVC) names.push_back("libx265");
     names.push_back("libx264");
-    const AVCodec* usual = avcodec_find_encoder(container.video_codec);
+    const bool needs_mpeg2 = is_one_of(container, {"mpeg"}) &&
+                             (earlier == AV_CODEC_ID_MPEG2VIDEO || request.natural.tags.scan != Scan::Progressive);
+    const AVCodec* usual = avcodec_find_encoder(needs_mpeg2 ? AV_CODEC_ID_MPEG2VIDEO : container.video_codec);
     for (auto name = names.rbegin(); name != names.rend(); ++name)
         if (const AVCodec* codec = avcodec_find_encoder_by_name(*name); codec != nullptr && holds(container, codec->id))
             usual = codec;

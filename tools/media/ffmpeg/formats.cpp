@@ -105,7 +105,13 @@ void write_tags(const Shape& shape, AVCodecContext& encoder) {
     if (tags.scan == Scan::Progressive || scan_for(encoder.field_order) != tags.scan)
         encoder.field_order =
             std::array{AV_FIELD_PROGRESSIVE, AV_FIELD_TB, AV_FIELD_BT}[static_cast<size_t>(tags.scan)];
-    if (tags.scan != Scan::Progressive) encoder.flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
+    // Most others refuse to be asked.
+    const bool codes_fields =
+        is_one_of(encoder.codec_id,
+                  {AV_CODEC_ID_H264, AV_CODEC_ID_HEVC, AV_CODEC_ID_MPEG2VIDEO, AV_CODEC_ID_MPEG4, AV_CODEC_ID_PRORES,
+                   AV_CODEC_ID_DNXHD, AV_CODEC_ID_DVVIDEO, AV_CODEC_ID_HUFFYUV, AV_CODEC_ID_FFVHUFF});
+    if (tags.scan != Scan::Progressive && codes_fields)
+        encoder.flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
 }
 
 Own<AVFrame> Converter::convert(const AVFrame& frame, AVPixelFormat format) {

@@ -6,10 +6,10 @@
 
 #include "media/ffmpeg/containers.h"
 #include "media/ffmpeg/encoder.h"
+#include "media/ffmpeg/rates.h"
 #include "media/ffmpeg/side_data.h"
 #include "media/ffmpeg/tags.h"
 #include "media/ffmpeg/tracks.h"
-#include "media/ffmpeg/versions.h"
 #include "media/output_file.h"
 
 namespace shd::media::av {
@@ -93,30 +93,24 @@ public:
 
     void write(const Frame& frame) override {
         const auto in_ticks = [&](int64_t ticks) { return av_rescale_q(ticks, rational(source_.tick), tick_); };
-        const auto put = [&](const ImageView& view, const Description& description, int64_t time, int64_t duration) {
-            timetable_.add(time, duration);
-            request_.losses.cannot_hold(
-                encoder_->write(view, description, [this](AVPacket& packet) { write_packet(packet); }));
-        };
-        const int64_t time = std::max(in_ticks(frame.time - request_.first.time) + delay_, next_time_);
-        // At a fixed rate, a frame is repeated until the next is due.
-        for (; counts_frames_ && next_time_ < time; ++next_time_)
-            put(held_.bytes().empty() ? frame.view : std::as_const(held_).view(), {}, next_time_, 1);
-        put(frame.view, frame.description, time, counts_frames_ ? 1 : in_ticks(frame.duration));
-        next_time_ = time + 1;
-        if (counts_frames_) held_.assign(frame.view);
+        const int64_t time = in_ticks(frame.time - request_.first.time) + delay_;
+        if (!counts_frames_) {
+            put(frame.view, frame.description, std::max(time, next_time_), in_ticks(frame.duration));
+        } else if (seconds(next_time_ - time - 1, tick_) > unnoticed_shift) {
+            request_.losses.cannot_hold({{fmt::format("the frames beyond {:.5g} a second", 1 / av_q2d(tick_)), true}});
+        } else {
+            repeat_until(time, held_.bytes().empty() ? frame.view : std::as_const(held_).view());
+            put(frame.view, frame.description, next_time_, 1);
+            held_.assign(frame.view);
+            due_end_ = in_ticks(frame.time + frame.duration - request_.first.time) + delay_;
+        }
         end_ = source_.start + source_.tick.times(frame.time + frame.duration);
         if (tracks_) tracks_->copy_until(end_);
-        if (counts_frames_) due_end_ = in_ticks(frame.time + frame.duration - request_.first.time) + delay_;
     }
 
     std::vector<Draft> finish() override {
-        const auto handle = [this](AVPacket& packet) { write_packet(packet); };
-        for (; next_time_ < due_end_; ++next_time_) {
-            timetable_.add(next_time_, 1);
-            encoder_->write(std::as_const(held_).view(), {}, handle);
-        }
-        encoder_->flush(handle);
+        if (counts_frames_) repeat_until(due_end_, std::as_const(held_).view());
+        encoder_->flush([this](AVPacket& packet) { write_packet(packet); });
         if (tracks_) tracks_->finish(!request_.options.ends_early);
         if (input_ && request_.options.ends_early) add_chapters(end_);
         check(av_write_trailer(output_.get()), doing_);
@@ -126,6 +120,17 @@ public:
     }
 
 private:
+    void put(const ImageView& view, const Description& description, int64_t time, int64_t duration) {
+        timetable_.add(time, duration);
+        next_time_ = time + 1;
+        request_.losses.cannot_hold(
+            encoder_->write(view, description, [this](AVPacket& packet) { write_packet(packet); }));
+    }
+
+    void repeat_until(int64_t time, const ImageView& view) {
+        while (next_time_ < time) put(view, {}, next_time_, 1);
+    }
+
     void choose_encoder() {
         const std::vector<EncoderChoice> choices = encoder_choices(container_, request_, input_ ? &*input_ : nullptr);
         // An editing codec has its own sizes and formats, and only opening it tells whether these are among them.
@@ -141,6 +146,9 @@ private:
         if (input_ && request_.options.codec.empty() && codec != input_->video().codecpar->codec_id)
             tell("note", "the {} video becomes {}; --codec chooses another",
                  avcodec_get_name(input_->video().codecpar->codec_id), avcodec_get_name(codec));
+        if (const AVRational rate = encoder_->context().framerate; av_cmp_q(rate, rational(source_.rate)) != 0)
+            tell("note", "{} cannot follow the input's timing, and keeps time at {:.5g} frames a second",
+                 request_.options.path, av_q2d(rate));
     }
 
     /// Returns false if the input's codec cannot hold what has become of the frames.
@@ -160,7 +168,9 @@ private:
         encoder_->shape().tags = sayable_tags(encoder_->shape(), container_, codec.id);
 
         AVCodecContext& context = encoder_->context();
-        context.framerate = rational(source_.rate);
+        counts_frames_ = counts_frames(container_, codec);
+        context.framerate = counts_frames_ ? fixed_rate(container_, codec, source_, input_ ? &*input_ : nullptr)
+                                           : rational(source_.rate);
         context.time_base = av_inv_q(context.framerate);
         // These cannot make up for the delay of B-frames, and with an animation's long frames it falsifies the length.
         if (is_one_of(container_, {"avi", "asf"}) || source_.kind == Stream::Animation) context.max_b_frames = 0;
@@ -175,8 +185,6 @@ private:
 
     void add_video() {
         const AVCodecContext& context = encoder_->context();
-        counts_frames_ = !keeps_timestamps(container_) || abilities_of(*context.codec).frame_rates != nullptr ||
-                         context.codec_id == AV_CODEC_ID_MPEG4;
         tick_ = counts_frames_ ? context.time_base
                                : av_gcd_q(rational(source_.tick), context.time_base, 1'000'000, rational(source_.tick));
         video_ = avformat_new_stream(output_.get(), nullptr);

@@ -3,7 +3,9 @@
 namespace shd::media::av {
 namespace {
 
-constexpr double longest_gap = 10;  // seconds with nothing on any track
+// In seconds with nothing on any track.
+constexpr double longest_gap_at_join = 10;
+constexpr double longest_pause = 3600;
 constexpr size_t most_waiting = 512;
 
 Own<AVPacket> take_front(std::deque<Own<AVPacket>>& packets) {
@@ -15,6 +17,10 @@ Own<AVPacket> take_front(std::deque<Own<AVPacket>>& packets) {
 }  // namespace
 
 void Splicer::push(Own<AVPacket> packet) {
+    constexpr int reach_of_break = 4;  // the flag is on one of the last frames before it
+    if (packet->stream_index == video_->index)
+        frames_near_break_ =
+            (packet->flags & AV_PKT_FLAG_CORRUPT) != 0 ? reach_of_break : std::max(frames_near_break_ - 1, 0);
     (packet->stream_index == video_->index ? video_packets_ : other_packets_).push_back(std::move(packet));
 }
 
@@ -32,15 +38,21 @@ Own<AVPacket> Splicer::pop(bool is_last) {
             clock.offset = av_rescale_q(clocks_[video_->index].offset, video_->time_base, stream.time_base);
             clock.may_overlap = has_jumped;
         }
-        if (Own<AVPacket> packet = take_front(other_packets_); retime(*packet, clock)) return packet;
+        Own<AVPacket> packet = take_front(other_packets_);
+        if (clock.may_overlap && stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO) packet->flags |= starts_segment;
+        if (retime(*packet, clock)) return packet;
     }
     if (video_packets_.empty()) return nullptr;
     Own<AVPacket> packet = take_front(video_packets_);
     Clock& clock = clocks_[video_->index];
     if (jumps(*packet, clock)) {
+        if (packet->dts > clock.last)
+            tell("note",
+                 "the input's clock leaps by {:.0f} seconds where two streams seem joined, and that gap is closed",
+                 seconds(packet->dts - clock.last, video_->time_base));
         clock.offset = clock.end - std::max(packet->pts, packet->dts);
         clock.delay.reset();
-        ++segment_;
+        clock.segment = ++segment_;
     }
     retime(*packet, clock);
     return packet;
@@ -49,8 +61,9 @@ Own<AVPacket> Splicer::pop(bool is_last) {
 bool Splicer::jumps(const AVPacket& packet, const Clock& clock) const {
     if (packet.dts == AV_NOPTS_VALUE || clock.last == AV_NOPTS_VALUE) return false;
     const AVRational tick = file_->streams[packet.stream_index]->time_base;
+    const bool is_at_join = frames_near_break_ > 0 || clock.segment != segment_;
     return packet.dts + packet.duration / 2 < clock.last ||
-           seconds(packet.dts + clock.offset, tick) > latest_ + longest_gap;
+           seconds(packet.dts + clock.offset, tick) > latest_ + (is_at_join ? longest_gap_at_join : longest_pause);
 }
 
 bool Splicer::retime(AVPacket& packet, Clock& clock) {

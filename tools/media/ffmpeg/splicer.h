@@ -7,8 +7,12 @@
 
 namespace shd::media::av {
 
+/// Marks the first packet of sound after a join. Muxers heed this flag only for video.
+constexpr int starts_segment = AV_PKT_FLAG_DISPOSABLE;
+
 /// Where whole streams are joined end to end, as segments of MPEG-TS are, each starts its clock anew. This gives them
-/// one clock, on which the video runs on without a gap and the other tracks keep their places beside it.
+/// one clock, on which the video runs on without a gap and the other tracks keep their places beside it. A clock that
+/// leaps forward has only paused, unless the count of packets breaks there too.
 class Splicer {
 public:
     Splicer(const AVFormatContext& file, const AVStream& video) : file_(&file), video_(&video) {}
@@ -36,7 +40,8 @@ private:
     const AVStream* video_;
     std::map<int, Clock> clocks_;  ///< by stream
     int segment_ = 0;
-    double latest_ = 0;  ///< the end of any track, in seconds on the one clock
+    int frames_near_break_ = 0;  ///< still to come
+    double latest_ = 0;          ///< the end of any track, in seconds on the one clock
     std::deque<Own<AVPacket>> video_packets_;
     std::deque<Own<AVPacket>> other_packets_;
 };

@@ -31,6 +31,13 @@ bool holds(const AVOutputFormat& container, AVCodecID codec) {
     return avformat_query_codec(&container, codec, FF_COMPLIANCE_NORMAL) > 0;
 }
 
+bool holds_sound(const AVOutputFormat& container, const AVCodecParameters& sound) {
+    if (!holds(container, sound.codec_id)) return false;
+    if (!is_one_of(container, {"flv"}) || sound.codec_id == AV_CODEC_ID_AAC) return true;
+    return is_one_of(sound.sample_rate, {11025, 22050, 44100}) ||
+           (sound.codec_id == AV_CODEC_ID_MP3 && sound.sample_rate == 48000);
+}
+
 std::vector<AVPixelFormat> raw_layouts(const AVOutputFormat& container) {
     if (is_quicktime(container))
         return {AV_PIX_FMT_RGB24, AV_PIX_FMT_BGR24,   AV_PIX_FMT_ARGB,     AV_PIX_FMT_RGBA,    AV_PIX_FMT_BGRA,
@@ -61,6 +68,8 @@ bool keeps_timestamps_of_sound(const AVOutputFormat& container) {
 bool hides_early_sound(const AVOutputFormat& container) {
     return keeps_timestamps_of_sound(container) || is_one_of(container, {"ogg", "ogv"});
 }
+
+bool ends_with_sound(const AVOutputFormat& container) { return is_one_of(container, {"mxf", "dv"}); }
 
 Tags sayable_tags(const Shape& shape, const AVOutputFormat& container, AVCodecID codec) {
     Tags tags = shape.tags;

@@ -11,6 +11,7 @@ namespace shd::media::av {
 namespace {
 
 constexpr std::string_view transcoding = "encode the sound again";
+constexpr std::string_view decoding = "decode the sound, which is damaged";
 constexpr double shortest_gap = 0.02;  // seconds; less is the rounding of times
 
 std::string name_of(const AVChannelLayout& layout) {
@@ -21,6 +22,17 @@ std::string name_of(const AVChannelLayout& layout) {
 
 uint64_t speakers_of(const AVChannelLayout& layout) {
     return layout.order == AV_CHANNEL_ORDER_NATIVE ? layout.u.mask : 0;
+}
+
+/// Channels with no names get the usual ones, or else some in pairs, without which they cannot be mixed.
+uint64_t speakers_assumed(int channels) {
+    AVChannelLayout usual{};
+    av_channel_layout_default(&usual, channels);
+    if (speakers_of(usual) != 0) return speakers_of(usual);
+    uint64_t speakers = AV_CH_LAYOUT_7POINT1 | (channels % 2 != 0 ? AV_CH_BACK_CENTER : 0);
+    if (channels > 9) speakers |= AV_CH_FRONT_LEFT_OF_CENTER | AV_CH_FRONT_RIGHT_OF_CENTER;
+    while (std::popcount(speakers) < std::min(channels, 63)) speakers |= speakers + 1;
+    return speakers;
 }
 
 /// One pair of surround speakers is called the sides by some codecs and the back by others.
@@ -56,7 +68,7 @@ Own<AVCodecContext> open_sound_encoder(const AVCodec& codec, uint64_t speakers, 
     av_channel_layout_from_mask(&encoder->ch_layout, speakers);
     for (const AVSampleFormat* each = abilities_of(codec).sample_formats; *each != AV_SAMPLE_FMT_NONE; ++each)
         if (av_get_bytes_per_sample(*each) > av_get_bytes_per_sample(encoder->sample_fmt)) encoder->sample_fmt = *each;
-    encoder->sample_rate = is_one_of(container, {"mxf", "dv"})                            ? 48000
+    encoder->sample_rate = ends_with_sound(container)                                     ? 48000
                            : is_one_of(container, {"flv"}) && codec.id == AV_CODEC_ID_MP3 ? 44100
                                                                                           : nearest_rate(codec, rate);
     encoder->time_base = {1, encoder->sample_rate};
@@ -121,10 +133,11 @@ private:
 
 class SoundTranscoder : public Transcoder {
 public:
-    SoundTranscoder(const AVStream& from, Own<AVCodecContext> opened, double start)
+    SoundTranscoder(const AVStream& from, Own<AVCodecContext> opened, double start, bool may_split_frames)
         : decoder_(open_decoder(from, transcoding)),
           queue_(av_audio_fifo_alloc(opened->sample_fmt, opened->ch_layout.nb_channels, 1)),
-          next_sample_(std::llround(start * opened->sample_rate)) {
+          next_sample_(std::llround(start * opened->sample_rate)),
+          may_split_frames_(may_split_frames) {
         encoder = std::move(opened);
     }
 
@@ -149,13 +162,14 @@ private:
     int64_t queued_until() const { return next_sample_ + av_audio_fifo_size(queue_.get()); }
 
     void decode(const AVPacket* packet) {
-        // A broadcast, or each of its segments, may start with part of a frame.
-        const int status = avcodec_send_packet(decoder_.get(), packet);
-        failures_ = status < 0 ? failures_ + 1 : 0;
-        if (failures_ > 1) check(status, "decode the sound");
-        for (const Own<AVFrame> frame(av_frame_alloc()); avcodec_receive_frame(decoder_.get(), frame.get()) >= 0;) {
+        // Part of a frame is no damage at either end of a segment, and only the next packet shows an end.
+        const bool is_at_edge = packet == nullptr || !filter_ || (packet->flags & starts_segment) != 0;
+        if (!is_at_edge) check(failure_, decoding);
+        int status = avcodec_send_packet(decoder_.get(), packet);
+        for (const Own<AVFrame> frame(av_frame_alloc());
+             status >= 0 && (status = avcodec_receive_frame(decoder_.get(), frame.get())) >= 0;) {
             if (speakers_of(frame->ch_layout) == 0)
-                av_channel_layout_default(&frame->ch_layout, frame->ch_layout.nb_channels);
+                av_channel_layout_from_mask(&frame->ch_layout, speakers_assumed(frame->ch_layout.nb_channels));
             if (!filter_ || !filter_->takes(*frame)) {
                 if (filter_) filter_->filter(nullptr, *queue_);
                 filter_.emplace(*frame, *encoder);
@@ -167,6 +181,10 @@ private:
                              : av_rescale_q(time, decoder_->pkt_timebase, {1, frame->sample_rate}) - filter_start_;
             filter_->filter(frame.get(), *queue_);
         }
+        if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) status = 0;
+        if (!may_split_frames_ || (status < 0 && has_failed_)) check(status, decoding);
+        has_failed_ = status < 0;
+        failure_ = is_at_edge ? 0 : status;
         has_ended_ = packet == nullptr;
         if (has_ended_ && filter_) filter_->filter(nullptr, *queue_);
     }
@@ -199,7 +217,9 @@ private:
     int64_t filter_start_ = 0;  ///< in the samples of its input
     Own<AVAudioFifo> queue_;
     int64_t next_sample_;
-    int failures_ = 0;
+    bool may_split_frames_;
+    bool has_failed_ = false;  ///< on the latest packet
+    int failure_ = 0;          ///< its error, unless it started a segment
     bool has_ended_ = false;
 };
 
@@ -209,7 +229,8 @@ SoundSurvey survey_sound(const Demuxer& input, const AVStream& sound) {
     constexpr int64_t packets_between_looks = 8;  // a layout lasts longer than that
     const Own<AVCodecContext> decoder = open_decoder(sound, transcoding);
     const Own<AVFrame> frame(av_frame_alloc());
-    SoundSurvey survey;
+    SoundSurvey survey{.may_split_frames =
+                           input.is_broadcast() || input.file().iformat->name == std::string_view("avi")};
     int64_t packets = 0;
     double due = 0;
     const auto note = [&](const AVChannelLayout& layout) {
@@ -235,16 +256,15 @@ SoundSurvey survey_sound(const Demuxer& input, const AVStream& sound) {
 std::unique_ptr<Transcoder> transcode_sound(const AVStream& from, const SoundSurvey& survey, double start,
                                             const AVOutputFormat& container, const Losses& losses) {
     const AVCodecParameters& earlier = *from.codecpar;
-    AVChannelLayout unnamed{};
-    av_channel_layout_default(&unnamed, earlier.ch_layout.nb_channels);
-    uint64_t speakers = survey.speakers != 0 ? survey.speakers : speakers_of(unnamed);
-    if (speakers == 0) speakers = (uint64_t{1} << std::min(earlier.ch_layout.nb_channels, 63)) - 1;
+    const uint64_t speakers = survey.speakers != 0 ? survey.speakers : speakers_assumed(earlier.ch_layout.nb_channels);
 
     // Its own codec if that will do, or else the container's usual one, or else one that has more channels.
     const AVCodecID deep_pcm = earlier.bits_per_raw_sample > 16 && container.audio_codec == AV_CODEC_ID_PCM_S16LE
                                    ? AV_CODEC_ID_PCM_S24LE
                                    : AV_CODEC_ID_NONE;
-    const AVCodecID usual = is_one_of(container, {"ogg", "ogv"}) ? AV_CODEC_ID_VORBIS : container.audio_codec;
+    const AVCodecID usual = is_one_of(container, {"ogg", "ogv"})   ? AV_CODEC_ID_VORBIS
+                            : is_one_of(container, {"3gp", "3g2"}) ? AV_CODEC_ID_AAC
+                                                                   : container.audio_codec;
     Own<AVCodecContext> best;
     const auto lost = [&](const Own<AVCodecContext>& encoder) {
         return encoder ? std::popcount(with_surrounds_behind(speakers) &
@@ -264,7 +284,7 @@ std::unique_ptr<Transcoder> transcode_sound(const AVStream& from, const SoundSur
         losses.cannot_hold({{fmt::format("the sound's {} channels, which are mixed to {}", std::popcount(speakers),
                                          name_of(best->ch_layout)),
                              true}});
-    return std::make_unique<SoundTranscoder>(from, std::move(best), start);
+    return std::make_unique<SoundTranscoder>(from, std::move(best), start, survey.may_split_frames);
 }
 
 }  // namespace shd::media::av

@@ -6,6 +6,7 @@
 #include "media/ffmpeg/containers.h"
 #include "media/ffmpeg/side_data.h"
 #include "media/ffmpeg/tags.h"
+#include "media/ffmpeg/versions.h"
 
 namespace shd::media::av {
 namespace {
@@ -103,24 +104,24 @@ bool OtherTracks::add(const AVStream& from) {
 bool OtherTracks::add_sound(const AVStream& from) {
     const AVCodecParameters& codec = *from.codecpar;
     if (codec.sample_rate <= 0 || container_.audio_codec == AV_CODEC_ID_NONE) return false;
+    const auto is_sound = [](const auto& each) { return each.second.to->codecpar->codec_type == AVMEDIA_TYPE_AUDIO; };
+    if (is_one_of(container_, {"flv"}) && std::any_of(tracks_.begin(), tracks_.end(), is_sound)) return false;
     const bool has_timestamps = keeps_timestamps_of_sound(container_);
-    const bool ends_with_sound = is_one_of(container_, {"mxf", "dv"});
-    const bool fits =
-        holds(container_, codec.codec_id) &&
-        !(is_one_of(container_, {"flv"}) && codec.codec_id != AV_CODEC_ID_AAC && codec.sample_rate != 44100);
+    const bool is_padded = ends_with_sound(container_);
+    const bool fits = holds_sound(container_, codec);
     if ((fits && has_timestamps) || avcodec_find_decoder(codec.codec_id) == nullptr) {
         if (fits) add_copy(from);
         return fits;
     }
     const SoundSurvey survey = survey_sound(input_, from);
-    if (fits && !ends_with_sound && !survey.has_gaps && survey.start < origin_ + unnoticed_delay) {
+    if (fits && !is_padded && !survey.has_gaps && survey.start < origin_ + unnoticed_delay) {
         add_copy(from);
         return true;
     }
     const double start = has_timestamps ? std::max(survey.start - origin_, 0.0) : 0;
     add_transcoded(from, transcode_sound(from, survey, start, container_, request_.losses));
-    if (ends_with_sound) tracks_[from.index].padded_from = survey.last_packet;
-    if (fits && !ends_with_sound)
+    if (is_padded) tracks_[from.index].padded_from = survey.last_packet;
+    if (fits && !is_padded)
         tell("note", "{} cannot delay sound, so that is encoded again with silence in its gaps", request_.options.path);
     return true;
 }
@@ -153,6 +154,9 @@ void OtherTracks::add_transcoded(const AVStream& from, std::unique_ptr<Transcode
     if (encoder.codec_id != from.codecpar->codec_id)
         tell("note", "{} cannot hold {}, which becomes {}", request_.options.path, describe_track(from).name,
              avcodec_get_name(encoder.codec_id));
+    else if (encoder.sample_rate != from.codecpar->sample_rate)
+        tell("note", "{} cannot hold {} at {} Hz, which becomes {} Hz", request_.options.path,
+             describe_track(from).name, from.codecpar->sample_rate, encoder.sample_rate);
 }
 
 /// Matroska attaches any file, a cover among them. MP4 has a cover as a track of one picture.
@@ -246,9 +250,8 @@ void OtherTracks::pass_on(Track& track, AVPacket& packet) {
 
 void OtherTracks::finish(bool takes_rest) {
     const double end_of_video = copied_until_;
-    const bool ends_with_video = is_one_of(container_, {"mxf", "dv"});
-    if (takes_rest && !ends_with_video) copy_until(INFINITY);
-    if (ends_with_video) copy_until(end_of_video + 2 * unnoticed_delay);
+    if (ends_with_sound(container_)) copy_until(end_of_video + 2 * unnoticed_delay);
+    else if (takes_rest) copy_until(INFINITY);
     for (auto& [index, track] : tracks_) {
         if (takes_rest && track.padded_from > end_of_video + 2 * unnoticed_delay)
             request_.losses.cannot_hold({{"the sound after the last frame", true}});
@@ -267,6 +270,9 @@ PacketHandler OtherTracks::writer(Track& track) {
 
 void OtherTracks::write(Track& track, AVPacket& packet, AVRational time_base) {
     av_packet_rescale_ts(&packet, time_base, track.to->time_base);
+    if (const AVCodecParameters& codec = *track.to->codecpar;
+        !matroska_adds_delay && codec.codec_id == AV_CODEC_ID_OPUS && is_one_of(container_, {"matroska", "webm"}))
+        packet.dts = packet.pts += av_rescale_q(codec.initial_padding, {1, 48000}, track.to->time_base);
     if (packet.dts != AV_NOPTS_VALUE && track.to->codecpar->codec_type != AVMEDIA_TYPE_SUBTITLE) {
         track.last_time = packet.dts = std::max(packet.dts, track.last_time + 1);
         packet.pts = std::max(packet.pts, packet.dts);

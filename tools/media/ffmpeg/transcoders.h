@@ -23,7 +23,8 @@ struct SoundSurvey {
     double start = 0;
     double last_packet = 0;
     bool has_gaps = false;
-    uint64_t speakers = 0;  ///< all that it ever uses, or none if it does not name them
+    bool may_split_frames = false;  ///< at its ends and joins, since its container takes it as mere bytes
+    uint64_t speakers = 0;          ///< all that it ever uses, or none if it does not name them
 };
 SoundSurvey survey_sound(const Demuxer& input, const AVStream& sound);
 

@@ -46,6 +46,9 @@ inline uint8_t* new_side_data(AVStream& stream, AVPacketSideDataType type, size_
 
 #endif
 
+/// Matroska's times include Opus's delay. Its reader takes that off, but before FFmpeg 6 its writer does not add it.
+constexpr bool matroska_adds_delay = LIBAVFORMAT_VERSION_MAJOR >= 60;
+
 /// What an encoder takes. Each list has FFmpeg's usual end mark, and null means anything.
 struct Abilities {
     const AVPixelFormat* pixel_formats;

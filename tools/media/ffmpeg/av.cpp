@@ -13,8 +13,9 @@ thread_local std::string latest_error;
 
 /// Decoders also complain of harmless things, such as a private header or a stream that starts in mid-flight.
 bool tells_of_damage(const std::string& message) {
-    static const std::regex words("CRC|checksum|error while decoding|damaged|bytestream end mismatch|EOI missing",
-                                  std::regex::icase);
+    static const std::regex words(
+        "CRC|checksum|error while decoding|damaged|bytestream end mismatch|EOI missing|find ref with POC",
+        std::regex::icase);
     return std::regex_search(message, words);
 }
 
@@ -76,10 +77,8 @@ Own<AVCodecContext> open_decoder(const AVStream& stream, std::string_view doing,
     decoder->max_pixels = most_pixels;
     decoder->opaque = complaints;
     // Where frames depend on others, the start of a whole stream may look like damage.
-    const bool stands_alone = (avcodec_descriptor_get(id)->props & AV_CODEC_PROP_INTRA_ONLY) != 0;
     if (complaints != nullptr)
-        decoder->err_recognition =
-            AV_EF_CRCCHECK | (stands_alone || id == AV_CODEC_ID_HEVC || id == AV_CODEC_ID_PNG ? AV_EF_EXPLODE : 0);
+        decoder->err_recognition = AV_EF_CRCCHECK | (stands_alone(id) || id == AV_CODEC_ID_HEVC ? AV_EF_EXPLODE : 0);
     check(avcodec_open2(decoder.get(), codec, nullptr), doing);
     return decoder;
 }

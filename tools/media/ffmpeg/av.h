@@ -48,6 +48,11 @@ template <class T> bool is_one_of(T value, std::initializer_list<std::type_ident
     return std::count(list.begin(), list.end(), value) > 0;
 }
 
+/// Whether each frame is a picture of its own, which owes nothing to those before it.
+inline bool stands_alone(AVCodecID codec) {
+    return codec == AV_CODEC_ID_PNG || (avcodec_descriptor_get(codec)->props & AV_CODEC_PROP_INTRA_ONLY) != 0;
+}
+
 /// FFmpeg hides damage as well as it can, and often tells only its log. A demuxer or a decoder whose `opaque` points
 /// at one of these has such messages kept there. Any thread may use it.
 class Complaints {

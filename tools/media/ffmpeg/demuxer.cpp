@@ -1,6 +1,18 @@
 #include "media/ffmpeg/demuxer.h"
 
 namespace shd::media::av {
+namespace {
+
+/// Where the file ends within a packet, NUT's reader only shrinks it, and DV's fills it up from the frame before.
+bool ends_early(const AVFormatContext& file, const AVPacket& packet) {
+    const std::string_view type = file.iformat->name;
+    if (type == "dv") return packet.stream_index == 0 && packet.pos + packet.size > avio_size(file.pb);
+    return type == "nut" && packet.buf != nullptr &&
+           packet.buf->size > size_t{AV_INPUT_BUFFER_PADDING_SIZE} + packet.size &&
+           packet.pos + packet.size >= avio_size(file.pb);
+}
+
+}  // namespace
 
 Demuxer::Demuxer(const std::string& path, const std::string& name) : path_(path), name_(name) {
     AVDictionary* options = nullptr;
@@ -57,11 +69,7 @@ void Demuxer::check_flags(const AVPacket& packet) {
     const bool is_video = packet.stream_index == video_->index;
     if (is_video) ++frames_;
     if (is_video && (packet.flags & AV_PKT_FLAG_KEY) != 0) key_due_by_.reset();
-    // NUT's reader only shrinks a packet that ends early.
-    const bool is_short = file_->iformat->name == std::string_view("nut") && packet.buf != nullptr &&
-                          packet.buf->size > size_t{AV_INPUT_BUFFER_PADDING_SIZE} + packet.size &&
-                          packet.pos + packet.size >= avio_size(file_->pb);
-    const bool is_flagged = is_short || (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
+    const bool is_flagged = ends_early(*file_, packet) || (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
     if (is_flagged && is_video && is_broadcast()) key_due_by_ = key_due_by_.value_or(frames_ + delay_of_the_parser);
     else if (is_flagged || key_due_by_ == frames_)
         throw Failure("{} is damaged or cut off near frame {}", name_, frames_);

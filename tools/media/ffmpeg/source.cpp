@@ -63,6 +63,7 @@ public:
           decoder_(open_decoder(video_, "decode " + name, &complaints_)) {
         // A broadcast that starts between key frames has nothing to show before the first.
         is_finding_start_ = input_.is_broadcast() || (input_.file().iformat->flags & AVFMT_NOTIMESTAMPS) != 0;
+        awaits_key_ = is_finding_start_ && decoder_->codec_id == AV_CODEC_ID_HEVC;
         ahead_ = decode();
         is_finding_start_ = false;
         if (!ahead_) throw Failure("{} has no frame that can be decoded", name);
@@ -122,7 +123,8 @@ private:
         const bool codec_says_fields =
             scan_of(first) != Scan::Progressive && (decoder_->codec_descriptor->props & AV_CODEC_PROP_LOSSY) != 0;
         if (!codec_says_fields) container_scan_ = scan_for(video_.codecpar->field_order);
-        read_side_data(video_, lasting_);
+        read_side_data(video_, of_track_);
+        lasting_ = of_track_;
         Frame frame;
         describe(first, frame);
         stream.shape = frame.view.shape;
@@ -146,6 +148,7 @@ private:
         if (from.format != format_.first)
             format_ = {from.format, nearest_format(static_cast<AVPixelFormat>(from.format))};
         to.view.shape = {from.width, from.height, format_.second};
+        if (stands_alone(decoder_->codec_id)) lasting_ = of_track_;
         read_side_data(from, lasting_);
         to.description = lasting_;
         read_tags(from, to);
@@ -154,6 +157,14 @@ private:
         if (container_scan_ != Scan::Progressive) tags.scan = container_scan_;
         if (const AVRational aspect = av_guess_sample_aspect_ratio(&input_.file(), &video_, &from); aspect.num > 0)
             tags.pixel_aspect = {aspect.num, aspect.den};
+    }
+
+    /// HEVC's decoder would make up what the frames before the first key frame refer to.
+    Own<AVPacket> next_packet() {
+        Own<AVPacket> packet = input_.read_video();
+        while (packet && awaits_key_ && (packet->flags & AV_PKT_FLAG_KEY) == 0) packet = input_.read_video();
+        awaits_key_ = false;
+        return packet;
     }
 
     /// Gives null at the end.
@@ -170,7 +181,7 @@ private:
             check_decoding(status == AVERROR(EAGAIN) || status == AVERROR_EOF ? 0 : status);
             if (status == AVERROR_EOF) return nullptr;
             if (status != AVERROR(EAGAIN)) continue;
-            check_decoding(avcodec_send_packet(decoder_.get(), input_.read_video().get()));
+            check_decoding(avcodec_send_packet(decoder_.get(), next_packet().get()));
         }
         check_decoding(0);
         if (frame->decode_error_flags != 0 && !(is_finding_start_ && clock_))
@@ -188,9 +199,11 @@ private:
     std::optional<FrameClock> clock_;
     Own<AVFrame> ahead_;
     std::pair<int, Format> format_{AV_PIX_FMT_NONE, {}};  ///< the latest frame's, and ours for it
-    Description lasting_;
+    Description of_track_;
+    Description lasting_;  ///< with what the frames so far have added
     Scan container_scan_ = Scan::Progressive;
     bool is_finding_start_ = false;
+    bool awaits_key_ = false;
     int64_t number_ = 0;
 };
 

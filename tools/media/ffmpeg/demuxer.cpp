@@ -1,5 +1,7 @@
 #include "media/ffmpeg/demuxer.h"
 
+#include "media/ffmpeg/boxes.h"
+
 namespace shd::media::av {
 namespace {
 
@@ -26,6 +28,7 @@ Demuxer::Demuxer(const std::string& path, const std::string& name) : path_(path)
     file_->opaque = &complaints_;
     check(avformat_find_stream_info(opened, nullptr), "read " + name);
     early_complaint_ = complaints_.take();
+    if (has_boxes(*file_)) read_track_names(path, *file_);
     const int index = av_find_best_stream(opened, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
     if (index < 0) throw Failure("{} has no pictures in it", name);
     video_ = file_->streams[index];

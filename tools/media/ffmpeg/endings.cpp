@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "media/bytes.h"
+#include "media/ffmpeg/boxes.h"
 #include "media/ffmpeg/demuxer.h"
 #include "media/files.h"
 
@@ -17,12 +18,6 @@ using LengthOf = uint64_t (*)(std::string_view head);
 uint64_t riff_length(std::string_view head) {
     const uint64_t size = little_endian(head, 4, 4);
     return head.starts_with("RIFF") && size != UINT32_MAX ? 8 + size : 0;
-}
-
-uint64_t box_length(std::string_view head) {
-    const auto is_letter = [](char c) { return std::isalnum(c & 0xFF) != 0; };
-    if (head.size() < 8 || !std::all_of(&head[4], &head[4] + 4, is_letter)) return 0;
-    return big_endian(head, 0, 4) == 1 ? big_endian(head, 8, 8) : big_endian(head, 0, 4);
 }
 
 uint64_t ebml_length(std::string_view head) {
@@ -120,7 +115,7 @@ bool is_cut_off(const AVFormatContext& container, const std::string& path) {
     const std::string_view type = container.iformat->name;
     const Ending ending(path);
     if (type == "avi") return ending.overruns(riff_length);
-    if (type.starts_with("mov,")) return ending.overruns(box_length);
+    if (has_boxes(container)) return ends_within_box(path);
     if (type.starts_with("matroska")) return ending.overruns(ebml_length);
     if (type == "asf") return ending.overruns(asf_length);
     if (type == "mxf") return ending.lacks_footer();

@@ -4,6 +4,7 @@
 #include <deque>
 #include <utility>
 
+#include "media/ffmpeg/boxes.h"
 #include "media/ffmpeg/containers.h"
 #include "media/ffmpeg/encoder.h"
 #include "media/ffmpeg/rates.h"
@@ -115,6 +116,7 @@ public:
         if (input_ && request_.options.ends_early) add_chapters(end_);
         check(av_write_trailer(output_.get()), doing_);
         check(avio_closep(&output_->pb), doing_);
+        if (input_ && !request_.options.strips) add_records();
         if (!is_stream(request_.options.path)) request_.losses.cannot_hold(missing());
         return file_.close();
     }
@@ -215,6 +217,17 @@ private:
 
     void add_chapters(double end) {
         if (!request_.options.strips) copy_chapters(input_->file(), *output_, origin_, end);
+    }
+
+    /// What the input's container said of itself, and FFmpeg has not passed on.
+    void add_records() {
+        const BoxedRecords records = boxed_records(*input_);
+        if (!is_quicktime(container_) || is_stream(request_.options.path))
+            return request_.losses.cannot_hold(records.extras());
+        const std::string& path = file_.path_to_write();
+        const TagList tags =
+            unwritten_tags(input_->file().metadata, Demuxer(path, request_.options.path).file().metadata);
+        add_boxes(path, container_, records, tags);
     }
 
     void write_packet(AVPacket& packet) {

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <utility>
 
+#include "media/ffmpeg/boxes.h"
 #include "media/ffmpeg/formats.h"
 #include "media/ffmpeg/side_data.h"
 #include "media/ffmpeg/tags.h"
@@ -140,7 +141,8 @@ private:
         if (stream.kind == Stream::Pages) return;
         stream.has_alpha = traits_of(stream.shape.format).has_alpha && first.format != AV_PIX_FMT_PAL8;
         stream.container = path;
-        for (const std::vector<Extra>& extras : {other_tracks(input_), track_extras(video_), tags_and_chapters(input_)})
+        for (const std::vector<Extra>& extras :
+             {other_tracks(input_), track_extras(video_), tags_and_chapters(input_), boxed_records(input_).extras()})
             stream.extras.insert(stream.extras.end(), extras.begin(), extras.end());
     }
 

@@ -48,22 +48,6 @@ void advance_timecode(AVDictionary*& tags, AVRational rate, int64_t frames) {
                 is_known ? av_timecode_make_string(&timecode, text.data(), static_cast<int>(frames)) : nullptr, 0);
 }
 
-/// MP4 and QuickTime have boxes for some tags. Another way holds any, but fewer programs read it.
-bool needs_free_tags(const AVDictionary* tags, const AVOutputFormat& container) {
-    static const std::regex in_both(
-        "title|artist|album|date|comment|genre|copyright|location(-...)?|creation_time|timecode", std::regex::icase);
-    static const std::regex in_mov("make|model|keywords|xmp", std::regex::icase);
-    static const std::regex in_mp4(
-        "album_artist|composer|grouping|lyrics|description|synopsis|show|episode_.*|network|keywords|"
-        "season_number|media_type|hd_video|gapless_playback|compilation|track|disc",
-        std::regex::icase);
-    const TagList list = users_tags(tags);
-    return std::any_of(list.begin(), list.end(), [&](const auto& tag) {
-        return !std::regex_match(tag.first, in_both) &&
-               !std::regex_match(tag.first, is_one_of(container, {"mov"}) ? in_mov : in_mp4);
-    });
-}
-
 }  // namespace
 
 std::string tag_of(const AVDictionary* tags, const char* key) {
@@ -86,13 +70,6 @@ void copy_tags(const Demuxer& input, AVFormatContext& output, int64_t first_fram
     if (const std::string timecode = tag_of(video.metadata, "timecode");
         !timecode.empty() && !keeps_timestamps(*output.oformat))
         av_dict_set(&output.metadata, "timecode", timecode.c_str(), 0);
-    // A cover has its place only among the boxes.
-    const auto streams = streams_of(output);
-    const bool has_cover = std::any_of(streams.begin(), streams.end(), [](const AVStream* each) {
-        return (each->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0;
-    });
-    if (is_quicktime(*output.oformat) && !has_cover && needs_free_tags(output.metadata, *output.oformat))
-        av_opt_set(&output, "movflags", "+use_metadata_tags", AV_OPT_SEARCH_CHILDREN);
 }
 
 void copy_chapters(const AVFormatContext& input, AVFormatContext& output, double origin, double end) {
@@ -123,6 +100,14 @@ TagList all_tags(const AVFormatContext& file) {
                                              {"handler_name", "HANDLER_NAME", "creation_time", "filename", "mimetype"}))
                 all.push_back(std::move(tag));
     return all;
+}
+
+TagList unwritten_tags(const AVDictionary* given, const AVDictionary* written) {
+    TagList tags = users_tags(given);
+    std::erase_if(tags, [&](const auto& tag) {
+        return tag.first == "timecode" || !tag_of(written, tag.first.c_str()).empty();  // that becomes a track
+    });
+    return tags;
 }
 
 std::vector<Extra> tags_and_chapters(const Demuxer& input) {

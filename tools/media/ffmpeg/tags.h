@@ -18,6 +18,8 @@ void copy_chapters(const AVFormatContext& input, AVFormatContext& output, double
 using TagList = std::vector<std::pair<std::string, std::string>>;
 /// Those of the file and of its tracks. Ask a muxer before it writes, since it renames them and adds its own.
 TagList all_tags(const AVFormatContext& file);
+/// Those of a whole file that a muxer had no place for.
+TagList unwritten_tags(const AVDictionary* given, const AVDictionary* written);
 
 std::vector<Extra> tags_and_chapters(const Demuxer& input);
 /// What a muxer was given of them, and did not write.

@@ -55,16 +55,17 @@ AVRational fixed_rate(const AVOutputFormat& container, const AVCodec& codec, con
                       const Demuxer* input) {
     constexpr double highest_multiple = 240;  // frames a second
     const AVRational own = rational(source.rate);
-    // Multiples come first, since they repeat every frame equally.
+    const std::vector<double> times = frame_times(source, input);
+    const bool is_steady = has_place_for_each(times, av_q2d(own));
+    // Multiples of a steady rate come first, since they repeat every frame equally.
     std::vector<AVRational> rates{own};
     for (int n = 2; n * av_q2d(own) <= highest_multiple && n <= highest_multiple; ++n)
         rates.push_back(av_mul_q(own, {n, 1}));
     const auto is_above_television = [](AVRational rate) { return av_cmp_q(rate, television_rates.back()) > 0; };
-    rates.insert(std::find_if(rates.begin() + 1, rates.end(), is_above_television), television_rates.begin(),
-                 television_rates.end());
+    rates.insert(is_steady ? std::find_if(rates.begin() + 1, rates.end(), is_above_television) : rates.begin(),
+                 television_rates.begin(), television_rates.end());
     std::erase_if(rates, [&](AVRational rate) { return !allows_rate(container, codec, rate); });
 
-    const std::vector<double> times = frame_times(source, input);
     for (const AVRational rate : rates)
         if (av_cmp_q(rate, own) >= 0 && has_place_for_each(times, av_q2d(rate))) return rate;
     return *std::max_element(rates.begin(), rates.end(), [](AVRational a, AVRational b) { return av_cmp_q(a, b) < 0; });

@@ -64,6 +64,7 @@ int nearest_rate(const AVCodec& codec, int rate) {
 /// Null if it does not take this layout.
 Own<AVCodecContext> open_sound_encoder(const AVCodec& codec, uint64_t speakers, int rate,
                                        const AVOutputFormat& container) {
+    if (is_one_of(container, {"dv"}) && speakers != AV_CH_LAYOUT_STEREO) return nullptr;
     Own<AVCodecContext> encoder(avcodec_alloc_context3(&codec));
     av_channel_layout_from_mask(&encoder->ch_layout, speakers);
     for (const AVSampleFormat* each = abilities_of(codec).sample_formats; *each != AV_SAMPLE_FMT_NONE; ++each)

@@ -75,7 +75,11 @@ OtherTracks::OtherTracks(Demuxer& input, AVFormatContext& output, const SinkRequ
             if (from == &input.video() || is_bookkeeping(*from) || (request.options.strips && is_metadata(*from)))
                 continue;
             if (attachments != (is_cover(*from) || from->codecpar->codec_type == AVMEDIA_TYPE_ATTACHMENT)) continue;
-            if (!(attachments ? add_attachment(*from) : add(*from))) lost.push_back(describe_track(*from));
+            if (attachments ? add_attachment(*from) : add(*from)) continue;
+            lost.push_back(describe_track(*from));
+            // Another in the same codec may have been kept.
+            if (from->codecpar->codec_type == AVMEDIA_TYPE_AUDIO && !tracks_.empty())
+                lost.back().name += fmt::format(" in track {}", from->index);
         }
     request.losses.cannot_hold(lost);
 }

@@ -112,3 +112,40 @@ def test_padding_after_the_end_is_no_damage(kind):
 def test_a_hole_in_a_tiff(compression):
     Image.fromarray(noise(64, 64, 3, top=9).astype("u1")).save("in.tif", compression=compression)
     refused("in.tif", zeroed("in.tif", 1000, 512), "out.png")
+
+
+def test_an_id3_tag_after_an_mp4_is_no_damage():
+    Path("in.mp4").write_bytes(Path(make("a.mp4")).read_bytes() + b"TAGMyTitle".ljust(128, b"\0"))
+    identity("in.mp4", "out.mkv")
+    assert len(frames("out.mkv")) == len(frames("a.mp4"))
+
+
+def test_dv_that_ends_within_a_frame():
+    make("in.dv", "-pix_fmt", "yuv420p", "-ar", "48000", "-ac", "2", picture="testsrc2=720x576", seconds=0.2)
+    identity("in.dv", "whole.mov")
+    assert "cut off" in refused("in.dv", Path("in.dv").read_bytes()[:-50000])
+
+
+def test_hevc_that_has_lost_a_frame():
+    make("in.hevc", "-x265-params", "log-level=none:bframes=0", picture=NOISY)
+    packet = probe("in.hevc", "packets")[10]
+    assert "damaged" in refused("in.hevc", zeroed("in.hevc", int(packet["pos"]), int(packet["size"])))
+
+
+def test_hevc_that_starts_between_key_frames_is_whole():
+    make("whole.ts", "-c:v", "libx265", "-x265-params", "log-level=none:keyint=10:scenecut=0", picture=NOISY, seconds=2)
+    start = int([packet for packet in probe("whole.ts", "packets") if packet["codec_type"] == "video"][3]["pos"])
+    Path("in.ts").write_bytes(Path("whole.ts").read_bytes()[start:])
+    identity("in.ts", "out.mkv", "--codec", "ffv1")
+    assert len(frames("out.mkv")) == 40
+    identity("whole.ts", "part.mkv", "--codec", "ffv1", "--frames", "23:")
+    assert len(frames("part.mkv")) == 27
+
+
+@pytest.mark.parametrize("kind", ["mp4", "mkv"])
+def test_one_packet_of_sound_that_cannot_be_decoded(kind):
+    data = Path(make("in." + kind, "-c:a", "aac")).read_bytes()
+    track = ffmpeg("-i", "in." + kind, "-map", "0:a", "-c", "copy", "-f", "data", "-")
+    sizes = [int(packet["size"]) for packet in probe("in." + kind, "packets") if packet["codec_type"] == "audio"]
+    Path("in." + kind).write_bytes(data.replace(track[sum(sizes[:20]) : sum(sizes[:21])], b"\x55" * sizes[20]))
+    assert "sound, which is damaged" in identity("in." + kind, "out.webm", status=1)

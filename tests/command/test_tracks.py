@@ -1,10 +1,11 @@
 """What a container holds beside the video: sound, subtitles, chapters, attachments and tags."""
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 import pytest
 from conftest import assert_near, ffmpeg, needs_module, noise, save, write
-from peers import frames, identity, make, probe, sound, times
+from peers import frames, identity, make, probe, set_tags, sound, tags, times
 
 pytestmark = needs_module
 
@@ -215,3 +216,109 @@ def test_tracks_are_not_lost_in_place():
     assert "subtitles" in identity("a.avi", "a.avi", status=2) and Path("a.avi").read_bytes() == before
     Path("link.avi").symlink_to("a.avi")
     assert "subtitles" in identity("a.avi", "link.avi", status=2)
+
+
+@pytest.mark.parametrize("target", ["avi", "mxf", "mpg"])
+def test_a_rate_that_rises_keeps_time_with_the_sound(target):
+    picture = FLASH.format(5.4).replace("96x64", "96x64:r=50") + ",select='gte(t,5)+not(mod(n,5))'"
+    make("in.mkv", "-fps_mode", "vfr", "-c:a", "flac", picture=picture, sound=BEEP.format(5.4), seconds=6)
+    assert "warning" not in identity("in.mkv", "out." + target)
+    assert abs(lag("out." + target)) < 0.03 and len(frames("out." + target)) == 300
+
+
+@pytest.mark.parametrize("rate", [7, 15])
+@pytest.mark.parametrize("target", ["mpg", "vob", "mxf"])
+def test_a_rate_that_the_file_lacks_keeps_time(target, rate):
+    picture = FLASH.format(1).replace("96x64", f"96x64:r={rate}")
+    identity(make("in.mkv", "-c:a", "flac", picture=picture, sound=BEEP.format(1), seconds=2), "out." + target)
+    shown = len(frames("out." + target)) / Fraction(probe("out." + target)[0]["r_frame_rate"])
+    assert abs(lag("out." + target)) < 0.03 and abs(shown - 2) < 0.03
+
+
+def test_frames_beyond_the_highest_rate_are_named():
+    assert "frames beyond 60" in identity(make("in.mkv", picture="testsrc2=96x64:r=120"), "out.mpg")
+    assert abs(len(frames("out.mpg")) - 60) <= 3
+
+
+@pytest.mark.parametrize("options", [["-an"], ["-af", "asetpts='PTS+gte(T,1)*15/TB'"]])
+def test_a_long_pause_in_a_broadcast_is_kept(options):
+    picture = "testsrc2=96x64:d=2,setpts='PTS+gte(T,1)*15/TB'"
+    make("in.ts", *"-c:v libx264 -bf 0 -fps_mode vfr".split(), *options, picture=picture, sound="sine=d=2", seconds=20)
+    identity("in.ts", "out.mkv")
+    assert_near(np.diff(times("out.mkv")), [0.04] * 24 + [15.04] + [0.04] * 24, 0.002)
+
+
+def test_a_leap_between_joined_segments_is_closed():
+    for name, start in [("a.ts", 0), ("b.ts", 100)]:
+        make(name, "-output_ts_offset", start, picture=FLASH.format(0.4), sound=BEEP.format(0.4))
+    Path("in.ts").write_bytes(Path("a.ts").read_bytes() + Path("b.ts").read_bytes())
+    assert "gap is closed" in identity("in.ts", "out.mkv")
+    assert_near(np.diff(times("out.mkv")), 0.04, 0.002)
+    assert times("out.mkv", "audio")[-1] < 2.1
+
+
+@pytest.mark.parametrize("count", [9, 10])
+@pytest.mark.parametrize("target", ["mxf", "mp4", "webm"])
+def test_many_channels_without_names(target, count):
+    samples = noise(48000, count, top=8000).astype("<i2").tobytes()
+    inputs = f"-f lavfi -i testsrc2=96x64:d=1 -f s16le -ar 48000 -ac {count} -i -"
+    ffmpeg(*inputs.split(), "-c:a", "copy", "in.mkv", stdin=samples)
+    assert (f"{count} channels, which are mixed" in identity("in.mkv", "out." + target)) == (target != "mxf")
+    assert target != "mxf" or ffmpeg("-i", "out.mxf", "-f", "s16le", "-")[: len(samples)] == samples
+
+
+@pytest.mark.parametrize("codec", ["libopus", "flac"])
+def test_opus_keeps_its_place_through_many_passes(codec):
+    before = lag(make("0.mkv", "-c:a", codec, picture=FLASH.format(0.4), sound=BEEP.format(0.4)))
+    for source in ["0.mkv", "a.webm", "a.webm"]:
+        identity(source, "a.webm")
+    assert abs(lag("a.webm") - before) < 0.002
+
+
+def test_flv_takes_one_track_of_sound_as_it_is():
+    make("in.mkv", *"-map 0 -map 1 -map 1 -c:a mp3 -ar 48000".split())
+    assert "cannot hold the mp3 sound in track 2" in identity("in.mkv", "out.flv") and kinds("out.flv") == [
+        "audio",
+        "video",
+    ]
+    copied = ["-map", "0:a:0", "-c", "copy", "-f", "data", "-"]
+    assert ffmpeg("-i", "out.flv", *copied) == ffmpeg("-i", "in.mkv", *copied)
+    assert "becomes 44100 Hz" in identity(make("low.mkv", "-c:a", "mp3", "-ar", "32000"), "out.flv")
+
+
+def test_dv_gets_two_channels():
+    identity(make("in.mkv", picture="testsrc2=720x576", sound=tones(400, layout="mono")), "out.dv")
+    assert pitches("out.dv", 0.2, 0.7) == [[400], [400]]
+
+
+def test_3gp_gets_aac():
+    identity(make("in.mov", "-c:a", "pcm_s16le", sound=tones(400, 600, layout="stereo")), "out.3gp")
+    assert pitches("out.3gp", 0.2, 0.7) == [[400], [600]]
+
+
+@pytest.mark.parametrize("source, target", [("mp4", "mp4"), ("mov", "mov"), ("mov", "mp4"), ("mp4", "mov")])
+def test_xmp_and_windows_tags_are_kept_or_named(source, target):
+    name = set_tags(make("in." + source), "-XMP:Rating=4", "-Microsoft:Category=Holiday")
+    assert "warning" not in identity(name, "out." + target)
+    assert tags("out." + target)["XMP:Rating"] == 4 and tags("out." + target)["QuickTime:Category"] == "Holiday"
+    assert "the XMP data and the Windows tags" in identity(name, "out.mkv")
+    assert "warning" not in identity(name, "bare.mp4", "--strip")
+    assert not {"XMP:Rating", "QuickTime:Category"} & set(tags("bare.mp4"))
+
+
+def test_any_tag_is_kept_beside_a_cover():
+    set_tags(rich("a.mp4"), "-ItemList:Director=Varda", "-Keys:Description=Gleaners")
+    assert "warning" not in identity("a.mp4", "a.mp4") and "video*" in kinds("a.mp4")
+    found = tags("a.mp4")
+    assert [found["QuickTime:" + key] for key in ("Title", "Director", "Description")] == [
+        "A film",
+        "Varda",
+        "Gleaners",
+    ]
+
+
+@pytest.mark.parametrize("kind", ["mp4", "mov"])
+def test_the_names_of_tracks_are_kept(kind):
+    name = make("a." + kind, "-metadata:s:a", "title=Commentary")
+    assert "warning" not in identity(name, name) + identity(name, "out.mkv")
+    assert "Commentary" in tags(name).values() and probe("out.mkv")[1]["tags"]["title"] == "Commentary"

@@ -181,3 +181,56 @@ def test_any_other_change_of_codec_is_named():
     make("hd.mov", *"-an -c:v dnxhd -b:v 120M -pix_fmt yuv422p".split(), picture="smptebars=1920x1080", seconds=0.04)
     shdc("run", "resize", "--size", "640x360", "-i", "hd.mov", "-o", "small.mov")
     assert probe("small.mov")[0]["profile"] == "DNXHR SQ"
+
+
+@pytest.mark.parametrize(
+    "kind, layout",
+    [("mov", each) for each in "rgb24 bgr24 argb pal8 gray monow rgb48be uyvy422 yuyv422".split()]
+    + [("avi", each) for each in "pal8 bgr24 bgra gray yuv420p uyvy422".split()]
+    + [("mkv", "yuv420p"), ("nut", "rgb24"), ("nut", "pal8")],
+)
+def test_uncompressed_video_keeps_its_pixels(kind, layout):
+    name = make("a." + kind, "-an", "-c:v", "rawvideo", "-pix_fmt", layout, seconds=0.1)
+    before = pixels(name, "-pix_fmt", "rgb24")
+    identity(name, name)
+    assert probe(name)[0]["codec_name"] == "rawvideo" and pixels(name, "-pix_fmt", "rgb24") == before
+
+
+@pytest.mark.parametrize("kind, layout", [("mov", "uyvy422"), ("mov", "rgb565le"), ("avi", "rgb555le")])
+def test_uncompressed_video_that_gains_transparency(kind, layout):
+    make("in." + kind, "-an", "-c:v", "rawvideo", "-pix_fmt", layout, picture="color=0xC04020:96x64", seconds=0.1)
+    shdc("run", "-e", "float4(pixel.rgb, 0.6)", "-i", "in." + kind, "-o", "out." + kind)
+    assert_near(codes(pixels("out." + kind, "-pix_fmt", "rgba")).reshape(-1, 4), [192, 64, 32, 153], 8)
+
+
+def test_video_that_would_not_read_back_replaces_nothing():
+    before = Path(make("a.ts")).read_bytes()
+    assert "does not read back" in identity("a.ts", "a.ts", "--codec", "ffv1", status=1)
+    assert Path("a.ts").read_bytes() == before
+
+
+@pytest.mark.parametrize("kind", "ts m2ts mpg vob mxf ogv flv wmv nut 3gp h264".split())
+def test_one_small_frame_reads_back(kind):
+    identity(save("in.png", np.zeros((32, 32, 3))), "out." + kind)
+
+
+def test_each_jpeg_frame_has_its_own_orientation():
+    half = np.repeat([[0], [255]], 16, axis=0).repeat(32, axis=1).astype(np.uint8)
+    exif = Image.Exif()
+    exif[0x112] = 3
+    Image.fromarray(half).save("a.jpg", exif=exif)
+    Image.fromarray(half).save("b.jpg")
+    Path("in.mjpeg").write_bytes(Path("a.jpg").read_bytes() + 2 * Path("b.jpg").read_bytes())
+    identity("in.mjpeg", "out.mkv", "--codec", "ffv1")
+    assert_near(codes(pixels("out.mkv", "-pix_fmt", "gray")).reshape(3, -1)[:, 0], [255, 0, 0], 2)
+
+
+@pytest.mark.parametrize("source", ["mpg", "mkv"])
+def test_interlaced_video_in_a_program_stream(source):
+    make(
+        "in." + source,
+        *"-an -vf setfield=tff -flags +ildct+ilme -top 1".split(),
+        *["-c:v", "mpeg2video"] * (source == "mpg"),
+    )
+    assert "warning" not in identity("in." + source, "out.mpg")
+    assert {(f["interlaced_frame"], f["top_field_first"]) for f in frames("out.mpg")} == {(1, 1)}

@@ -92,7 +92,8 @@ Draft::Draft(std::filesystem::path destination, std::string name)
     if (is_dying) unlink(path().c_str());  // the handler, on another thread, may have passed it already
     if (!file) throw Failure("cannot write {}: {}", name_, std::strerror(errno));
     struct stat old {};
-    if (stat(destination_.c_str(), &old) != 0) return;
+    replaces_file_ = stat(destination_.c_str(), &old) == 0;
+    if (!replaces_file_) return;
     const int descriptor = fileno(file.get());
     has_right_owner_ = fchown(descriptor, old.st_uid, old.st_gid) == 0;
     fchmod(descriptor, has_right_owner_ ? old.st_mode : S_IRUSR | S_IWUSR);
@@ -100,6 +101,14 @@ Draft::Draft(std::filesystem::path destination, std::string name)
 }
 
 const std::string& Draft::path() const { return entry_->path; }
+
+/// A rename may reach the disk before the bytes do, and then a power cut would leave neither the old file nor the new.
+void Draft::flush() const {
+    if (!replaces_file_) return;
+    const FileHandle file(std::fopen(path().c_str(), "ab"), &std::fclose);
+    if (!file || (fsync(fileno(file.get())) != 0 && errno != EINVAL))
+        throw Failure("cannot write {}: {}", name_, std::strerror(errno));
+}
 
 void Draft::take_place() {
     if (!has_right_owner_) return overwrite();
@@ -119,12 +128,14 @@ void Draft::overwrite() {
     off_t done = 0;
     while (done < size && sendfile(fileno(to.get()), fileno(from.get()), &done, size - done) > 0) {
     }
-    if (done == size && ftruncate(fileno(to.get()), size) == 0) return;
+    if (done == size && ftruncate(fileno(to.get()), size) == 0 && (fsync(fileno(to.get())) == 0 || errno == EINVAL))
+        return;
     entry_->exists = false;
     throw Failure("cannot write {}: {}; the whole result is in {}", name_, std::strerror(errno), path());
 }
 
 void publish(std::vector<Draft> drafts) {
+    for (const Draft& draft : drafts) draft.flush();
     struct Deferral {
         Deferral() { ++publishers; }
         ~Deferral() {

@@ -22,12 +22,14 @@ public:
     struct Entry;
 
 private:
+    void flush() const;
     void take_place();
     void overwrite();
 
     std::unique_ptr<Entry, void (*)(Entry*)> entry_;
     std::filesystem::path destination_;
     std::string name_;
+    bool replaces_file_ = false;
     bool has_right_owner_ = true;
 };
 

@@ -42,7 +42,7 @@ OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard 
     } else if (is_stream(path) || fs::is_directory(path, unknown)) {
         file_.reset(std::fopen(path.c_str(), fs::is_regular_file(path, unknown) ? "ab" : "wb"));  // for `>>`
     } else if (access(path.c_str(), W_OK) == 0 || errno == ENOENT) {
-        file_.reset(std::fopen(draft_.emplace_back(through_links(path), name_).path().c_str(), "wb"));
+        file_.reset(std::fopen(draft_.emplace(through_links(path), name_).path().c_str(), "wb"));
     }
     if (!file_) fail();
 }
@@ -55,7 +55,9 @@ void OutputFile::write(std::span<const std::byte> bytes) {
 
 std::vector<Draft> OutputFile::close() {
     if (std::fclose(file_.release()) != 0) fail();
-    return std::move(draft_);
+    std::vector<Draft> drafts;
+    if (draft_) drafts.push_back(*std::move(draft_));
+    return drafts;
 }
 
 }  // namespace shd::media

@@ -20,13 +20,13 @@ public:
     void commit() { publish(close()); }
 
     /// For a library that opens the file itself.
-    const std::string& path_to_write() const { return draft_.empty() ? name_ : draft_.front().path(); }
+    const std::string& path_to_write() const { return draft_ ? draft_->path() : name_; }
 
 private:
     [[noreturn]] void fail() const;
 
     std::string name_;
-    std::vector<Draft> draft_;
+    std::optional<Draft> draft_;
     FileHandle file_{nullptr, &std::fclose};
 };
 

@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from conftest import PROGRAM, load, needs_module, noise, save, shdc
-from peers import identity, make, probe
+from conftest import PROGRAM, load, needs_codecs, needs_module, noise, save, shdc
+from peers import identity, make, pages, probe, save_pages
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can make another user's file")
 
@@ -54,6 +54,23 @@ def test_no_file_of_a_sequence_is_replaced_until_all_are_whole():
     before = [file.read_bytes() for file in files]
     shdc("run", "grayscale", "-i", "%d.png", "-o", "%d.png", status=1)
     assert [file.read_bytes() for file in files] == before and len(os.listdir()) == 6
+
+
+@needs_codecs
+@pytest.mark.parametrize("source, target", [("s%d.tif", "s%01d.tif"), ("s%d.tif", "s1.tif")])
+def test_the_input_is_known_by_any_name(source, target):
+    save_pages("s1.tif", noise(2, 4, 4))
+    assert "is the input" in identity(source, target, status=2) and len(pages("s1.tif")[0]) == 2
+
+
+@needs_module
+def test_a_video_is_not_replaced_by_its_first_frame():
+    assert "is the input" in identity(make("v1.mp4"), "v%d.mp4", status=2) and len(probe("v1.mp4")) == 2
+
+
+def test_a_number_may_have_ten_digits(picture):
+    identity("in.png", "%010d.png")
+    assert Path("0000000001.png").exists()
 
 
 def test_a_long_sequence_needs_few_descriptors():

@@ -1,10 +1,13 @@
 #include "media/losses.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
-#include <filesystem>
 #include <functional>
+#include <set>
 
 #include "media/failure.h"
+#include "media/sequences.h"
 
 namespace shd::media {
 namespace {
@@ -16,6 +19,15 @@ std::string enumerated(const std::vector<Extra>& extras) {
         if (std::count(names.begin(), names.end(), extra.name) == 0) names.emplace_back(extra.name);
     return fmt::format("{}{}{}", fmt::join(names.begin(), names.end() - 1, ", "), names.size() > 1 ? " and " : "",
                        names.back());
+}
+
+/// One file can have many names, so its device and its number there stand for it.
+std::set<std::pair<dev_t, ino_t>> identities_of(const std::string& path) {
+    std::set<std::pair<dev_t, ino_t>> identities;
+    for (const std::string& file : files_named(path))
+        if (struct stat status{}; stat(file.c_str(), &status) == 0 && S_ISREG(status.st_mode))
+            identities.emplace(status.st_dev, status.st_ino);
+    return identities;
 }
 
 }  // namespace
@@ -41,14 +53,10 @@ std::vector<Extra> Capacity::excess(const Metadata& metadata, const Tags& tags) 
 
 Losses::Losses(const std::optional<std::string>& input, const std::string& output)
     : output_(output == "-" ? "the output" : output) {
-    namespace fs = std::filesystem;
     if (!input || output == "-") return;
-    std::error_code unknown;
-    const fs::path from = *input == "-" ? "/dev/stdin" : *input;
-    // The name of a sequence is that of no file, so there the folder is compared.
-    replaces_input_ = fs::equivalent(from, output, unknown) ||
-                      (from.filename() == fs::path(output).filename() &&
-                       fs::equivalent(fs::absolute(from).parent_path(), fs::absolute(output).parent_path(), unknown));
+    const auto inputs = identities_of(*input == "-" ? "/dev/stdin" : *input);
+    replaces_input_ =
+        std::ranges::any_of(identities_of(output), [&](const auto& file) { return inputs.contains(file); });
 }
 
 void Losses::report(const std::vector<Extra>& extras, std::string_view verb) const {

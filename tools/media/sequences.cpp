@@ -36,7 +36,8 @@ struct Pattern {
 std::optional<Pattern> parse_pattern(const std::string& path) {
     std::smatch parts;
     if (path.find('%') == std::string::npos ||
-        !std::regex_search(path, parts, std::regex(R"(%(0[1-9](?=d)|[1-9]?(?=d(?![A-Za-z\x80-\xFF])))d(?=[^/]*$))")))
+        !std::regex_search(path, parts,
+                           std::regex(R"(%(0[1-9][0-9]?(?=d)|[1-9]?(?=d(?![A-Za-z\x80-\xFF])))d(?=[^/]*$))")))
         return std::nullopt;
     return Pattern{parts.prefix(), parts.length(1) > 0 ? std::stoi(parts[1]) : 1, parts.suffix()};
 }
@@ -141,6 +142,15 @@ private:
 }  // namespace
 
 bool is_sequence(const std::string& path) { return parse_pattern(path) && !fs::exists(path); }
+
+std::vector<std::string> files_named(const std::string& path) {
+    const std::optional<Pattern> pattern = parse_pattern(path);
+    if (!pattern || fs::exists(path)) return {path};
+    std::vector<std::string> files;
+    for (const int64_t number : pattern->numbers()) files.push_back(pattern->path(number));
+    return files;
+}
+
 std::unique_ptr<Source> open_sequence(const std::string& path) { return std::make_unique<SequenceSource>(path); }
 std::unique_ptr<Sink> create_sequence(const SinkRequest& request) { return std::make_unique<SequenceSink>(request); }
 

@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(g++ cmake make pkg-config libasmjit-dev libfmt-dev libtbb-dev opencl-c-headers libcli11-dev libstb-dev
     nlohmann-json3-dev libdeflate-dev libexiv2-dev liblcms2-dev libvips-dev libtiff-dev libwebp-dev libcgif-dev
     libimagequant-dev libavif-dev libopenexr-dev libavformat-dev libavcodec-dev libavfilter-dev libswscale-dev
-    frei0r-plugins-dev libcpp-httplib-dev libjs-codemirror)
+    libheif-dev frei0r-plugins-dev libcpp-httplib-dev libjs-codemirror)
 
 # shellcheck disable=SC2034
 peer_packages=(libhalide14-0-dev libyuv-dev libopencv-imgproc-dev libosmesa6-dev ocl-icd-opencl-dev)

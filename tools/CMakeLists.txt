@@ -48,7 +48,8 @@ pkg_check_modules(records REQUIRED IMPORTED_TARGET exiv2 lcms2)
 shd_add_module(records media/records/*.cpp)
 target_link_libraries(shd_records PRIVATE fmt::fmt PkgConfig::records)
 
-pkg_check_modules(codecs IMPORTED_TARGET vips-cpp>=8.14 libtiff-4>=4.5 libwebp libwebpmux cgif imagequant libavif OpenEXR)
+pkg_check_modules(codecs IMPORTED_TARGET vips-cpp>=8.14 libtiff-4>=4.5 libwebp libwebpmux cgif imagequant libavif
+                  libheif OpenEXR)
 if(codecs_FOUND)
   shd_add_module(codecs media/codecs/*.cpp)
   target_link_libraries(shd_codecs PRIVATE fmt::fmt PkgConfig::codecs)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import assert_near, codes, ffmpeg, needs_codecs, needs_module, noise, save, shdc
+from conftest import assert_near, codes, ffmpeg, load, needs_codecs, needs_module, noise, save, shdc
 from peers import identity, make, pages, pixels, probe, save_pages, set_tags, sound, tags, times, tool
 from PIL import Image
 
@@ -58,11 +58,9 @@ def test_a_picture(kind, seed):
         "tif": {"compression": dice.choice(["raw", "tiff_lzw"])},
     }
     Image.fromarray(smooth(dice, 1, dice.choice(STILLS[kind]))[0]).save(source, lossless=True, **options.get(kind, {}))
-    records = (
-        {"EXIF:Artist": f"Number {dice.random()}", "XMP:Rating": dice.randint(1, 5)}
-        if kind in "png jpg tif webp"
-        else {}
-    )
+    records = {"EXIF:Artist": f"Number {dice.random()}", "XMP:Rating": dice.randint(1, 5)}
+    if kind not in ("png", "jpg", "tif", "webp"):
+        records = {}
     if records:
         set_tags(source, *[f"-{key}={value}" for key, value in records.items()])
     assert identity(source, target) == ""
@@ -92,6 +90,53 @@ def test_a_deep_picture(kind, layout, seed):
         pixels(target) == pixels(source) if kind != "hdr" else (cv2.imread(target, -1) == cv2.imread(source, -1)).all()
     )
     assert_cuts_are_errors(source, dice)
+
+
+LAYOUTS = {"gray": "gray16be", "ya8": "ya16be", "rgb24": "rgb48be", "rgba": "rgba64be"}
+# With the bits that each keeps, and whether it has alpha.
+TARGETS = {
+    **{kind: (16, True) for kind in ["png", "tif", "dpx"]},
+    **{kind: (8, True) for kind in ["webp", "gif", "tga", "bmp"]},
+    "avif": (12, True),
+    "ppm": (16, False),
+    "jpg": (5, False),
+}
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("depth", [8, 16])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_any_channels_go_to_any_type(layout, depth, target, seed):
+    dice = random.Random(f"{layout} {depth} {target} {seed}")
+    count, top = list(LAYOUTS).index(layout) + 1, 2**depth - 1
+    bits, holds_alpha = TARGETS[target]
+    stored = noise(8, 12, count, top=top + 1, seed=dice.getrandbits(32))
+    if target == "gif" and count % 2 == 0:
+        stored[..., -1] = top * (stored[..., -1] > top // 4)
+    source, name = dice.choice(["in.png", "in.tif"]), layout if depth == 8 else LAYOUTS[layout]
+    data = stored.astype("u1" if depth == 8 else ">u2").tobytes()
+    if source == "in.tif" and depth == 16:
+        name, data = name.replace("be", "le"), stored.astype("<u2").tobytes()
+    ffmpeg("-f", "rawvideo", "-pix_fmt", name, "-s", "12x8", "-i", "-", source, stdin=data)
+    wanted = np.dstack([stored[..., [0, 0, 0] if count < 3 else [0, 1, 2]], stored[..., -1]]) / top
+    if count % 2 == 1 or not holds_alpha:
+        wanted[..., 3] = 1
+
+    result = "out." + target
+    assert ("transparency" in identity(source, result)) == (count % 2 == 0 and not holds_alpha)
+    if target == "avif":
+        tool("avifdec", result, result := "decoded.png")
+    if bits > 8 and depth > 8:
+        got = codes(pixels(result, "-pix_fmt", "rgba64le"), 16).reshape(8, 12, 4) / 65535
+    else:
+        got = (
+            load(result) / 255 if target != "dpx" else codes(pixels(result, "-pix_fmt", "rgba")).reshape(8, 12, 4) / 255
+        )
+    shown = wanted[..., 3] > 0
+    assert_near(got[..., 3], wanted[..., 3], 2 ** -min(bits, depth))
+    assert_near(got[shown], wanted[shown], 0.1 if target == "jpg" else 2 ** -min(bits, depth))
+    if target in ("png", "tif"):
+        assert probe(result)[0]["pix_fmt"][:3] == layout[:3].replace("ya8", f"ya{depth}"[:3])
 
 
 @pytest.mark.parametrize("kind", ["png", "gif", "webp", "tif"])

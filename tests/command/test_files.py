@@ -159,7 +159,7 @@ def test_jpegs_are_turned_upright(orientation):
 
 
 def test_a_picture_keeps_its_channels_unless_it_needs_more():
-    for code, mode in [("pixel", "L"), ("pixel.g = 0", "RGB"), ("pixel.a = 0.5", "RGBA")]:
+    for code, mode in [("pixel", "L"), ("pixel.g = 0", "RGB"), ("pixel.a = 0.5", "LA"), ("pixel.ga = 0.5", "RGBA")]:
         shdc("run", "-e", code, "-i", save("in.png", noise(4, 4)), "-o", "out.png")
         assert Image.open("out.png").mode == mode
 

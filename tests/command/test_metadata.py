@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import assert_near, load, needs_codecs, needs_module, noise, save, shdc
-from peers import identity, make, png_chunks, profile, set_tags, tags
-from PIL import Image, ImageCms, ImageOps, PngImagePlugin
+from conftest import assert_near, ffmpeg, load, needs_codecs, needs_module, noise, save, shdc
+from peers import identity, make, png_chunks, profile, set_tags, tags, tool
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin, TiffImagePlugin
 
 pytestmark = [needs_codecs, needs_module]
 
@@ -156,3 +156,85 @@ def test_what_follows_a_jpeg_is_not_lost_in_place():
     Path("a.jpg").write_bytes(both)
     assert "motion photo" in identity("a.jpg", "b.jpg") and "motion photo" in identity("a.jpg", "a.jpg", status=2)
     assert Path("a.jpg").read_bytes() == both and sorted(os.listdir()) == ["a.jpg", "b.jpg", "clip.mp4"]
+
+
+def test_unknown_data_after_a_jpeg_is_named():
+    data = Path(save("in.jpg", noise(8, 8, 3))).read_bytes()
+    for trailer, is_named in [(b"Image_UTC_Data123SEFT", True), (bytes(99), False)]:
+        Path("in.jpg").write_bytes(data + trailer)
+        assert ("after the JPEG's end" in identity("in.jpg", "out.jpg")) == is_named
+
+
+@pytest.mark.parametrize("kind", ["jpg", "png", "tif"])
+def test_a_damaged_profile_takes_nothing_along(kind):
+    exif = Image.Exif()
+    exif[0x112], exif[0x10F] = 6, "Maker"
+    Image.new("RGB", (8, 4)).save("in." + kind, exif=exif, icc_profile=PROFILE[:-4])
+    assert "damaged" in identity("in." + kind, "out.png") or profile("out.png") == PROFILE[:-4]
+    assert Image.open("out.png").size == (4, 8) and tags("out.png")["EXIF:Make"] == "Maker"
+
+
+def test_damaged_xmp_is_named():
+    Path("in.jpg").write_bytes(Path(photo("in.jpg")).read_bytes().replace(b"</rdf:RDF>", b"</rdf:RDX>"))
+    assert "XMP data, which is damaged" in identity("in.jpg", "out.jpg") and tags("out.jpg")["EXIF:Artist"] == "Zoë"
+
+
+def test_a_heic_has_its_records_and_colour_tags():
+    tool("heif-enc", save("a.png", noise(64, 64, 3)), "-o", "in.heic")
+    # It writes no tags. They take the place of the depths and of a brand, so that the picture's offset stays.
+    data = bytearray(Path("in.heic").read_bytes().replace(b"miaf", b"", 1))
+    at = data.index(b"pixi") - 4
+    data[at : at + 16] = struct.pack(">I8s3HBx", 20, b"colrnclx", 9, 18, 6, 128)
+    for box, change in [(b"ftyp", -4), (b"meta", 4), (b"iprp", 4), (b"ipco", 4)]:
+        at = data.index(box) - 4
+        struct.pack_into(">I", data, at, struct.unpack_from(">I", data, at)[0] + change)
+    Path("in.heic").write_bytes(data)
+    identity(set_tags("in.heic", "-XMP:Rating=4"), "out.png")
+    assert tags("out.png")["XMP:Rating"] == 4 and png_chunks("out.png")["cICP"][:2] == bytes([9, 18])
+
+
+def test_a_gif_has_its_records():
+    Path("wide.icc").write_bytes(PROFILE)
+    set_tags(save("in.gif", noise(8, 8)), "-XMP:Rating=4", "-ICC_Profile<=wide.icc")
+    assert identity("in.gif", "out.png") == "" and tags("out.png")["XMP:Rating"] == 4 and profile("out.png") == PROFILE
+    assert "the ICC colour profile and the XMP data" in identity("in.gif", "out.gif")
+
+
+def test_a_jpeg_2000_has_its_records():
+    ffmpeg("-i", save("in.png", noise(8, 8, 3)), "in.jp2")
+    assert identity(set_tags("in.jp2", "-XMP:Rating=4", "-EXIF:Artist=Someone"), "out.png") == ""
+    assert {"XMP:Rating": 4, "EXIF:Artist": "Someone"}.items() <= tags("out.png").items()
+
+
+def test_the_tags_of_later_pages_are_kept_or_named():
+    page = Image.new("L", (4, 4))
+    page.save("in.tif", save_all=True, append_images=[page], tiffinfo={65000: "private", 315: "Someone"})
+    assert "tag 65000" in identity("in.tif", "out.tif")
+    result = Image.open("out.tif")
+    assert result.tag_v2[65000] == "private"
+    result.seek(1)
+    assert result.tag_v2[315] == "Someone"
+
+
+def test_a_geotiffs_position_is_kept_only_with_its_size():
+    place = TiffImagePlugin.ImageFileDirectory_v2()
+    place[33550], place.tagtype[33550] = (10.0, 10.0, 0.0), 12
+    Image.new("L", (8, 8)).save("in.tif", tiffinfo=place)
+    assert identity("in.tif", "out.tif") == "" and Image.open("out.tif").tag_v2[33550] == (10, 10, 0)
+    assert "GeoTIFF" in shdc("run", "resize", "--size", "4x4", "-i", "in.tif", "-o", "out.tif").stderr
+    assert 33550 not in Image.open("out.tif").tag_v2
+
+
+def test_a_radiance_header_is_kept():
+    data = b"#?RADIANCE\nEXPOSURE=2\nPIXASPECT=2\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x40\x20\x81"
+    Path("in.hdr").write_bytes(data)
+    assert identity("in.hdr", "out.hdr") == "" and Path("out.hdr").read_bytes() == data
+    assert "exposure" in identity("in.hdr", "out.exr")
+
+
+@pytest.mark.parametrize("comment, encoding", [("日本語", "utf-8"), ("Zoë", "latin-1")])
+def test_a_comment_keeps_its_letters(comment, encoding):
+    Image.new("L", (4, 4)).save("in.jpg", comment=comment.encode(encoding))
+    identity("in.jpg", "a.png")
+    assert Image.open("a.png").text == {"Comment": comment}
+    assert identity("a.png", "b.jpg") == "" and Image.open("b.jpg").info["comment"].decode().rstrip("\0") == comment

@@ -92,7 +92,7 @@ def test_float_tiff_keeps_its_values():
 
 def test_a_cmyk_jpeg_has_its_colours():
     Image.fromarray(RAMP.astype(np.uint8)).convert("CMYK").save("in.jpg", quality=100)
-    identity("in.jpg", "out.png")
+    assert "CMYK" in identity("in.jpg", "out.png")
     assert_near(load("out.png"), load("in.jpg"), 3)
 
 
@@ -222,3 +222,90 @@ def test_dpx_keeps_its_word_on_the_values():
     found = tags("out.dpx")
     assert [found["File:" + key] for key in ("Project", "Orientation", "TransferCharacteristic")] == ["Title", 0, 1]
     assert_near(load("out.png")[..., :3], RAMP[::-1], 1)
+
+
+@pytest.mark.parametrize("kind", ["gif", "webp", "bmp"])
+def test_gray_may_be_asked_of_a_type_that_stores_rgb(kind):
+    identity(save("in.png", noise(5, 7)), "out." + kind, "--out-format", "gray")
+    assert (load("out." + kind) == load("in.png")).all()
+
+
+def test_a_pgm_names_the_colour_that_it_loses():
+    assert "cannot hold colour" in identity(save("in.png", RAMP), "out.pgm")
+    assert identity(save("in.png", RAMP[..., [0, 0, 0]]), "out.pgm") == ""
+
+
+def test_a_tiffs_unspecified_channel_is_not_alpha():
+    Image.new("RGBX", (2, 2), (100, 50, 9, 0)).save("in.tif")
+    assert "neither colour nor alpha" in identity("in.tif", "out.png") and (load("out.png") == [100, 50, 9, 255]).all()
+    identity("in.tif", "in.tif", status=2)
+
+
+def test_a_tiff_that_says_nothing_of_its_fourth_channel_has_alpha(picture):
+    pytest.importorskip("cv2").imwrite("in.tif", picture[..., [2, 1, 0, 3]].astype(np.uint8))
+    assert identity("in.tif", "out.png") == "" and (load("out.png") == picture).all()
+
+
+@pytest.mark.parametrize("kind", ["avif", "heic"])
+def test_a_second_picture_is_not_lost_in_place(kind):
+    tool("heif-enc", save("a.png", RAMP), save("b.png", RAMP[::-1]), "-o", "in." + kind)
+    assert "pictures after the first" in identity("in." + kind, "out.png")
+    if kind == "avif":
+        identity("in.avif", "in.avif", status=2)
+
+
+def test_a_sequence_becomes_the_pages_of_a_tiff():
+    pictures = [noise(4, 6, 3), noise(9, 5, 3)]
+    for n, picture in enumerate(pictures):
+        set_tags(save(f"{n}.png", picture), "-EXIF:Artist=Someone")
+    assert "EXIF and IPTC data of the pages after the first" in identity("%d.png", "out.tif")
+    assert [page[..., :3].tolist() for page in pages("out.tif")[0]] == [picture.tolist() for picture in pictures]
+
+
+@pytest.mark.parametrize("kind", ["pam", "qoi"])
+def test_pam_and_qoi_are_read_if_whole(picture, kind):
+    ffmpeg("-i", "in.png", "in." + kind)
+    assert identity("in." + kind, "out.png") == "" and (load("out.png") == picture).all()
+    os.truncate("in." + kind, os.path.getsize("in." + kind) // 2)
+    identity("in." + kind, "out.png", status=1)
+
+
+@pytest.mark.parametrize("kind", ["jpg", "tif"])
+@pytest.mark.parametrize("top", [12, 256])
+def test_zeroed_jpeg_data_is_an_error(kind, top):
+    """Zeros stand for fewer blocks than the data of a calm picture, and for more than that of a noisy one."""
+    Image.fromarray(noise(160, 160, 3, top=top).astype(np.uint8)).save("in." + kind, compression="jpeg", quality=90)
+    assert identity("in." + kind, "out.png") == ""
+    data = Path("in." + kind).read_bytes()
+    Path("in." + kind).write_bytes(data[: len(data) // 2] + bytes(512) + data[len(data) // 2 + 512 :])
+    assert "in." + kind in identity("in." + kind, "out.png", status=1)
+
+
+@pytest.mark.parametrize("restart", [0, 1, 5])
+@pytest.mark.parametrize("top", [1, 3, 256])
+def test_a_whole_jpeg_is_not_taken_for_damaged(top, restart):
+    cv2 = pytest.importorskip("cv2")
+    options = [cv2.IMWRITE_JPEG_OPTIMIZE, 1, cv2.IMWRITE_JPEG_RST_INTERVAL, restart]
+    for shape in [(1, 1), (70, 133), (67, 41, 3)]:
+        cv2.imwrite("in.jpg", (noise(*shape, top=top) + 128).astype(np.uint8), options)
+        assert identity("in.jpg", "out.png") == ""
+    Path("in.jpg").write_bytes(Path("in.jpg").read_bytes()[:-2] + bytes(40) + b"\xff\xd9")
+    assert identity("in.jpg", "out.png") == ""
+
+
+def test_an_apng_that_lacks_a_frame_is_an_error():
+    data = Path(save_pages("in.png", few_colours())).read_bytes()
+    Path("in.png").write_bytes(data[: data.rindex(b"fcTL") - 4] + data[-12:])
+    assert "2 of its 3 frames" in identity("in.png", "out.png", status=1)
+
+
+def test_an_apng_may_have_records_among_its_frames():
+    assert identity(set_tags(save_pages("in.png", few_colours()), "-XMP:Rating=4"), "out.png") == ""
+    assert (np.array(pages("out.png")[0]) == few_colours()).all() and tags("out.png")["XMP:Rating"] == 4
+
+
+def test_a_gif_may_end_a_block_twice():
+    data = Path(save_pages("in.gif", few_colours()[..., :3], duration=50)).read_bytes()
+    Path("odd.gif").write_bytes(data[:-1] + b"\0;")
+    assert identity("odd.gif", "out.gif") == ""
+    assert_near(pages("out.gif")[0], pages("in.gif")[0], 0)

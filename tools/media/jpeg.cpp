@@ -1,6 +1,7 @@
 #include "media/jpeg.h"
 
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "media/bytes.h"
@@ -31,7 +32,7 @@ constexpr size_t jfif_unit = 7;  // after it come the two densities
 /// What a JPEG holds besides its pixels.
 struct Segments {
     Resolution resolution;
-    bool has_records = false;
+    std::map<std::string_view, std::string> records;  ///< the segments of each kind
     bool has_profile = false;
     bool is_cmyk = false;
     bool is_exotic = false;  ///< in a coding that stb lacks
@@ -53,11 +54,14 @@ struct Segments {
 
     void take(uint8_t marker, std::string_view data) {
         const auto starts = [&](auto... names) { return (data.starts_with(names) || ...); };
+        const auto keep = [&](std::string_view kind) {
+            records[kind] += as_big_endian(0xFF00 | marker, 2) + as_big_endian(data.size() + 2, 2).append(data);
+        };
         if (marker <= LastFrameType && marker != HuffmanTables) {
             is_exotic = marker > Progressive || data[0] != 8;
             is_cmyk = big_endian(data, 5, 1) == 4;
         } else if (marker == Comment) {
-            has_records = true;
+            keep("comment");
         } else if (marker < App0 || marker > App15) {
             return;
         } else if (starts("JFIF\0"sv)) {
@@ -67,7 +71,7 @@ struct Segments {
             };
             resolution = {.across = density(1), .down = density(3), .has_unit = unit != 0};
         } else if (starts("Exif", "http://ns.adobe.com/xap/", "ICC_PROFILE", "Photoshop")) {
-            has_records = true;
+            keep(data.substr(0, 4));
             has_profile |= starts("ICC_PROFILE");
             if (starts("Photoshop") && contains(data, "8BIM\x07\xD0")) unread.push_back({"the Photoshop paths"});
         } else if (starts("MPF")) {
@@ -82,7 +86,9 @@ struct Segments {
     std::optional<Extra> trailing() const {
         if (contains(trailer, "ftypmp4") || contains(trailer, "ftypiso") || contains(trailer, "ftypqt"))
             return Extra{"the video of the motion photo", true};
-        if (!contains(trailer, jpeg_signature)) return std::nullopt;
+        if (trailer.find_first_not_of("\0\xFF\r\n "sv) == std::string::npos) return std::nullopt;  // padding
+        if (!contains(trailer, jpeg_signature))
+            return Extra{.name = "the private data after the JPEG's end", .is_metadata = true};
         if (contains(trailer, "hdrgm") || contains(trailer, "hdrgainmap") || contains(trailer, "21496"))
             return Extra{"the HDR gain map"};
         return has_only_previews() ? std::nullopt : std::optional(Extra{"the pictures after the first", true});
@@ -104,17 +110,19 @@ struct Segments {
 
 std::unique_ptr<Source> open_jpeg(const PictureFile& file) {
     const Segments segments(file.bytes);
-    Frame picture;
     // Inks become the right colours only through their profile.
-    if (segments.is_exotic || (segments.is_cmyk && segments.has_profile))
-        codecs_for(file.name).open_with_vips(file)->read(picture);
-    else picture = decode_with_stb(file);
-    if (segments.has_records) records_for(file.name).extract(file, picture);
+    const bool needs_vips = segments.is_exotic || (segments.is_cmyk && segments.has_profile);
+    Frame picture = needs_vips ? codecs_for(file.name).decode_jpeg(file) : decode_with_stb(file);
+    if (segments.is_cmyk) tell("note", "the input's CMYK colours become sRGB");
+    std::vector<std::string> parts;
+    for (const auto& [kind, bytes] : segments.records) parts.push_back("\xFF\xD8" + bytes + "\xFF\xD9");
+    if (!parts.empty()) records_for(file.name).extract({parts.begin(), parts.end()}, picture);
     if (segments.is_cmyk) picture.description.metadata.profile.clear();
     if (segments.resolution.has_unit || picture.description.metadata.dpi == 0)
         set_resolution(picture, segments.resolution);
-    picture.description.unread = segments.unread;
-    if (const std::optional<Extra> extra = segments.trailing()) picture.description.unread.push_back(*extra);
+    std::vector<Extra>& unread = picture.description.unread;
+    unread.insert(unread.end(), segments.unread.begin(), segments.unread.end());
+    if (const std::optional<Extra> extra = segments.trailing()) unread.push_back(*extra);
     return still(std::move(picture));
 }
 

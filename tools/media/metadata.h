@@ -26,7 +26,7 @@ struct LightLevels {
 
 /// A record that only files of the type that it came in can hold, such as a PNG's text.
 struct NativeRecord {
-    enum Type : uint8_t { None, Png, Tiff, Exr, Dpx };
+    enum Type : uint8_t { None, Png, Tiff, Exr, Dpx, Radiance };
 
     Type type = None;
     std::string key;
@@ -46,7 +46,8 @@ struct Metadata {
     std::optional<LightLevels> light_levels{};
     double dpi = 0;  ///< across the narrower side of a pixel, which is the same after a turn
 
-    std::string exif{};  ///< from its TIFF header on
+    std::string exif{};              ///< from its TIFF header on
+    std::array<int, 2> exif_size{};  ///< of the picture that it came with
     std::string xmp{};
     std::string iptc{};
     std::string comment{};

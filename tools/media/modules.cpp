@@ -26,8 +26,6 @@ void* load_module(const std::string& name, const std::string& need) {
     return entry;
 }
 
-bool has_ffmpeg() { return std::filesystem::exists(module_path("ffmpeg")); }
-
 const FfmpegModule& ffmpeg_for(const std::string& path) {
     return loaded<FfmpegModule>("ffmpeg", path + " needs FFmpeg's libraries");
 }

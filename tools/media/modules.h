@@ -26,14 +26,16 @@ struct CodecsModule {
     using Open = std::unique_ptr<Source> (*)(const PictureFile& file);
     using Create = std::unique_ptr<PictureEncoder> (*)(const SinkRequest& request);
 
-    Open open_with_vips, open_tiff, open_avif, open_exr;
+    Frame (*decode_jpeg)(const PictureFile& file);
+    Open open_gif, open_webp, open_heic, open_tiff, open_avif, open_exr;
     Create create_tiff, create_webp, create_gif, create_avif, create_exr;
 };
 
 /// What `records/` offers: EXIF, XMP, IPTC and ICC profiles.
 struct RecordsModule {
-    /// Adds those of a JPEG, PNG, TIFF or WebP to a picture's description.
-    void (*extract)(const PictureFile& file, Frame& picture);
+    /// Adds those of a JPEG, JPEG 2000, PNG or TIFF to a picture's description. Exiv2 stops at the first damage, so a
+    /// file may come as several that each hold one kind of record.
+    void (*extract)(const std::vector<std::string_view>& files, Frame& picture);
     /// Takes a picture's turn and resolution from its records, and drops their thumbnails.
     void (*interpret)(Frame& picture);
     /// Makes them true of this page. With `needs_exif` there is no other place for its resolution.
@@ -41,8 +43,6 @@ struct RecordsModule {
     /// Adds them to a JPEG, TIFF or WebP.
     void (*embed)(std::string& file, const Metadata& metadata, const Losses& losses);
 };
-
-bool has_ffmpeg();
 
 /// These throw, naming `path`, if the module cannot be loaded.
 const FfmpegModule& ffmpeg_for(const std::string& path);

@@ -10,38 +10,52 @@
 #include "media/modules.h"
 #include "media/output_file.h"
 #include "media/png.h"
+#include "media/radiance.h"
 #include "media/stb.h"
 
 namespace shd::media {
 namespace {
 
+using EncodeStill = std::string (*)(const Page& page, const SinkRequest& request);
+
+template <std::string (*encode)(const Page&)> std::string alone(const Page& page, const SinkRequest& /*request*/) {
+    return encode(page);
+}
+
+template <EncodeStill encode> std::string with_records(const Page& page, const SinkRequest& request) {
+    std::string file = encode(page, request);
+    if (page.metadata.has_records()) records_for(request.options.path).embed(file, page.metadata, request.losses);
+    return file;
+}
+
+std::string encode_tga(const Page& page) { return encode_with_stb(page.view, ".tga"); }
+
+std::string encode_by_ffmpeg(const Page& page, const SinkRequest& request) {
+    return ffmpeg_for(request.options.path).encode_picture(page.view, request.options);
+}
+
+std::string encode_dpx(const Page& page, const SinkRequest& request) {
+    std::string file = encode_by_ffmpeg(page, request);
+    describe_in_dpx(file, page.metadata);
+    return file;
+}
+
 /// For the types that hold one picture, and for FFmpeg's encoders of the others.
 class StillEncoder : public PictureEncoder {
 public:
-    explicit StillEncoder(const SinkRequest& request) : options_(request.options), losses_(request.losses) {}
+    StillEncoder(EncodeStill encode, const SinkRequest& request) : encode_(encode), request_(request) {}
 
-    void add(const Page& page) override {
-        const std::string type = extension_of(options_.path);
-        const bool is_jpeg = type.starts_with(".j");
-        file_ = is_jpeg                            ? encode_jpeg(page)
-                : type == ".bmp"                   ? encode_bmp(page)
-                : type == ".tga" || type == ".hdr" ? encode_with_stb(page.view, type)
-                                                   : ffmpeg_for(options_.path).encode_picture(page.view, options_);
-        if (type == ".dpx") describe_in_dpx(file_, page.metadata);
-        if (page.metadata.has_records() && (is_jpeg || type == ".webp" || type.starts_with(".tif")))
-            records_for(options_.path).embed(file_, page.metadata, losses_);
-    }
-
+    void add(const Page& page) override { file_ = encode_(page, request_); }
     std::string finish() override { return std::move(file_); }
 
 private:
-    OutputOptions options_;
-    Losses losses_;
+    EncodeStill encode_;
+    const SinkRequest& request_;
     std::string file_;
 };
 
-std::unique_ptr<PictureEncoder> create_still(const SinkRequest& request) {
-    return std::make_unique<StillEncoder>(request);
+template <EncodeStill encode> std::unique_ptr<PictureEncoder> still_by(const SinkRequest& request) {
+    return std::make_unique<StillEncoder>(encode, request);
 }
 
 template <CodecsModule::Create CodecsModule::*create> std::unique_ptr<PictureEncoder> by(const SinkRequest& request) {
@@ -52,20 +66,21 @@ struct PictureType {
     enum Frames : uint8_t {
         One,
         OwnAnimation,  ///< several only of an animation, since most programs would show only the first
-        OwnPages,      ///< likewise, and they may differ in shape
+        OwnPages,      ///< of anything but a video; they may differ in shape
         Any,
     };
-    /// What `--codec` and `--codec-option` mean.
-    enum Codec : uint8_t { Fixed, FfmpegPicture, FfmpegContainer };
+    enum Gray : uint8_t { AsRgb, IfOpaque, WithAlpha, Always };
 
     std::array<std::string_view, 4> extensions;
-    CodecsModule::Create create = create_still;
+    CodecsModule::Create create;
+    CodecsModule::Create create_with_codec = nullptr;  ///< for `--codec` and `--codec-option`
+    bool is_container_with_codec = false;
     Frames frames = One;
-    Codec codec = Fixed;
     int least_depth = 8;
     int greatest_depth = 8;  ///< 32 means floats
+    int depth_for_floats = 32;
     bool holds_alpha = true;
-    bool holds_gray = true;
+    Gray gray = IfOpaque;
     bool has_dpi_in_exif = false;
     Capacity capacity{};
 };
@@ -75,33 +90,41 @@ constexpr Capacity png_capacity{.profile = true, .colour_tags = true, .light_lev
                                 .pixel_aspect = true, .exif = true, .iptc = true, .comment = true,
                                 .native = NativeRecord::Png};
 constexpr auto types = std::to_array<PictureType>({
+    // A PNG of floats is for looking at.
     {.extensions = {".png"}, .create = create_png, .frames = PictureType::OwnAnimation, .greatest_depth = 16,
-     .capacity = png_capacity},
-    {.extensions = {".apng"}, .create = create_png, .frames = PictureType::Any, .codec = PictureType::FfmpegContainer,
-     .greatest_depth = 16, .capacity = png_capacity},
-    {.extensions = {".jpg", ".jpeg", ".jfif", ".jpe"}, .holds_alpha = false, .holds_gray = false,
+     .depth_for_floats = 8, .gray = PictureType::WithAlpha, .capacity = png_capacity},
+    {.extensions = {".apng"}, .create = create_png, .is_container_with_codec = true, .frames = PictureType::Any,
+     .greatest_depth = 16, .depth_for_floats = 8, .gray = PictureType::WithAlpha, .capacity = png_capacity},
+    {.extensions = {".jpg", ".jpeg", ".jfif", ".jpe"}, .create = still_by<with_records<alone<encode_jpeg>>>,
+     .holds_alpha = false, .gray = PictureType::AsRgb,
      .capacity = {.profile = true, .dpi = true, .pixel_aspect = true, .exif = true, .iptc = true, .comment = true}},
-    {.extensions = {".bmp"}, .holds_gray = false, .capacity = {.dpi = true}},
-    {.extensions = {".tga"}},
-    {.extensions = {".hdr"}, .least_depth = 32, .greatest_depth = 32, .holds_alpha = false},
-    {.extensions = {".tif", ".tiff"}, .create = by<&CodecsModule::create_tiff>, .frames = PictureType::OwnPages,
-     .codec = PictureType::FfmpegPicture, .greatest_depth = 32, .has_dpi_in_exif = true,
+    {.extensions = {".bmp"}, .create = still_by<alone<encode_bmp>>, .gray = PictureType::AsRgb,
+     .capacity = {.dpi = true}},
+    {.extensions = {".tga"}, .create = still_by<alone<encode_tga>>},
+    {.extensions = {".hdr"}, .create = still_by<alone<encode_radiance>>, .least_depth = 32, .greatest_depth = 32,
+     .holds_alpha = false, .capacity = {.pixel_aspect = true, .native = NativeRecord::Radiance}},
+    {.extensions = {".tif", ".tiff"}, .create = by<&CodecsModule::create_tiff>,
+     .create_with_codec = still_by<with_records<encode_by_ffmpeg>>, .frames = PictureType::OwnPages,
+     .greatest_depth = 32, .gray = PictureType::WithAlpha,
      .capacity = {.profile = true, .dpi = true, .pixel_aspect = true, .exif = true, .iptc = true,
                   .native = NativeRecord::Tiff}},
-    {.extensions = {".exr"}, .create = by<&CodecsModule::create_exr>, .codec = PictureType::FfmpegPicture,
+    {.extensions = {".exr"}, .create = by<&CodecsModule::create_exr>, .create_with_codec = still_by<encode_by_ffmpeg>,
      .least_depth = 32, .greatest_depth = 32,
      .capacity = {.dpi = true, .pixel_aspect = true, .comment = true, .native = NativeRecord::Exr}},
-    {.extensions = {".webp"}, .create = by<&CodecsModule::create_webp>, .frames = PictureType::Any,
-     .codec = PictureType::FfmpegPicture, .holds_gray = false, .has_dpi_in_exif = true,
-     .capacity = {.profile = true, .dpi = true, .exif = true}},
-    {.extensions = {".gif"}, .create = by<&CodecsModule::create_gif>, .frames = PictureType::Any,
-     .codec = PictureType::FfmpegContainer, .holds_gray = false, .capacity = {.comment = true}},
-    {.extensions = {".avif"}, .create = by<&CodecsModule::create_avif>, .frames = PictureType::Any,
-     .codec = PictureType::FfmpegContainer, .greatest_depth = 16, .holds_gray = false, .has_dpi_in_exif = true,
+    {.extensions = {".webp"}, .create = by<&CodecsModule::create_webp>,
+     .create_with_codec = still_by<with_records<encode_by_ffmpeg>>, .frames = PictureType::Any,
+     .gray = PictureType::AsRgb, .has_dpi_in_exif = true, .capacity = {.profile = true, .dpi = true, .exif = true}},
+    {.extensions = {".gif"}, .create = by<&CodecsModule::create_gif>, .is_container_with_codec = true,
+     .frames = PictureType::Any, .gray = PictureType::AsRgb, .capacity = {.comment = true}},
+    {.extensions = {".avif"}, .create = by<&CodecsModule::create_avif>, .is_container_with_codec = true,
+     .frames = PictureType::Any, .greatest_depth = 16, .gray = PictureType::AsRgb, .has_dpi_in_exif = true,
      .capacity = {.profile = true, .colour_tags = true, .dpi = true, .pixel_aspect = true, .exif = true}},
-    {.extensions = {".ppm", ".pgm"}, .codec = PictureType::FfmpegPicture, .greatest_depth = 16, .holds_alpha = false},
-    {.extensions = {".dpx"}, .codec = PictureType::FfmpegPicture, .greatest_depth = 16,
-     .capacity = {.native = NativeRecord::Dpx}},
+    {.extensions = {".ppm"}, .create = still_by<encode_by_ffmpeg>, .create_with_codec = still_by<encode_by_ffmpeg>,
+     .greatest_depth = 16, .holds_alpha = false, .gray = PictureType::AsRgb},
+    {.extensions = {".pgm"}, .create = still_by<encode_by_ffmpeg>, .create_with_codec = still_by<encode_by_ffmpeg>,
+     .greatest_depth = 16, .holds_alpha = false, .gray = PictureType::Always},
+    {.extensions = {".dpx"}, .create = still_by<encode_dpx>, .create_with_codec = still_by<encode_dpx>,
+     .greatest_depth = 16, .capacity = {.native = NativeRecord::Dpx}},
 });
 // clang-format on
 
@@ -112,35 +135,16 @@ const PictureType* type_of(std::string_view extension) {
     return found == types.end() ? nullptr : found;
 }
 
-/// Drops the channels of integer RGBA that say nothing and that the source lacked.
-std::optional<Image> without_idle_channels(const ImageView& picture, Traits wanted) {
-    const size_t size = traits_of(picture.shape.format).depth / 8;
-    const std::span<const std::byte> bytes = bytes_of(picture);
-    for (size_t at = 0; at < bytes.size() && !wanted.has_alpha; at += 4 * size) {
-        const std::byte* const pixel = &bytes[at];
-        wanted.has_alpha = (pixel[3 * size] & pixel[4 * size - 1]) != std::byte{255};
-        if (wanted.model == Traits::Gray && !std::equal(pixel, pixel + 2 * size, pixel + size))
-            wanted.model = Traits::Rgb;
-    }
-    if (wanted.has_alpha) return std::nullopt;
+/// Gives nothing if the picture has just these channels, or if no format has them.
+std::optional<Image> with_channels(const ImageView& picture, const Traits& channels) {
+    if (traits_of(picture.shape.format).is_float || channels.has_alpha ||
+        channels_of(channels) == channels_of(picture.shape.format))
+        return std::nullopt;
     Shape shape = picture.shape;
-    shape.format = format_with({wanted.model, static_cast<int>(8 * size)}).value();
-    Image lean(shape);
-    const size_t kept = channels_of(shape.format) * size;
-    std::byte* to = lean.bytes().data();
-    for (size_t at = 0; at < bytes.size(); at += 4 * size)
-        for (size_t n = 0; n < kept; ++n) *to++ = bytes[at + n];
-    return lean;
-}
-
-/// The channels of floats that say something, or that the source had.
-Traits busy_channels(const ImageView& picture, Traits wanted) {
-    const auto* const first = reinterpret_cast<const float*>(bytes_of(picture).data());
-    for (const float* pixel = first; pixel < first + bytes_of(picture).size() / sizeof(float); pixel += 4) {
-        wanted.has_alpha |= pixel[3] != 1;
-        if (!std::equal(pixel, pixel + 2, pixel + 1)) wanted.model = Traits::Rgb;
-    }
-    return wanted;
+    shape.format = format_with({channels.model, channels.depth}).value();
+    Image result(shape);
+    copy_channels(picture, channels, result.bytes());
+    return result;
 }
 
 class PictureSink : public Sink {
@@ -156,15 +160,14 @@ public:
         if (options_.names_codec()) defer_to_ffmpeg();
         if (options_.format) check(*options_.format);
         const Stream& source = request.source;
-        const bool is_one_file = source.kind == Stream::Animation || source.kind == Stream::Pages;
-        if (source.frames == 1 || (type_.frames != PictureType::Any && !is_one_file) ||
+        if (source.frames == 1 || (type_.frames == PictureType::OwnPages && source.kind == Stream::Video) ||
             (type_.frames == PictureType::OwnAnimation && source.kind != Stream::Animation))
             type_.frames = PictureType::One;
         if (type_.frames == PictureType::OwnPages && source.kind == Stream::Animation)
             request.losses.cannot_hold("the timing of the animation");
         describes_each_frame = !is_animated();
         shape = own_shape(request.natural);
-        encoder_ = type_.create(request);
+        encoder_ = type_.create(request_);
     }
 
     Shape shape_for(const Shape& natural) const override { return is_animated() ? shape : own_shape(natural); }
@@ -193,8 +196,9 @@ private:
     bool is_animated() const { return type_.frames == PictureType::OwnAnimation || type_.frames == PictureType::Any; }
 
     void defer_to_ffmpeg() {
-        if (type_.codec == PictureType::Fixed) throw Misuse("{} has no codec to choose or set", options_.path);
-        type_.create = create_still;
+        if (type_.create_with_codec == nullptr) throw Misuse("{} has no codec to choose or set", options_.path);
+        type_.create = type_.create_with_codec;
+        type_.has_dpi_in_exif = true;
         type_.frames = PictureType::One;
         if (type_.least_depth == 8) type_.greatest_depth = std::min(type_.greatest_depth, 16);
         else capacity = {};
@@ -202,10 +206,8 @@ private:
 
     Shape own_shape(const Shape& natural) const {
         const Traits traits = traits_of(natural.format);
-        // A PNG of floats is for looking at.
-        const bool is_png = capacity.native == NativeRecord::Png;
-        int depth = traits.is_float ? (is_png ? 8 : 32) : traits.depth > 8 ? 16 : 8;
-        depth = std::clamp(depth, type_.least_depth, is_png && !has_ffmpeg() ? 8 : type_.greatest_depth);
+        const int wanted = traits.is_float ? type_.depth_for_floats : traits.depth > 8 ? 16 : 8;
+        const int depth = std::clamp(wanted, type_.least_depth, type_.greatest_depth);
         Format format = options_.format.value_or(depth == 8    ? Format::Rgba
                                                  : depth == 16 ? Format::Rgba64
                                                                : Format::RgbaF32);
@@ -228,21 +230,27 @@ private:
                          name_of(format));
     }
 
-    void encode(const Frame& frame, int64_t end, bool is_only) {
-        const Format format = frame.view.shape.format;
-        Traits stored = frame.description.stored.value_or(traits_of(request_.natural.format));
-        if (stored.model == Traits::Yuv) stored.model = Traits::Rgb;
-        if (stored.depth > 8 && traits_of(format).depth == 8 && !options_.format)
-            tell("note", "{} has 8 bits, where the input has {}", request_.losses.output(), stored.depth);
+    /// Channels that say nothing and that the source lacked are left out, unless later frames may need them.
+    Traits channels_for(const ImageView& picture, const Traits& stored, bool is_only) const {
+        Traits channels = traits_of(picture.shape.format);
+        if (channels.has_alpha && !options_.format && (is_only || !is_animated()))
+            channels = busy_channels(picture, stored);
+        if (type_.gray == PictureType::AsRgb || (type_.gray == PictureType::IfOpaque && channels.has_alpha))
+            channels.model = Traits::Rgb;
+        if (type_.gray == PictureType::Always) {
+            channels = busy_channels(picture, {Traits::Gray, channels.depth});
+            if (channels.model != Traits::Gray) request_.losses.cannot_hold("colour");
+        }
+        return channels;
+    }
 
-        const bool may_shrink = !options_.format && (is_only || !is_animated());
-        const std::optional<Image> lean = may_shrink && (format == Format::Rgba || format == Format::Rgba64)
-                                              ? without_idle_channels(frame.view, stored)
-                                              : std::nullopt;
-        const ImageView view = lean ? lean->view() : frame.view;
-        Traits channels =
-            may_shrink && format == Format::RgbaF32 ? busy_channels(view, stored) : traits_of(view.shape.format);
-        if (channels.has_alpha || !type_.holds_gray) channels.model = Traits::Rgb;
+    void encode(const Frame& frame, int64_t end, bool is_only) {
+        const Traits stored = frame.description.stored.value_or(traits_of(request_.natural.format));
+        if (stored.depth > 8 && traits_of(frame.view.shape.format).depth == 8 && !options_.format)
+            tell("note", "{} has 8 bits, where the input has {}", request_.losses.output(), stored.depth);
+        const Traits channels = channels_for(frame.view, stored, is_only);
+        const std::optional<Image> repacked = with_channels(frame.view, channels);
+        const ImageView view = repacked ? repacked->view() : frame.view;
 
         Metadata metadata = frame.description.metadata;
         const Ratio tick = request_.source.tick;
@@ -270,17 +278,12 @@ int64_t Page::duration(int ticks_a_second) const {
     return std::llround(end * ticks_a_second) - std::llround(start * ticks_a_second);
 }
 
-int channels_of(Format format) {
-    const Traits traits = traits_of(format);
-    return traits.model == Traits::Gray ? 1 : traits.has_alpha ? 4 : 3;
-}
-
 bool is_picture_extension(std::string_view extension) { return type_of(extension) != nullptr; }
 bool picture_holds_alpha(std::string_view extension) { return type_of(extension)->holds_alpha; }
 
 bool is_picture_file(const OutputOptions& options) {
     const PictureType* const type = type_of(extension_of(options.path));
-    return type != nullptr && !(options.names_codec() && type->codec == PictureType::FfmpegContainer);
+    return type != nullptr && !(options.names_codec() && type->is_container_with_codec);
 }
 
 std::unique_ptr<Sink> create_picture(const SinkRequest& request) { return std::make_unique<PictureSink>(request); }

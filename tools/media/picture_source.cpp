@@ -10,6 +10,7 @@
 #include "media/jpeg.h"
 #include "media/modules.h"
 #include "media/png.h"
+#include "media/radiance.h"
 #include "media/stb.h"
 
 namespace shd::media {
@@ -18,6 +19,25 @@ namespace {
 using namespace std::string_view_literals;
 
 std::unique_ptr<Source> with_stb(const PictureFile& file) { return still(decode_with_stb(file)); }
+
+std::unique_ptr<Source> open_jpeg2000(const PictureFile& file) {
+    Frame picture;
+    open_with_ffmpeg(file)->read(picture);
+    records_for(file.name).extract({file.bytes}, picture);
+    return still(std::move(picture));
+}
+
+/// FFmpeg makes up the pixels that are missing.
+std::unique_ptr<Source> open_qoi(const PictureFile& file) {
+    if (!contains(file.bytes.substr(std::min<size_t>(file.bytes.size(), 14)), "\0\0\0\0\0\0\0\1"sv))
+        throw Failure("{} is cut off", file.name);
+    return open_with_ffmpeg(file);
+}
+
+/// FFmpeg knows a PAM by its content only if a comment follows the signature.
+std::unique_ptr<Source> open_pam(const PictureFile& file) {
+    return open_with_ffmpeg({std::string(file.bytes).insert(3, "#\n"), file.name});
+}
 
 template <CodecsModule::Open CodecsModule::*open> std::unique_ptr<Source> with(const PictureFile& file) {
     return (codecs_for(file.name).*open)(file);
@@ -41,17 +61,20 @@ constexpr auto readers = std::to_array<PictureReader>({
     {[](Head head) { return starts(head, png_signature); }, open_png},
     {[](Head head) { return starts(head, jpeg_signature); }, open_jpeg},
     {is_bmp, open_bmp},
-    {[](Head head) { return starts(head, "#?RADIANCE", "#?RGBE"); }, with_stb},
+    {[](Head head) { return starts(head, "#?RADIANCE", "#?RGBE"); }, open_radiance},
     {[](Head head) { return starts(head, "II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv); },
      with<&CodecsModule::open_tiff>},
     {[](Head head) { return starts(head, "v/1\x01"); }, with<&CodecsModule::open_exr>},
     {[](Head head) { return has_brand(head, "avif", "avis"); }, with<&CodecsModule::open_avif>},
-    {[](Head head) { return has_brand(head, "heic", "heix"); }, with<&CodecsModule::open_with_vips>},
-    {[](Head head) { return starts(head, "GIF87a", "GIF89a"); }, with<&CodecsModule::open_with_vips>},
-    {[](Head head) { return starts(head, "RIFF") && head.find("WEBP") == 8; }, with<&CodecsModule::open_with_vips>},
+    {[](Head head) { return has_brand(head, "heic", "heix"); }, with<&CodecsModule::open_heic>},
+    {[](Head head) { return starts(head, "GIF87a", "GIF89a"); }, with<&CodecsModule::open_gif>},
+    {[](Head head) { return starts(head, "RIFF") && head.find("WEBP") == 8; }, with<&CodecsModule::open_webp>},
     {[](Head head) { return starts(head, "SDPX", "XPDS"); }, open_dpx},
+    {[](Head head) { return starts(head, "\0\0\0\x0CjP  "sv) && head.find("ftypjp") == 16; }, open_jpeg2000},
+    {[](Head head) { return starts(head, "qoif"); }, open_qoi},
+    {[](Head head) { return starts(head, "P7\n"); }, open_pam},
     {[](Head head) {
-         return head.size() > 2 && head[0] == 'P' && contains("1234567fF", head.substr(1, 1)) &&
+         return head.size() > 2 && head[0] == 'P' && contains("123456fF", head.substr(1, 1)) &&
                 std::isspace(head[2] & 0xFF) != 0;
      },
      open_with_ffmpeg},

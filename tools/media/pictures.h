@@ -1,5 +1,6 @@
 #pragma once
 
+#include "media/channels.h"
 #include "media/files.h"
 #include "media/streams.h"
 
@@ -28,7 +29,7 @@ void set_timing(Stream& stream, Ratio tick, const std::vector<int64_t>& duration
 /// A frame on its way into a file.
 struct Page {
     ImageView view;   ///< gray, RGB or RGBA, without gaps
-    Traits channels;  ///< those that the file is to have; floats always come with four
+    Traits channels;  ///< those that the file is to have; floats, and gray with alpha, come with four
     const Metadata& metadata;
     double start = 0;  ///< in seconds
     double end = 0;
@@ -52,7 +53,5 @@ bool picture_holds_alpha(std::string_view extension);
 /// Otherwise it is a container for FFmpeg, as an animation is when the user names its codec.
 bool is_picture_file(const OutputOptions& options);
 std::unique_ptr<Sink> create_picture(const SinkRequest& request);
-
-int channels_of(Format format);
 
 }  // namespace shd::media

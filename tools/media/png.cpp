@@ -8,6 +8,7 @@
 #include "media/failure.h"
 #include "media/modules.h"
 #include "media/stb.h"
+#include "media/text.h"
 
 namespace shd::media {
 namespace {
@@ -17,6 +18,7 @@ using namespace std::string_view_literals;
 constexpr size_t chunk_framing = 12;  // length, type and checksum
 constexpr std::string_view xmp_prefix = "XML:com.adobe.xmp\0\0\0\0\0"sv;
 constexpr std::string_view comment_prefix = "Comment\0"sv;
+constexpr std::string_view utf8_comment_prefix = "Comment\0\0\0\0\0"sv;
 
 struct Chunk {
     std::string_view type;
@@ -24,12 +26,30 @@ struct Chunk {
 
     uint32_t number(size_t at, size_t size = 4) const { return static_cast<uint32_t>(big_endian(data, at, size)); }
     bool is_text() const { return type == "tEXt" || type == "zTXt" || type == "iTXt"; }
+    /// FFmpeg refuses any other chunk between a frame's control and its data.
+    bool makes_frames() const {
+        return type == "PLTE" || type == "tRNS" || type == "acTL" || type == "fcTL" || type == "IDAT" || type == "fdAT";
+    }
     /// Whether it holds EXIF, XMP, IPTC or a profile.
     bool has_records() const {
         return type == "iCCP" || type == "eXIf" ||
                (is_text() && (data.starts_with("XML:com.adobe.xmp") || data.starts_with("Raw profile type")));
     }
 };
+
+std::string make_chunk(std::string_view type, std::string_view data) {
+    std::string chunk = as_big_endian(data.size(), 4).append(type).append(data);
+    return chunk += as_big_endian(libdeflate_crc32(0, &chunk[4], chunk.size() - 4), 4);
+}
+
+/// A file for a library that is to see only some chunks.
+std::string png_of(const std::vector<Chunk>& chunks, const std::function<bool(const Chunk&)>& is_wanted) {
+    std::string file(png_signature);
+    for (const Chunk& chunk : chunks)
+        if (chunk.type == "IHDR" || chunk.type == "IEND" || is_wanted(chunk))
+            file += make_chunk(chunk.type, chunk.data);
+    return file;
+}
 
 /// Takes the chunks up to IEND from the front of `rest`.
 std::vector<Chunk> take_chunks(std::string_view& rest, const std::string& name) {
@@ -70,8 +90,10 @@ void keep_chunk(const Chunk& chunk, Description& description) {
 
 void describe_png(const PictureFile& file, const std::vector<Chunk>& chunks, Frame& picture) {
     Metadata& metadata = picture.description.metadata;
-    if (std::any_of(chunks.begin(), chunks.end(), std::mem_fn(&Chunk::has_records)))
-        records_for(file.name).extract(file, picture);
+    std::vector<std::string> parts;
+    for (const Chunk& chunk : chunks)
+        if (chunk.has_records()) parts.push_back(png_of(chunks, [&](const Chunk& each) { return &each == &chunk; }));
+    if (!parts.empty()) records_for(file.name).extract({parts.begin(), parts.end()}, picture);
     for (const Chunk& chunk : chunks) {
         if (chunk.type == "pHYs") {
             set_resolution(picture, chunk.number(8, 1) == 1
@@ -88,7 +110,9 @@ void describe_png(const PictureFile& file, const std::vector<Chunk>& chunks, Fra
             metadata.light_levels = {chunk.number(0) / MasteringDisplay::luminance_unit,
                                      chunk.number(4) / MasteringDisplay::luminance_unit};
         } else if (chunk.type == "tEXt" && chunk.data.starts_with(comment_prefix) && metadata.comment.empty()) {
-            metadata.comment = chunk.data.substr(comment_prefix.size());
+            metadata.comment = as_utf8(chunk.data.substr(comment_prefix.size()));
+        } else if (chunk.type == "iTXt" && chunk.data.starts_with(utf8_comment_prefix) && metadata.comment.empty()) {
+            metadata.comment = chunk.data.substr(utf8_comment_prefix.size());
         } else if (!chunk.has_records()) {
             keep_chunk(chunk, picture.description);
         }
@@ -99,7 +123,9 @@ void describe_png(const PictureFile& file, const std::vector<Chunk>& chunks, Fra
 class AnimatedPng : public Source {
 public:
     AnimatedPng(const PictureFile& file, const std::vector<Chunk>& chunks, Frame model)
-        : frames_(open_with_ffmpeg(file)), model_(std::move(model)) {
+        : name_(file.name),
+          frames_(open_with_ffmpeg({png_of(chunks, &Chunk::makes_frames), name_})),
+          model_(std::move(model)) {
         constexpr int64_t ticks_a_second = 120000;  // whole for hundredths, and for the rates of film and television
         for (const Chunk& chunk : chunks) {
             if (chunk.type == "IDAT" && durations_.empty())
@@ -115,26 +141,24 @@ public:
     }
 
     bool read(Frame& frame) override {
-        if (!frames_->read(frame)) return false;
+        if (next_ == durations_.size()) return false;
+        if (!frames_->read(frame)) throw Failure("{} is damaged: frame {} has no picture", name_, next_);
         model_.description.stored = traits_of(frame.view.shape.format);
         frame.description = model_.description;
         frame.view.shape.tags = model_.view.shape.tags;
         frame.time = time_;
-        time_ += frame.duration = durations_.at(frame.number);
+        time_ += frame.duration = durations_[next_++];
         return true;
     }
 
 private:
+    std::string name_;
     std::unique_ptr<Source> frames_;
     Frame model_;
     std::vector<int64_t> durations_;
+    size_t next_ = 0;
     int64_t time_ = 0;
 };
-
-std::string make_chunk(std::string_view type, std::string_view data) {
-    std::string chunk = as_big_endian(data.size(), 4).append(type).append(data);
-    return chunk += as_big_endian(libdeflate_crc32(0, &chunk[4], chunk.size() - 4), 4);
-}
 
 std::string deflated(std::string_view bytes) {
     const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
@@ -180,7 +204,9 @@ std::string other_chunks(const Page& page) {
         chunks += make_chunk(
             "tEXt", fmt::format("Raw profile type iptc{}\niptc\n{:8}\n{:02x}\n", '\0', metadata.iptc.size(),
                                 fmt::join(std::vector<uint8_t>(metadata.iptc.begin(), metadata.iptc.end()), "")));
-    if (!metadata.comment.empty()) chunks += make_chunk("tEXt", std::string(comment_prefix) + metadata.comment.c_str());
+    if (const std::string comment = as_utf8(metadata.comment.substr(0, metadata.comment.find('\0'))); !comment.empty())
+        chunks += is_ascii(comment) ? make_chunk("tEXt", std::string(comment_prefix) + comment)
+                                    : make_chunk("iTXt", std::string(utf8_comment_prefix) + comment);
     for (const NativeRecord& record : metadata.native)
         if (record.type == NativeRecord::Png) chunks += make_chunk(record.key, record.bytes);
     return chunks;
@@ -192,14 +218,22 @@ public:
     explicit PngEncoder(const SinkRequest& request) : options_(request.options), source_(request.source) {}
 
     void add(const Page& page) override {
-        const std::string plain = traits_of(page.view.shape.format).depth == 8
-                                      ? encode_with_stb(page.view, ".png")
-                                      : ffmpeg_for(options_.path).encode_picture(page.view, {.path = "still.png"});
+        const Shape& shape = page.view.shape;
+        const int depth = traits_of(shape.format).depth;
+        std::vector<std::byte> samples = samples_of(page.view, page.channels);
+        for (size_t at = 0; depth == 16 && at < samples.size(); at += 2) std::swap(samples[at], samples[at + 1]);
+        // stb's filter looks only upwards, so 8-bit gray stands for any kind of pixel with rows as long.
+        ImageView rows{{static_cast<int>(samples.size() / shape.height), shape.height, Format::Gray}, {}};
+        rows.planes[0] = {samples.data(), rows.shape.width};
+        const std::string plain = encode_with_stb(rows, ".png");
+        const int colour_type = (page.channels.model == Traits::Gray ? 0 : 2) + (page.channels.has_alpha ? 4 : 0);
         std::string_view rest = plain;
         const std::vector<Chunk> chunks = take_chunks(rest, options_.path);
         if (frames_++ == 0)
-            head_ = make_chunk("IHDR", chunks.front().data) +
-                    colour_chunks(page.metadata, source_.kind != Stream::Video) + other_chunks(page);
+            head_ =
+                make_chunk("IHDR", as_big_endian(shape.width, 4) + as_big_endian(shape.height, 4) +
+                                       as_big_endian(depth, 1) + as_big_endian(colour_type, 1) + as_big_endian(0, 3)) +
+                colour_chunks(page.metadata, source_.kind != Stream::Video) + other_chunks(page);
         if (!page.is_only) body_ += frame_control(page);
         for (const Chunk& chunk : chunks)
             if (chunk.type == "IDAT")
@@ -239,7 +273,11 @@ std::unique_ptr<Source> open_png(const PictureFile& file) {
     const auto side = [&](size_t at) { return static_cast<int>(chunks.front().number(at) & INT32_MAX); };
     // stb gives up on a huge one without saying why.
     if (chunks.front().type == "IHDR") check_size({side(0), side(4)}, file.name);
-    const bool is_animated = find_chunk(chunks, "acTL") != nullptr && find_chunk(chunks, "fdAT") != nullptr;
+    const Chunk* const animation = find_chunk(chunks, "acTL");
+    if (const auto frames = std::ranges::count(chunks, "fcTL", &Chunk::type);
+        animation != nullptr && frames < animation->number(0))
+        throw Failure("{} is damaged: it has {} of its {} frames", file.name, frames, animation->number(0));
+    const bool is_animated = animation != nullptr && find_chunk(chunks, "fdAT") != nullptr;
     Frame picture = is_animated ? Frame{} : decode_with_stb(file);
     describe_png(file, chunks, picture);
     if (rest.starts_with(png_signature)) picture.description.unread.push_back({"the pictures after the first", true});

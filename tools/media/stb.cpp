@@ -7,12 +7,14 @@
 #include <cstring>
 
 #include "media/failure.h"
+#include "media/jpeg.h"
+#include "media/stb_implementation.h"
 
 namespace shd::media {
 namespace {
 
 constexpr int jpeg_quality = 95;  // above 90, stb keeps the chroma whole
-constexpr int png_filter_up = 2;  // nearly as small as trying all five, in half the time
+constexpr int png_filter_up = 2;  // nearly as small as trying all five, in half the time; png.cpp relies on it
 
 /// stb reads on past the end of a file and says nothing, so this notices.
 struct StbInput {
@@ -65,12 +67,16 @@ Frame decode_with_stb(const PictureFile& file) {
         shape.format = format;
         return function(&callbacks, &input, &shape.width, &shape.height, &stored, channels_of(format));
     };
+    bool is_damaged = false;
+    const auto load_jpeg = std::bind_front(load_watched_jpeg, std::cref(input.rest), std::ref(is_damaged));
     const std::unique_ptr<void, void (*)(void*)> pixels(
-        stbi_is_hdr_from_memory(bytes, size) != 0      ? load(stbi_loadf_from_callbacks, Format::RgbaF32)
+        file.bytes.starts_with(jpeg_signature)         ? load(load_jpeg, Format::Rgba)
+        : stbi_is_hdr_from_memory(bytes, size) != 0    ? load(stbi_loadf_from_callbacks, Format::RgbaF32)
         : stbi_is_16_bit_from_memory(bytes, size) != 0 ? load(stbi_load_16_from_callbacks, Format::Rgba64)
                                                        : load(stbi_load_from_callbacks, Format::Rgba),
         &stbi_image_free);
     if (input.ran_out) throw Failure("{} is cut off: the picture goes on past its {} bytes", file.name, size);
+    if (is_damaged) throw Failure("{} is damaged: its data does not end where its picture does", file.name);
     if (!pixels) throw Failure("cannot decode {}: {}", file.name, stbi_failure_reason());
 
     Frame picture;
@@ -91,7 +97,8 @@ std::string encode_with_stb(const ImageView& picture, std::string_view extension
     int status = 0;
     if (extension == ".png") {
         stbi_write_force_png_filter = png_filter_up;
-        status = stbi_write_png_to_func(append, &file, width, height, channels, pixels, 0);
+        if (bytes_of(picture).size() + height <= INT32_MAX)
+            status = stbi_write_png_to_func(append, &file, width, height, channels, pixels, 0);
     } else if (extension == ".bmp") {
         status = stbi_write_bmp_to_func(append, &file, width, height, channels, pixels);
     } else if (extension == ".tga") {

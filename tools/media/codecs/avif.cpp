@@ -48,6 +48,7 @@ public:
         stream.shape = {static_cast<int>(decoder_->image->width), static_cast<int>(decoder_->image->height)};
         check_size(stream.shape, name_);
         stream.frames = 1;
+        unread_ = describe_heif(file).unread;
         if (decoder_->imageCount == 1) return;
         std::vector<int64_t> durations;
         for (avifImageTiming timing; std::ssize(durations) < decoder_->imageCount;) {
@@ -98,7 +99,11 @@ private:
                                           .primaries = image.colorPrimaries,
                                           .transfer = image.transferCharacteristics,
                                           .exif = text(image.exif),
-                                          .xmp = text(image.xmp)}};
+                                          .xmp = text(image.xmp)},
+                             .unread = unread_};
+#if AVIF_VERSION_MAJOR >= 1
+        if (image.clli.maxCLL != 0) frame.description.metadata.light_levels = {image.clli.maxCLL, image.clli.maxPALL};
+#endif
         if (image.exif.size + image.xmp.size > 0) records_for(name_).interpret(frame);
         frame.description.turn = turn_of(image);
         if ((image.transformFlags & AVIF_TRANSFORM_PASP) != 0)
@@ -108,6 +113,7 @@ private:
 
     std::string name_;
     std::string doing_;
+    std::vector<Extra> unread_;
     Handle<avifDecoder, avifDecoderDestroy> decoder_{avifDecoderCreate()};
 };
 

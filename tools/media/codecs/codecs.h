@@ -7,12 +7,22 @@
 /// pixels in WebP and uses 255 colours in GIF, so each type is written by its own library.
 namespace shd::media::codecs {
 
-std::unique_ptr<Source> open_with_vips(const PictureFile& file);
-/// The pixels of one page, as RGBA.
-Frame decode_tiff_page(const PictureFile& file, int page);
-/// Throws if the file is cut off.
-std::string gif_comment(const PictureFile& file);
+/// The pixels of one page, as RGBA. `alpha` counts among the channels that follow the colours.
+Frame decode_tiff_page(const PictureFile& file, int page, std::optional<int> alpha);
+Frame decode_jpeg(const PictureFile& file);
 
+struct GifBlocks {
+    std::string pictures;  ///< a file of only those blocks that make the frames
+    Description description;
+};
+/// Throws if the file is cut off or damaged.
+GifBlocks sort_gif_blocks(const PictureFile& file);
+/// The XMP and the colour tags of a HEIC or an AVIF, and what it holds besides its first picture.
+Description describe_heif(const PictureFile& file);
+
+std::unique_ptr<Source> open_gif(const PictureFile& file);
+std::unique_ptr<Source> open_webp(const PictureFile& file);
+std::unique_ptr<Source> open_heic(const PictureFile& file);
 std::unique_ptr<Source> open_tiff(const PictureFile& file);
 std::unique_ptr<Source> open_avif(const PictureFile& file);
 std::unique_ptr<Source> open_exr(const PictureFile& file);

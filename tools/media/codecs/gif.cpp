@@ -157,23 +157,6 @@ private:
 
 }  // namespace
 
-/// libvips passes over comments, and takes a file that ends between two frames for whole.
-std::string gif_comment(const PictureFile& file) {
-    const auto byte = [&](size_t at) {
-        if (at >= file.bytes.size()) throw Failure("{} is cut off", file.name);
-        return static_cast<uint8_t>(file.bytes[at]);
-    };
-    const auto palette_bytes = [](uint8_t flags) { return (flags & 0x80) != 0 ? 6U << (flags & 7) : 0; };
-    std::string comment;
-    for (size_t at = header_bytes + palette_bytes(byte(10)); byte(at) != ';'; ++at) {
-        if (byte(at) != '!' && byte(at) != ',') throw Failure("{} is damaged at byte {}", file.name, at);
-        const bool is_comment = file.bytes.substr(at).starts_with(comment_introducer);
-        for (at += byte(at) == '!' ? 2 : 11 + palette_bytes(byte(at + 9)); byte(at) != 0; at += 1 + byte(at))
-            if (is_comment) comment += file.bytes.substr(at + 1, byte(at));
-    }
-    return comment;
-}
-
 std::unique_ptr<PictureEncoder> create_gif(const SinkRequest& request) { return std::make_unique<GifEncoder>(request); }
 
 }  // namespace shd::media::codecs

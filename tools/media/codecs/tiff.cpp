@@ -1,8 +1,10 @@
 // TIFF's pages and their tags, through libtiff. libvips decodes the pixels, since it knows every layout.
 #include <tiffio.h>
 
+#include <algorithm>
 #include <cstring>
 
+#include "media/bytes.h"
 #include "media/codecs/codecs.h"
 
 namespace shd::media::codecs {
@@ -13,12 +15,16 @@ constexpr std::array text_tags{TIFFTAG_DOCUMENTNAME, TIFFTAG_IMAGEDESCRIPTION, T
                                TIFFTAG_PAGENAME,     TIFFTAG_SOFTWARE,         TIFFTAG_DATETIME, TIFFTAG_ARTIST,
                                TIFFTAG_HOSTCOMPUTER, TIFFTAG_COPYRIGHT};
 
+/// Those that we read, or that only say how the pixels are stored.
+constexpr std::array heeded_tags{TIFFTAG_XMLPACKET,         TIFFTAG_ICCPROFILE,          TIFFTAG_IMAGESOURCEDATA,
+                                 TIFFTAG_YCBCRCOEFFICIENTS, TIFFTAG_REFERENCEBLACKWHITE, TIFFTAG_INKSET};
+
 class Tiff {
 public:
     Tiff(const MemoryFile& file, const char* mode, std::string doing) : doing_(std::move(doing)) {
         const Handle<TIFFOpenOptions, TIFFOpenOptionsFree> options(TIFFOpenOptionsAlloc());
         TIFFOpenOptionsSetErrorHandlerExtR(options.get(), note, &error_);
-        TIFFOpenOptionsSetWarningHandlerExtR(options.get(), note, nullptr);
+        TIFFOpenOptionsSetWarningHandlerExtR(options.get(), note_warning, &guesses_extra_samples_);
         tiff_.reset(TIFFOpenExt(file.path().c_str(), mode, options.get()));
         check(tiff_ != nullptr);
     }
@@ -26,6 +32,21 @@ public:
     TIFF* get() const { return tiff_.get(); }
     void check(bool is_well) const {
         if (!is_well) throw Failure("{}: {}", doing_, error_.empty() || errno == EFBIG ? std::strerror(errno) : error_);
+    }
+
+    void go_to(int directory) {
+        guesses_extra_samples_ = false;
+        check(TIFFSetDirectory(get(), directory) == 1);
+    }
+
+    /// Which of the channels after the colours it is. A file that says nothing of them, as OpenCV's, means the first.
+    std::optional<int> alpha() const {
+        uint16_t count = 0;
+        const uint16_t* kinds = nullptr;
+        if (TIFFGetField(get(), TIFFTAG_EXTRASAMPLES, &count, &kinds) == 0 || guesses_extra_samples_) return 0;
+        for (int n = 0; n < count; ++n)
+            if (kinds[n] != EXTRASAMPLE_UNSPECIFIED) return n;
+        return std::nullopt;
     }
 
     template <class T> T field(uint32_t tag, T otherwise = {}) const {
@@ -47,12 +68,19 @@ private:
     static int note(TIFF* /*tiff*/, void* error, const char* /*module*/, const char* format, va_list arguments) {
         std::array<char, 256> line{};
         std::vsnprintf(line.data(), line.size(), format, arguments);
-        if (error != nullptr) *static_cast<std::string*>(error) = line.data();
+        *static_cast<std::string*>(error) = line.data();
+        return 1;
+    }
+
+    static int note_warning(TIFF* /*tiff*/, void* guesses, const char* /*module*/, const char* format,
+                            va_list /*arguments*/) {
+        *static_cast<bool*>(guesses) |= contains(format, "ExtraSamples doesn't match");
         return 1;
     }
 
     std::string doing_;
     std::string error_;
+    bool guesses_extra_samples_ = false;
     Handle<TIFF, TIFFClose> tiff_;
 };
 
@@ -67,7 +95,7 @@ public:
             tiff_.check(TIFFReadDirectory(tiff_.get()) == 1);
         }
         if (pages_.empty()) throw Failure("{} is a camera's raw file, which must be developed first", file_.name);
-        tiff_.check(TIFFSetDirectory(tiff_.get(), pages_.front()) == 1);
+        tiff_.go_to(pages_.front());
         stream.kind = Stream::Pages;
         stream.shape = {tiff_.field<int>(TIFFTAG_IMAGEWIDTH), tiff_.field<int>(TIFFTAG_IMAGELENGTH)};
         stream.frames = std::ssize(pages_);
@@ -77,8 +105,8 @@ public:
 
     bool read(Frame& frame) override {
         if (next_ >= stream.frames) return false;
-        tiff_.check(TIFFSetDirectory(tiff_.get(), pages_[next_]) == 1);
-        Frame page = decode_tiff_page(file_, pages_[next_]);
+        tiff_.go_to(pages_[next_]);
+        Frame page = decode_tiff_page(file_, pages_[next_], tiff_.alpha());
         describe(page);
         std::tie(frame.view, frame.description, frame.pixels) =
             std::tuple(page.view, std::move(page.description), std::move(page.pixels));
@@ -93,14 +121,12 @@ private:
         metadata.xmp = tiff_.blob(TIFFTAG_XMLPACKET);
         if (pages_[next_] == 0 && TIFFIsBigTIFF(tiff_.get()) == 0) {
             const std::string profile = metadata.profile;  // none, if the colours were converted by it
-            records_for(file_.name).extract(file_, page);
+            records_for(file_.name).extract({file_.bytes}, page);
             metadata.profile = profile;
         } else {
             if (!metadata.xmp.empty()) records_for(file_.name).interpret(page);
-            for (const int tag : text_tags)
-                if (const char* text = tiff_.field<const char*>(tag))
-                    metadata.native.push_back({NativeRecord::Tiff, std::to_string(tag), text, "the page's tags"});
-            if (tiff_.field<uint64_t>(TIFFTAG_EXIFIFD) != 0) description.unread.push_back({"the page's EXIF data"});
+            for (int n = 0; n < TIFFGetTagListCount(tiff_.get()); ++n)
+                take_tag(TIFFGetTagListEntry(tiff_.get(), n), description);
         }
         if (!tiff_.blob(TIFFTAG_IMAGESOURCEDATA).empty()) description.unread.push_back({"the Photoshop layers", true});
         description.turn = turn_for_orientation(tiff_.field<uint16_t>(TIFFTAG_ORIENTATION));
@@ -109,6 +135,16 @@ private:
         set_resolution(page, {.across = scale * tiff_.field<float>(TIFFTAG_XRESOLUTION),
                               .down = scale * tiff_.field<float>(TIFFTAG_YRESOLUTION),
                               .has_unit = unit != RESUNIT_NONE});
+    }
+
+    void take_tag(uint32_t tag, Description& description) const {
+        if (std::ranges::count(text_tags, static_cast<int>(tag)) > 0)
+            description.metadata.native.push_back(
+                {NativeRecord::Tiff, std::to_string(tag), tiff_.field<const char*>(tag, ""), "the page's tags"});
+        else if (tag == TIFFTAG_EXIFIFD || tag == TIFFTAG_GPSIFD)
+            description.unread.push_back({.name = "the page's EXIF data", .is_metadata = true});
+        else if (std::ranges::count(heeded_tags, static_cast<int>(tag)) == 0)
+            description.unread.push_back({.name = fmt::format("the page's TIFF tag {}", tag), .is_metadata = true});
     }
 
     PictureFile file_;
@@ -133,14 +169,13 @@ void write_tiff_tags(const Tiff& tiff, const Page& page) {
 void write_tiff_pixels(const Tiff& tiff, const Page& page) {
     const Shape& shape = page.view.shape;
     const Traits& channels = page.channels;
-    const size_t count = (channels.model == Traits::Gray ? 1 : 3) + (channels.has_alpha ? 1 : 0);
     const int depth = traits_of(shape.format).depth;
     tiff.set(TIFFTAG_IMAGEWIDTH, shape.width);
     tiff.set(TIFFTAG_IMAGELENGTH, shape.height);
     tiff.set(TIFFTAG_BITSPERSAMPLE, depth);
-    tiff.set(TIFFTAG_SAMPLESPERPIXEL, static_cast<int>(count));
+    tiff.set(TIFFTAG_SAMPLESPERPIXEL, channels_of(channels));
     tiff.set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-    tiff.set(TIFFTAG_PHOTOMETRIC, count == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
+    tiff.set(TIFFTAG_PHOTOMETRIC, channels.model == Traits::Gray ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
     tiff.set(TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
     tiff.set(TIFFTAG_ROWSPERSTRIP, 64);
     if (depth == 32) tiff.set(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP);
@@ -148,14 +183,9 @@ void write_tiff_pixels(const Tiff& tiff, const Page& page) {
     const uint16_t straight_alpha = EXTRASAMPLE_UNASSALPHA;
     if (channels.has_alpha) tiff.set(TIFFTAG_EXTRASAMPLES, 1, &straight_alpha);
 
-    const size_t pixel_bytes = count * depth / 8;
-    const size_t step = shape.row_bytes(0) / shape.width;
-    std::vector<std::byte> row(pixel_bytes * shape.width);
-    const std::byte* from = page.view.planes[0].data;
-    for (int y = 0; y < shape.height; ++y) {
-        for (size_t at = 0; at < row.size(); at += pixel_bytes, from += step) std::memcpy(&row[at], from, pixel_bytes);
-        tiff.check(TIFFWriteScanline(tiff.get(), row.data(), y, 0) == 1);
-    }
+    std::vector<std::byte> samples = samples_of(page.view, channels);
+    for (int y = 0; y < shape.height; ++y)
+        tiff.check(TIFFWriteScanline(tiff.get(), &samples[samples.size() / shape.height * y], y, 0) == 1);
 }
 
 class TiffEncoder : public PictureEncoder {
@@ -168,7 +198,8 @@ public:
         write_tiff_tags(*tiff_, page);
         write_tiff_pixels(*tiff_, page);
         tiff_->check(TIFFWriteDirectory(tiff_->get()) == 1);
-        if (page.metadata.exif.size() + page.metadata.iptc.size() == 0 || !is_first) return;
+        if (page.metadata.exif.size() + page.metadata.iptc.size() == 0) return;
+        if (!is_first) return losses_.leave_out({{"the EXIF and IPTC data of the pages after the first"}});
         // Exiv2 would drop all but the first few pages, so it gets the file while that has one.
         tiff_.reset();
         std::string bytes = file_.bytes();

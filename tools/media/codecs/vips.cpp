@@ -14,9 +14,15 @@ namespace {
 
 using vips::VImage;
 
+/// Damage to the JPEG data in a TIFF is only logged.
+void hear_log(const gchar* /*domain*/, GLogLevelFlags /*level*/, const gchar* message, gpointer /*user*/) {
+    if (contains(message, "Corrupt JPEG data") || contains(message, "Premature end of JPEG"))
+        vips_error("libjpeg", "%s", message);
+}
+
 void start_vips() {
     [[maybe_unused]] static const bool is_started = [] {
-        g_log_set_default_handler([](const gchar*, GLogLevelFlags, const gchar*, gpointer) {}, nullptr);
+        g_log_set_default_handler(hear_log, nullptr);
         if (VIPS_INIT("shdc") != 0) throw Failure("cannot start libvips: {}", vips_error_buffer());
         vips_cache_set_max(0);  // it would know a file by its address, which another may come to have
         return true;
@@ -70,19 +76,19 @@ VImage from_inks(const VImage& image) {
         return image.icc_transform("srgb", VImage::option()->set("embedded", true)->set("depth", is_deep ? 16 : 8));
     const double full = largest_code(image.format());
     const VImage rgb = ((full - bands(image, 0, 3)) * (full - image[3]) / full).rint().cast(image.format());
-    return (image.bands() > 4 ? rgb.bandjoin(image[4]) : rgb)
+    return (image.bands() > 4 ? rgb.bandjoin(bands(image, 4, image.bands() - 4)) : rgb)
         .copy(VImage::option()->set("interpretation", is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB));
 }
 
 /// Describes what `image` holds, and gives that as RGBA.
-VImage as_rgba(VImage image, Frame& picture) {
+VImage as_rgba(VImage image, Frame& picture, std::optional<int> alpha = 0) {
     Description& description = picture.description;
     const VipsInterpretation model = image.interpretation();
     if (model == VIPS_INTERPRETATION_CMYK || model == VIPS_INTERPRETATION_LAB || model == VIPS_INTERPRETATION_LABQ ||
         model == VIPS_INTERPRETATION_LABS || model == VIPS_INTERPRETATION_XYZ) {
         tell("note", "the input's {} colours become sRGB", model == VIPS_INTERPRETATION_CMYK ? "CMYK" : "CIE");
         image = model == VIPS_INTERPRETATION_CMYK ? from_inks(image) : image.colourspace(VIPS_INTERPRETATION_sRGB);
-    } else {
+    } else if (description.metadata.profile.empty()) {
         description.metadata.profile = blob_of(image, VIPS_META_ICC_NAME);
     }
     const VipsBandFormat samples = image.format();
@@ -93,14 +99,16 @@ VImage as_rgba(VImage image, Frame& picture) {
         description.unread.push_back({"the exact values of the samples, which become 32-bit floats", true});
         image = (image / largest_code(samples)).cast(VIPS_FORMAT_FLOAT);
     }
-    const int colours = image.bands() < 3 ? 1 : 3;
-    const bool has_alpha = image.bands() > colours;
-    if (image.bands() > colours + 1) description.unread.push_back({"the channels after the fourth", true});
+    const bool is_gray = image.bands() < 3 || model == VIPS_INTERPRETATION_B_W || model == VIPS_INTERPRETATION_GREY16;
+    const int colours = is_gray ? 1 : 3;
+    const bool has_alpha = alpha && image.bands() > colours + *alpha;
+    if (image.bands() > colours + (has_alpha ? 1 : 0))
+        description.unread.push_back({"the channels that are neither colour nor alpha", true});
     description.stored = {colours == 1 ? Traits::Gray : Traits::Rgb, traits_of(format).depth, has_alpha};
     picture.view.shape = {image.width(), vips_image_get_page_height(image.get_image()), format};
 
     const VImage rgb = colours == 1 ? VImage::bandjoin({image[0], image[0], image[0]}) : bands(image, 0, 3);
-    return has_alpha ? rgb.bandjoin(image[colours]) : rgb.bandjoin(largest_code(image.format()));
+    return has_alpha ? rgb.bandjoin(image[colours + *alpha]) : rgb.bandjoin(largest_code(image.format()));
 }
 
 void read_rows(const VImage& rgba, int top, Frame& frame) {
@@ -113,40 +121,35 @@ void read_rows(const VImage& rgba, int top, Frame& frame) {
     if (*vips_error_buffer() != 0) throw vips::VError();  // its cache of rows goes on without those that failed
 }
 
+struct VipsLoader {
+    const char* name;
+    bool has_animations = false;
+    int least_delay = 1;        ///< in milliseconds
+    bool turns_itself = false;  ///< by the type's own way to say it, so that EXIF's must not be followed too
+};
+
 /// libvips gives an animation as one tall picture, and decodes it as far as it is read.
 class VipsSource : public Source {
 public:
-    explicit VipsSource(PictureFile file) : file_(std::move(file)) {
-        const bool is_gif = file_.bytes.starts_with("GIF");
-        const bool is_webp = file_.bytes.starts_with("RIFF");
-        const bool is_heic = file_.bytes.find("ftyp") == 4;
-        Metadata& metadata = model_.description.metadata;
-        if (is_gif) metadata.comment = gif_comment(file_);
-        if (is_webp && file_.bytes.size() < 8 + little_endian(file_.bytes, 4, 4))
-            throw Failure("{} is cut off", file_.name);
-        if (is_webp) mend_alpha_flag();
+    /// `known` is what libvips does not find.
+    VipsSource(const VipsLoader& loader, std::string bytes, const std::string& name, Description known)
+        : bytes_(std::move(bytes)), file_{bytes_, name}, model_{.view = {}, .description = std::move(known)} {
         const VImage image =
-            is_gif || is_webp
-                ? load(is_gif ? "gifload_buffer" : "webpload_buffer", file_, VImage::option()->set("n", -1))
-                : load(is_heic ? "heifload_buffer" : "jpegload_buffer", file_, VImage::option());
+            load(loader.name, file_, loader.has_animations ? VImage::option()->set("n", -1) : VImage::option());
         rgba_ = as_rgba(image, model_);
+        Metadata& metadata = model_.description.metadata;
         metadata.exif = blob_of(image, VIPS_META_EXIF_NAME);
-        metadata.xmp = blob_of(image, VIPS_META_XMP_NAME);
-        if (metadata.exif.size() + metadata.xmp.size() > 0) records_for(file_.name).interpret(model_);
-        const int pages = vips_image_get_n_pages(image.get_image());
-        if (is_heic) {
-            model_.description.turn = upright;  // HEIC has its own way to say it, which has been followed
-            if (pages > 1) model_.description.unread.push_back({"the pictures after the first", true});
-            if (contains(file_.bytes, "hdrgainmap")) model_.description.unread.push_back({"the HDR gain map"});
-        }
+        if (metadata.xmp.empty()) metadata.xmp = blob_of(image, VIPS_META_XMP_NAME);
+        if (metadata.exif.size() + metadata.xmp.size() > 0) records_for(name).interpret(model_);
+        if (loader.turns_itself) model_.description.turn = upright;
 
         stream.kind = Stream::Pages;
         stream.shape = model_.view.shape;
         stream.frames = 1;
-        if (is_heic || pages == 1) return;
+        if (!loader.has_animations || vips_image_get_n_pages(image.get_image()) == 1) return;
         // Browsers show a frame that asks for next to no time for a tenth of a second.
         for (const int delay : image.get_array_int("delay"))
-            durations_.push_back(delay <= (is_gif ? 10 : 0) ? 100 : delay);
+            durations_.push_back(delay < loader.least_delay ? 100 : delay);
         set_timing(stream, {1, 1000}, durations_);
         stream.plays = image.get_int("loop");
     }
@@ -163,19 +166,8 @@ public:
     }
 
 private:
-    /// A tool that adds metadata to a lossless WebP may not say in the new header that it has alpha.
-    void mend_alpha_flag() {
-        constexpr size_t flags = 20;
-        WebPBitstreamFeatures features{};
-        WebPGetFeatures(unsigned_bytes(file_.bytes), file_.bytes.size(), &features);
-        if (features.has_alpha == 0 || file_.bytes.find("VP8X") != 12) return;
-        mended_ = file_.bytes;
-        mended_[flags] |= ALPHA_FLAG;
-        file_.bytes = mended_;
-    }
-
+    std::string bytes_;
     PictureFile file_;
-    std::string mended_;
     VImage rgba_;
     Frame model_;
     std::vector<int64_t> durations_;
@@ -183,16 +175,45 @@ private:
     int64_t time_ = 0;
 };
 
-}  // namespace
-
-std::unique_ptr<Source> open_with_vips(const PictureFile& file) {
-    return decoding(file, [&] { return std::make_unique<VipsSource>(file); });
+std::unique_ptr<Source> open_with(const VipsLoader& loader, const PictureFile& file, const Description& known = {}) {
+    return decoding(file,
+                    [&] { return std::make_unique<VipsSource>(loader, std::string(file.bytes), file.name, known); });
 }
 
-Frame decode_tiff_page(const PictureFile& file, int page) {
+}  // namespace
+
+std::unique_ptr<Source> open_gif(const PictureFile& file) {
+    const GifBlocks blocks = sort_gif_blocks(file);
+    return open_with({.name = "gifload_buffer", .has_animations = true, .least_delay = 20},
+                     {blocks.pictures, file.name}, blocks.description);
+}
+
+std::unique_ptr<Source> open_webp(const PictureFile& file) {
+    if (file.bytes.size() < 8 + little_endian(file.bytes, 4, 4)) throw Failure("{} is cut off", file.name);
+    // A tool that adds metadata to a lossless WebP may not say in the new header that it has alpha.
+    constexpr size_t flags = 20;
+    std::string mended(file.bytes);
+    WebPBitstreamFeatures features{};
+    WebPGetFeatures(unsigned_bytes(mended), mended.size(), &features);
+    if (features.has_alpha != 0 && mended.find("VP8X") == 12) mended[flags] |= ALPHA_FLAG;
+    return open_with({.name = "webpload_buffer", .has_animations = true}, {mended, file.name});
+}
+
+std::unique_ptr<Source> open_heic(const PictureFile& file) {
+    return open_with({.name = "heifload_buffer", .turns_itself = true}, file, describe_heif(file));
+}
+
+Frame decode_jpeg(const PictureFile& file) {
+    Frame picture;
+    decoding(file, [&] { read_rows(as_rgba(load("jpegload_buffer", file, VImage::option()), picture), 0, picture); });
+    return picture;
+}
+
+Frame decode_tiff_page(const PictureFile& file, int page, std::optional<int> alpha) {
     Frame picture;
     decoding(file, [&] {
-        read_rows(as_rgba(load("tiffload_buffer", file, VImage::option()->set("page", page)), picture), 0, picture);
+        const VImage image = load("tiffload_buffer", file, VImage::option()->set("page", page));
+        read_rows(as_rgba(image, picture, alpha), 0, picture);
     });
     return picture;
 }

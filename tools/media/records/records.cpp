@@ -3,6 +3,8 @@
 #include <exiv2/exiv2.hpp>
 #include <mutex>
 #include <regex>
+#include <set>
+#include <utility>
 
 #include "media/bytes.h"
 #include "media/failure.h"
@@ -69,11 +71,13 @@ struct Exif {
     }
 };
 
-/// Leaves the packet as it is unless `edit` says that it changed something.
-void edit_xmp(std::string& packet, const std::function<bool(Exiv2::XmpData&)>& edit) {
+/// Leaves the packet as it is unless `edit` says that it changed something. Returns whether it could be parsed.
+bool edit_xmp(std::string& packet, const std::function<bool(Exiv2::XmpData&)>& edit) {
     Exiv2::XmpData data;
-    if (!packet.empty() && Exiv2::XmpParser::decode(data, packet) == 0 && edit(data))
-        Exiv2::XmpParser::encode(packet, data);
+    if (packet.empty()) return true;
+    if (Exiv2::XmpParser::decode(data, packet) != 0) return false;
+    if (edit(data)) Exiv2::XmpParser::encode(packet, data);
+    return true;
 }
 
 void take_exif(Exif exif, Frame& picture) {
@@ -92,6 +96,7 @@ void take_exif(Exif exif, Frame& picture) {
                              .down = scale * exif.number("Exif.Image.YResolution"),
                              .has_unit = unit != 1});
     erase_keys(exif.tags, made_false);
+    description.metadata.exif_size = {picture.view.shape.width, picture.view.shape.height};
     description.metadata.exif = exif.bytes();
     // A maker's note that Exiv2 cannot take apart may hide a preview too.
     if (contains(description.metadata.exif, "\xFF\xD8\xFF\xDB") ||
@@ -100,43 +105,69 @@ void take_exif(Exif exif, Frame& picture) {
         description.metadata.exif = exif.bytes();
         description.unread.push_back({"the camera maker's notes, which hold a preview"});
     }
-    edit_xmp(description.metadata.xmp, [&](Exiv2::XmpData& data) {
+}
+
+/// What cannot be parsed may hide a thumbnail, so it goes.
+void take_xmp(Description& description) {
+    std::string& packet = description.metadata.xmp;
+    packet.erase(packet.find_last_not_of('\0') + 1);
+    const bool is_whole = edit_xmp(packet, [&](Exiv2::XmpData& data) {
         static const std::regex other_pictures(
             R"(Thumbnails|HasExtendedXMP|MotionPhoto|MicroVideo|^Xmp\.(GImage|GDepth|hdrgm|G?Container)\.)");
         static const std::regex orientation(R"(^Xmp\.tiff\.Orientation)");
         const bool was_turned = description.turn != upright && erase_keys(data, orientation);
         return erase_keys(data, other_pictures) || was_turned;
     });
+    if (is_whole) return;
+    packet.clear();
+    description.unread.push_back({.name = "the XMP data, which is damaged", .is_metadata = true});
 }
 
-/// The picture is whole, so damage to its records is only a loss.
-void read_records(Frame& picture, const std::function<void()>& read) {
-    const std::scoped_lock lock(exiv2_mutex);
+/// The picture is whole, so damage to its records is only a loss. Returns whether there was none.
+bool forgiving(Frame& picture, const std::function<void()>& read) {
     try {
         read();
+        return true;
     } catch (const std::exception&) {
-        picture.description.metadata.exif.clear();
-        picture.description.unread.push_back({"the input's metadata, which is damaged"});
+        picture.description.unread.push_back({"a damaged part of the input's metadata"});
+        return false;
     }
 }
 
-void extract(const PictureFile& file, Frame& picture) {
-    read_records(picture, [&] {
-        const auto image = Exiv2::ImageFactory::open(start_of(file.bytes), size_of(file.bytes));
-        image->readMetadata();
-        Metadata& metadata = picture.description.metadata;
-        if (image->iccProfileDefined()) metadata.profile = profile_of(*image);
-        if (!image->xmpPacket().empty()) metadata.xmp = image->xmpPacket();
-        if (file.bytes.starts_with(jpeg_signature)) metadata.comment = image->comment();
-        erase_keys(image->iptcData(), std::regex("Preview"));
-        metadata.iptc = text_of(Exiv2::IptcParser::encode(image->iptcData()));
-        const bool is_big_endian = image->byteOrder() == Exiv2::bigEndian;
-        take_exif({image->exifData(), is_big_endian ? Exiv2::bigEndian : Exiv2::littleEndian}, picture);
-    });
+void extract(const std::vector<std::string_view>& files, Frame& picture) {
+    const std::scoped_lock lock(exiv2_mutex);
+    Metadata& metadata = picture.description.metadata;
+    for (const std::string_view file : files)
+        forgiving(picture, [&] {
+            const auto image = Exiv2::ImageFactory::open(start_of(file), size_of(file));
+            // It keeps what came before the damage, and may keep a profile that it has refused.
+            const bool is_whole = forgiving(picture, [&] { image->readMetadata(); });
+            if (image->iccProfileDefined() && is_whole) metadata.profile = profile_of(*image);
+            if (!image->xmpPacket().empty()) metadata.xmp = image->xmpPacket();
+            if (file.starts_with(jpeg_signature)) metadata.comment += image->comment();
+            erase_keys(image->iptcData(), std::regex("Preview"));
+            if (!image->iptcData().empty()) metadata.iptc = text_of(Exiv2::IptcParser::encode(image->iptcData()));
+            const bool is_big_endian = image->byteOrder() == Exiv2::bigEndian;
+            if (!image->exifData().empty())
+                take_exif({image->exifData(), is_big_endian ? Exiv2::bigEndian : Exiv2::littleEndian}, picture);
+        });
+    take_xmp(picture.description);
 }
 
 void interpret(Frame& picture) {
-    read_records(picture, [&] { take_exif(Exif::parse(picture.description.metadata.exif), picture); });
+    const std::scoped_lock lock(exiv2_mutex);
+    forgiving(picture, [&] { take_exif(Exif::parse(std::exchange(picture.description.metadata.exif, {})), picture); });
+    take_xmp(picture.description);
+}
+
+/// GeoTIFF ties pixels to places, and a new size does not tell whether they were scaled, cropped or turned.
+void drop_places(Exiv2::ExifData& tags) {
+    static const std::set<uint16_t> geotiff{33550, 33922, 34264, 34735, 34736, 34737, 50844};
+    const auto count = tags.count();
+    for (auto at = tags.begin(); at != tags.end();)
+        at = at->groupName() == "Image" && geotiff.contains(at->tag()) ? tags.erase(at) : std::next(at);
+    if (tags.count() < count)
+        tell("warning", "the input's GeoTIFF position does not fit the new size, and is left out");
 }
 
 void update(Metadata& metadata, const Page& page, bool needs_exif) {
@@ -149,6 +180,7 @@ void update(Metadata& metadata, const Page& page, bool needs_exif) {
     }
 
     Exif exif = Exif::parse(metadata.exif);
+    if (metadata.exif_size != std::array{shape.width, shape.height}) drop_places(exif.tags);
     for (const auto& [key, side] :
          {std::pair("Exif.Photo.PixelXDimension", shape.width), {"Exif.Photo.PixelYDimension", shape.height}})
         if (exif.number(key) != 0) exif.tags[key] = static_cast<uint32_t>(side);

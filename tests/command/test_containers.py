@@ -66,7 +66,7 @@ def test_variable_rate_and_a_late_start_are_kept(extension):
 
 @pytest.mark.parametrize("name", ["out.mp4", "out.webm"])
 def test_sound_that_does_not_fit_is_encoded_again(name):
-    assert "which becomes" in shdc("run", "identity", "-i", make("in.mov", "-c:a", "pcm_s16le"), "-o", name).stderr
+    assert "which becomes" in shdc("run", "identity", "-i", make("in.mov", "-c:a", "pcm_mulaw"), "-o", name).stderr
     before, after = sound("in.mov"), sound(name)
     assert abs(len(after) - len(before)) < 1100 and np.corrcoef(before[:40000], after[:40000])[0, 1] > 0.99
 
@@ -215,10 +215,11 @@ def test_a_fixed_rate_keeps_time_or_says_that_it_cannot():
     assert "rate varies" in shdc("run", "identity", "-i", "in.mkv", "-o", "out.y4m").stderr
 
 
-def test_a_gap_in_the_sound_survives_encoding_it_again():
+@pytest.mark.parametrize("name", ["out.mp4", "out.mov", "out.avi"])
+def test_a_gap_in_uncompressed_sound_survives(name):
     make("in.mkv", "-af", "aselect='not(between(t,0.2,0.6))'", "-c:a", "pcm_s16le")
-    shdc("run", "identity", "-i", "in.mkv", "-o", "out.mp4")
-    after = np.abs(sound("out.mp4"))
+    shdc("run", "identity", "-i", "in.mkv", "-o", name)
+    after = np.abs(sound(name))
     assert after[13000:22000].max() < 50 and after[40000:43000].max() > 3000
 
 

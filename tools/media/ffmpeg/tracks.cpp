@@ -113,12 +113,15 @@ bool OtherTracks::add_sound(const AVStream& from) {
     const bool has_timestamps = keeps_timestamps_of_sound(container_);
     const bool is_padded = ends_with_sound(container_);
     const bool fits = holds_sound(container_, codec);
-    if ((fits && has_timestamps) || avcodec_find_decoder(codec.codec_id) == nullptr) {
+    // QuickTime times uncompressed sound by counting its samples, from wherever it starts.
+    const bool keeps_gaps =
+        has_timestamps && !(is_quicktime(container_) && av_get_exact_bits_per_sample(codec.codec_id) > 0);
+    if ((fits && keeps_gaps) || avcodec_find_decoder(codec.codec_id) == nullptr) {
         if (fits) add_copy(from);
         return fits;
     }
     const SoundSurvey survey = survey_sound(input_, from);
-    if (fits && !is_padded && !survey.has_gaps && survey.start < origin_ + unnoticed_delay) {
+    if (fits && !is_padded && !survey.has_gaps && (has_timestamps || survey.start < origin_ + unnoticed_delay)) {
         add_copy(from);
         return true;
     }

@@ -44,7 +44,8 @@ Reading Instance::reading_of(uint32_t texture, const RunOptions& options) const 
     const Contract::Texture& use = contract.textures[texture];
     const std::optional<ImageView>& picture = textures_[texture].picture;
     const std::string& name = effect_->module.textures[texture].name;
-    if (!picture && use.role == Role::Extra && !use.is_optional)
+    const bool is_function = effect_->passes[0].kind == Effect::Pass::MapsArrays;  // which has only textures
+    if (!picture && (use.role == Role::Extra || (use.role == Role::Input && is_function)) && !use.is_optional)
         reject("the shader reads the texture '{}', which has not been set", name);
     if (!picture && (use.role == Role::Input || use.role == Role::PreviousInput)) {
         if (contract.needs_input) reject("the shader filters a picture, but there is no input");

@@ -59,6 +59,10 @@ public:
         changing_parameter("gamma", "gamma", 2.2);
         changing_parameter("rotate", "angle", 10);
         blur_radius();
+        chain_against_links({"levels", "grayscale", "rgb_to_yuv"});
+        chain_against_links({"srgb_to_linear", "sharpen", "linear_to_srgb"});
+        taps_on_video(5, "return 5 * c - (at(uv, -1, 0) + at(uv, 1, 0) + at(uv, 0, -1) + at(uv, 0, 1));");
+        taps_on_video(25, "for (int n = 0; n < 25; ++n) c += at(uv, n % 5 - 2, n / 5 - 2) * cos(n); return c;");
         for (const char* name : {"gray", "sharpen"})
             for (const int scale : {2, 4}) growth(name, scale);
         compilation();
@@ -101,6 +105,40 @@ private:
         };
         ratios_.push_back({"blur: radius a parameter / a constant",
                            ratio(blur("int radius = 4;").runner(), blur("static const int radius = 4;").runner())});
+    }
+
+    /// Each reads what the one before has written, as it would in a pipeline.
+    static Runner one_by_one(const std::vector<Work>& steps) {
+        const auto frames = std::make_shared<std::vector<Image>>(1, input_for(steps[0].input));
+        frames->reserve(steps.size() + 1);
+        const auto filters = std::make_shared<std::vector<Filtering>>();
+        for (const Work& step : steps) {
+            filters->emplace_back(step, frames->back().view());
+            frames->emplace_back(step.output);
+        }
+        return [=] {
+            for (size_t n = 0; n < filters->size(); ++n) (*filters)[n].run((*frames)[n + 1].view());
+        };
+    }
+
+    void chain_against_links(const std::vector<std::string>& links) {
+        Trial whole({.shader = links[0], .later_links = {links.begin() + 1, links.end()}});
+        std::vector<Work> steps;
+        for (const std::string& link : links) steps.push_back({.shader = link});
+        ratios_.push_back({fmt::format("`{}`: as a chain / one by one", fmt::join(links, " ")),
+                           ratio(whole.runner(), one_by_one(steps))});
+    }
+
+    void taps_on_video(int taps, const std::string& body) {
+        const Shape yuv{width, height, Format::Yuv420p};
+        const std::string shader =
+            filter("float4 at(float2 uv, int x, int y) { return tex2D(src, uv + int2(x, y) * shd_size.zw); }", body);
+        Trial direct({.shader = shader, .input = yuv, .output = yuv, .chroma = Filter::Linear});
+        const Runner through_rgba = one_by_one({{.shader = "identity", .input = yuv, .chroma = Filter::Linear},
+                                                {.shader = shader},
+                                                {.shader = "identity", .output = yuv, .chroma = Filter::Linear}});
+        ratios_.push_back({fmt::format("{} taps: on yuv420p / converted to RGBA and back", taps),
+                           ratio(direct.runner(), through_rgba)});
     }
 
     void growth(const std::string& name, int scale) {

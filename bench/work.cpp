@@ -15,6 +15,12 @@ Shader shader_of(const std::string& name_or_source) {
                                                               : compile(name_or_source));
 }
 
+Shader chain_of(const Work& work) {
+    std::vector links{shader_of(work.shader)};
+    for (const std::string& link : work.later_links) links.push_back(shader_of(link));
+    return links.size() > 1 ? take(chain(links)) : links[0];
+}
+
 }  // namespace
 
 Image input_for(const Shape& shape) {
@@ -29,8 +35,8 @@ Image input_for(const Shape& shape) {
 }
 
 Filtering::Filtering(const Work& work, const ImageView& input, Backend backend, int threads)
-    : options_{.backend = backend, .threads = threads, .chroma = Filter::Point},
-      shader_(shader_of(work.shader)),
+    : options_{.backend = backend, .threads = threads, .chroma = work.chroma},
+      shader_(chain_of(work)),
       bindings_(shader_) {
     for (const auto& [name, value] : work.parameters) take(bindings_.set(name, value));
     take(bindings_.set_input(input));

@@ -46,6 +46,8 @@ struct Work {
     Shape input{width, height};
     Shape output{width, height};
     std::vector<std::pair<std::string, std::string>> parameters{};
+    std::vector<std::string> later_links{};
+    std::optional<Filter> chroma = Filter::Point;  ///< as the peers have it
 };
 
 std::vector<Work> all_work();

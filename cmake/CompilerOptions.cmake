@@ -18,11 +18,32 @@ if(SHD_SANITIZE)
   add_link_options(-fsanitize=${SHD_SANITIZE})
 endif()
 
-# The library's parts are compiled once, for both its static and its shared form.
+# shd_add_part(NAME FOLDER_OR_FILE... [SEES PART...]) makes one part of the library, which is compiled once for both
+# the static and the shared form. Others see its headers through links in a folder that holds nothing else, so a part
+# that includes what it does not name after SEES does not build.
 function(shd_add_part name)
-  add_library(${name} OBJECT ${ARGN})
-  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
-                                           VISIBILITY_INLINES_HIDDEN ON)
+  cmake_parse_arguments(PARSE_ARGV 1 part "" "" SEES)
+  set(links ${CMAKE_CURRENT_BINARY_DIR}/seen/${name})
+  file(MAKE_DIRECTORY ${links})
+  set(patterns "")
+  foreach(path IN LISTS part_UNPARSED_ARGUMENTS)
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${path} ${links}/${path} SYMBOLIC)
+    if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${path})
+      string(APPEND path "/*.cpp")
+    endif()
+    list(APPEND patterns ${path})
+  endforeach()
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  list(TRANSFORM part_SEES REPLACE ".+" "shd_\\0_headers")
+
+  add_library(shd_${name}_headers INTERFACE)
+  target_include_directories(shd_${name}_headers INTERFACE ${links})
+  target_link_libraries(shd_${name}_headers INTERFACE ${part_SEES} fmt::fmt)
+  add_library(shd_${name} OBJECT ${sources})
+  target_link_libraries(shd_${name} PRIVATE shd_${name}_headers)
+  set_target_properties(shd_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+                                               VISIBILITY_INLINES_HIDDEN ON)
+  set_property(GLOBAL APPEND PROPERTY SHD_PARTS shd_${name})
 endfunction()
 
 # A shared object exports only what its map names. It is never unloaded, since oneTBB's threads may be in its code.

@@ -12,11 +12,11 @@ namespace {
 constexpr std::string_view built_ins =
     "float4 shd_size, shd_input_size; float3 shd_levels; int shd_frame; float shd_time;";
 
-constexpr std::string_view snippet_frame = R"(sampler src;
-float4 main(float2 uv : TEXCOORD0, float2 xy : SV_Position) : COLOR {
+constexpr std::string_view snippet_frame = R"(sampler src; {}
+float4 main(float2 uv : TEXCOORD0, float2 xy : SV_Position) : COLOR {{
     float4 pixel = tex2D(src, uv);
     return pixel;
-})";
+}})";
 
 bool gives_result(const ast::Stmt& statement) {
     if (statement.kind != ast::Stmt::Evaluate) return false;
@@ -90,7 +90,7 @@ semantics::Module FrontEnd::translate_here(const semantics::Dialect& dialect, st
     const syntax::Location end = tokens_.back().location;
     try {
         if (dialect.is_snippet) {
-            parser.parse_file(built_in_tokens(snippet_frame));
+            parser.parse_file(built_in_tokens(fmt::format(snippet_frame, dialect.snippet_globals)));
             splice_snippet(unit, parser.parse_snippet(tokens_));
         } else {
             parser.parse_file(tokens_);

@@ -5,7 +5,7 @@
 #include <future>
 #include <system_error>
 
-#include "syntax/limits.h"
+#include "ir/limits.h"
 
 namespace shd {
 

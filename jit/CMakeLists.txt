@@ -1,8 +1,12 @@
 find_package(asmjit CONFIG REQUIRED)
 find_path(OpenCL_INCLUDE_DIR CL/cl.h REQUIRED DOC "The folder of Khronos' headers. The library is loaded at run time")
 
-file(GLOB jit_sources CONFIGURE_DEPENDS opencl/*.cpp x86/*.cpp)
-shd_add_part(shd_jit ${jit_sources})
-target_include_directories(shd_jit PUBLIC .)
-target_include_directories(shd_jit SYSTEM PUBLIC ${OpenCL_INCLUDE_DIR})
-target_link_libraries(shd_jit PUBLIC shd_ir PRIVATE asmjit::asmjit)
+shd_add_part(jit backend.h cache.h job.h job.cpp host_memory.cpp SEES ir)
+shd_add_part(interp interp SEES jit)
+shd_add_part(cpu cpu SEES jit)
+shd_add_part(x86 x86 SEES cpu)
+shd_add_part(opencl opencl SEES jit)
+shd_add_part(backends backends.cpp SEES interp x86 opencl)
+
+target_link_libraries(shd_x86 PRIVATE asmjit::asmjit)
+target_include_directories(shd_opencl_headers SYSTEM INTERFACE ${OpenCL_INCLUDE_DIR})

@@ -10,7 +10,23 @@
 
 #include "ir/program.h"
 
+/// The form in which every back end takes its work.
 namespace shd::jit {
+
+/// Some rows, or some columns.
+struct Span {
+    uint32_t first = 0;
+    uint32_t end = 0;
+
+    bool operator==(const Span&) const = default;
+    bool is_empty() const { return first >= end; }
+    uint32_t size() const { return is_empty() ? 0 : end - first; }
+    /// The least span that holds both.
+    Span with(Span other) const {
+        if (is_empty() || other.is_empty()) return is_empty() ? other : *this;
+        return {std::min(first, other.first), std::max(end, other.end)};
+    }
+};
 
 /// Rows of elements, with any stride and alignment.
 struct Plane {
@@ -18,10 +34,11 @@ struct Plane {
     ptrdiff_t stride = 0;  ///< in bytes
     uint32_t width = 0;    ///< in elements
     uint32_t height = 0;
-    uint32_t element = 4;  ///< its bytes, as the program's ports have them
-    uint32_t top = 0;      ///< the number of the row at `data`
+    uint32_t element = 4;  ///< its bytes, as the program's memory operands have them
+    /// A ring has memory for only so many rows, which later ones use again. Only loads whose row is a leaf may read it.
+    uint32_t ring = UINT32_MAX;
 
-    std::byte* at(size_t x, uint32_t y) const { return data + (ptrdiff_t{y} - top) * stride + x * element; }
+    std::byte* at(size_t x, uint32_t y) const { return data + (y < ring ? y : y % ring) * stride + x * element; }
 
     uint32_t word(uint32_t x, uint32_t y) const {
         uint32_t value = 0;
@@ -42,6 +59,7 @@ struct Plane {
 struct Tables {
     uint32_t length = 0;
     std::vector<uint32_t> words;
+    uint64_t revision = 0;  ///< grows whenever they are computed
 
     std::span<const uint32_t> operator[](uint32_t n) const { return {words.data() + size_t{n} * length, length}; }
 };
@@ -59,19 +77,27 @@ struct Limits {
     bool is_interrupted() const { return is_cancelled() || is_late(); }
 };
 
-/// What the leaves, loads and stores of a program refer to. Every back end takes its work in this form.
+struct Code;
+
+/// One stage of a frame: a program, and what its leaves, loads and stores refer to.
 struct Job {
+    const Code* code = nullptr;
     uint32_t width = 0;
-    std::span<const Plane> sources;
-    std::span<const Plane> targets;
+    uint32_t height = 0;
+    std::span<const Plane> sources{};
+    std::span<const Plane> targets{};
+    /// Each is one row. On the host it belongs to the thread, and has `counter_copies` words for each element.
+    std::span<const Plane> counters{};
     const Tables* columns = nullptr;
     const Tables* rows = nullptr;
-    Limits limits{};
     std::span<const std::array<std::byte, 256>> lookups{};
+    Limits limits{};
+
+    uint32_t size(size_t axis) const { return axis == 0 ? width : height; }
 
     /// The value of a leaf that is the same all along row `y`.
     uint32_t value_of(const ir::Inst& leaf, uint32_t y) const {
-        if (leaf.op == ir::Op::Row) return (*rows)[leaf.imm][y];
+        if (leaf.op == ir::Op::Row) return (*rows)[leaf.row_table().table][y];
         return leaf.op == ir::Op::Uniform ? sources[ir::uniform_plane].word(leaf.imm, 0) : leaf.imm;
     }
 };
@@ -80,6 +106,33 @@ struct Job {
 /// side, keeps each addition from waiting for the one before.
 constexpr uint32_t counter_copies = 4;
 
+/// One job's view of a plane that an earlier job of its group writes, and that never exists whole.
+struct Window {
+    uint32_t writer = 0;
+    uint32_t target = 0;
+    uint32_t reader = 0;
+    uint32_t source = 0;
+    /// For each column, and for each row, of the reader: those that it may load. Neither end ever decreases.
+    std::array<std::span<const Span>, 2> reach{};
+};
+
+/// Jobs that run together, a part of the picture at a time.
+struct Group {
+    std::span<const Job> jobs;
+    std::span<const Window> windows{};  ///< in the order of their readers
+
+    bool is_window(uint32_t job, uint32_t target) const;
+    /// Whether anything that it writes outlasts the group. The other jobs run only where their readers need them.
+    bool is_root(uint32_t job) const;
+
+    /// Parts of the picture are measured in the columns or rows of the largest root.
+    uint32_t size(size_t axis) const;
+    /// A root's own columns or rows for a part. Parts that tile the group give shares that tile the root.
+    Span share(uint32_t job, size_t axis, Span part, uint32_t of) const;
+    /// Bounds inference: by job, all that it must compute for a part, its share included.
+    void find_bounds(size_t axis, Span part, std::span<Span> bounds) const;
+};
+
 struct alignas(64) CacheLine {
     std::array<uint32_t, 16> words;
 };
@@ -87,28 +140,20 @@ struct alignas(64) CacheLine {
 /// Memory that is aligned for any vector, and only grows.
 class AlignedBytes {
 public:
-    std::byte* reserve(size_t size) {
+    void reserve(size_t size) {
         if (lines_.size() <= size / sizeof(CacheLine)) lines_.resize(size / sizeof(CacheLine) + 1);
-        return reinterpret_cast<std::byte*>(lines_.data());
     }
+    std::byte* data() { return reinterpret_cast<std::byte*>(lines_.data()); }
     const std::byte* data() const { return reinterpret_cast<const std::byte*>(lines_.data()); }
 
 private:
     std::vector<CacheLine> lines_;
 };
 
-/// What one thread needs for its share of a job.
+/// What one thread needs to run kernels.
 struct Workspace {
     AlignedBytes scratch;
-    AlignedBytes strip;
-    AlignedBytes turned;
-    std::vector<Plane> planes;
-    std::vector<std::vector<uint32_t>> counters;  ///< by buffer
-};
-
-struct Rows {
-    uint32_t first = 0;
-    uint32_t end = 0;
+    AlignedBytes transposed;
 };
 
 }  // namespace shd::jit

@@ -1,3 +1,5 @@
+// Peephole rules, applied as each instruction is built, as in LuaJIT's FOLD. They only simplify, so they need no search
+// and cannot cycle.
 #include "ir/algebra.h"
 
 #include <cmath>
@@ -68,6 +70,7 @@ private:
         // -0 + 0 is +0, so only one of the two zeros is exactly neutral.
         if (bits(b_) == std::bit_cast<uint32_t>(neutral) || (relaxed() && number(b_) == 0.0F)) return a_;
         if (relaxed() && inst_.op == Op::FSub && a_ == b_) return out_.constant(0.0F);
+        if (relaxed() && a_ == b_) return out_.emit(Op::FMul, {a_, out_.constant(2.0F)});
         if (is(b_, Op::FNeg)) return out_.emit(opposite, {a_, inner(b_)});
         if (inst_.op == Op::FAdd && is(a_, Op::FNeg)) return out_.emit(Op::FSub, {b_, inner(a_)});
         return {};

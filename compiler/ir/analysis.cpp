@@ -1,3 +1,5 @@
+// Dataflow over structured code. Regions nest and operands come first, so each analysis is a sweep, with a worklist
+// only for back edges, and needs no dominators.
 #include "ir/analysis.h"
 
 #include <algorithm>
@@ -13,8 +15,10 @@ Rate own_rate(const Inst& inst) {
     case Op::Y:
     case Op::Row: return PerRow;
     case Op::Load: return inst.imm == uniform_plane ? PerFrame : PerPixel;
+    case Op::Argument:
     case Op::Sample:
     case Op::Fetch:
+    case Op::Gather:
     case Op::ArrayLoad: return PerPixel;
     default: return PerFrame;
     }
@@ -22,9 +26,11 @@ Rate own_rate(const Inst& inst) {
 
 }  // namespace
 
-Regions::Regions(const Program& program) : parent(program), end(program), middle(program) {
-    Value current;
-    for (const Value v : program.values()) {
+void Regions::extend(const Program& program) {
+    const ValueRange added{{parent.size()}, {program.size()}};
+    for (ValueMap<Value>* map : {&parent, &end, &middle}) map->extend(program);
+    Value& current = innermost_;
+    for (const Value v : added) {
         const Inst& inst = program[v];
         if (!inst.has(Leaf)) parent[v] = current;
         switch (inst.op) {

@@ -8,7 +8,10 @@ namespace shd::ir {
 
 /// How the instructions of a program nest.
 struct Regions {
-    explicit Regions(const Program& program);
+    explicit Regions(const Program& program) { extend(program); }
+
+    /// Takes in what has been appended to the program. A region that is still open has no end.
+    void extend(const Program& program);
 
     /// The innermost `if` or `loop` around a value. Its later markers count as inside; leaves never do.
     ValueMap<Value> parent;
@@ -16,6 +19,9 @@ struct Regions {
     ValueMap<Value> end;
     /// For an `if`, its `else` if it has one. For a `loop`, its `while`.
     ValueMap<Value> middle;
+
+private:
+    Value innermost_;
 };
 
 /// The things that a value depends on. It needs computing only as often as they change: with none,

@@ -1,3 +1,5 @@
+// Constant folding and scoped value numbering at the time of construction. Every pass writes through this, so none has
+// to tidy up after another.
 #include "ir/builder.h"
 
 #include <algorithm>

@@ -41,7 +41,7 @@ struct ReducedAngle {
         Term rest = angle;
         for (const float piece : {0x1.92p+0F, 0x1.fap-12F, 0x1.54p-20F, 0x1.10b46p-30F}) rest = rest - count * piece;
         // Beyond that the rest is inaccurate, but the results stay within -1..1. NaN passes.
-        rest = lesser(1.0F, greater(-1.0F, rest));
+        rest = min(1.0F, max(-1.0F, rest));
         sine = odd_series(rest, {-0.166666538F, 0.00833213143F, -0.000195108398F});  // |x| < pi/4
         cosine = polynomial(rest * rest, {1.0F, -0.5F, 0.0416666195F, -0.00138866785F, 2.43822506e-05F});
     }
@@ -95,7 +95,7 @@ Term integer_power(Term base, Term exponent, int bits) {
 Term power_by_logarithm(Term base, Term exponent) {
     // The logarithm of 1 times an infinite exponent must be 0. NaN passes.
     constexpr float largest = std::numeric_limits<float>::max();
-    const Term finite = lesser(largest, greater(-largest, exponent));
+    const Term finite = min(largest, max(-largest, exponent));
     return exp2(log2_from_zero(base) * finite);
 }
 
@@ -121,7 +121,7 @@ Term uniform_power(Term base, Term exponent) {
     if (!bits) return any_power(base, exponent);
     const auto power = std::bit_cast<float>(*bits);
     if (power == 0) return {*base.builder(), base.builder()->constant(1.0F)};
-    if (power == 0.5F) return sqrt(greater(0.0F, base));
+    if (power == 0.5F) return sqrt(max(0.0F, base));
     if (power != std::trunc(power)) return power_by_logarithm(base, exponent);
     // The error of a product grows with the exponent, and past this the logarithm does better.
     constexpr float longest_product = 256;
@@ -137,15 +137,15 @@ Term ignoring_nan(Term (*choose)(Term, Term), Term a, Term b) {
 
 }  // namespace
 
-Term min(Term a, Term b) { return ignoring_nan(lesser, a, b); }
-Term max(Term a, Term b) { return ignoring_nan(greater, a, b); }
+Term min_number(Term a, Term b) { return ignoring_nan(min, a, b); }
+Term max_number(Term a, Term b) { return ignoring_nan(max, a, b); }
 
 Term fmod(Term x, Term y) {
     const Term dividend = abs(x);
     const Term divisor = abs(y);
     const Term whole = trunc(dividend / divisor);
     // The quotient may have rounded up to a whole number, which leaves the rest just below zero.
-    const Term rest = greater(0.0F, dividend - whole * divisor);
+    const Term rest = max(0.0F, dividend - whole * divisor);
     return flip_sign(select(dividend < divisor, dividend, rest), x);
 }
 
@@ -218,7 +218,7 @@ Term tanh(Term x) {
 Term exp2(Term x) {
     // The scale is half of 2^whole and the polynomial is doubled, so that the two ends of the clamp
     // give exactly 0 and infinity and 2^127.9 stays finite. NaN passes.
-    const Term clamped = lesser(129.0F, greater(-126.0F, x));
+    const Term clamped = min(129.0F, max(-126.0F, x));
     const Term whole = round_to_int(clamped);
     const Term twice_rest =
         polynomial(clamped - to_float(whole),  // |x| <= 1/2
@@ -253,7 +253,7 @@ Term pow(Term base, Term exponent) {
 Term to_half(Term x) {
     // Direct3D rounds towards zero here, so overflow gives the largest finite half.
     const Term magnitude = abs(x);
-    const Term normal = (as_int(lesser(magnitude, 65504.0F)) >> 13) - ((127 - 15) << 10);
+    const Term normal = (as_int(min(magnitude, 65504.0F)) >> 13) - ((127 - 15) << 10);
     const Term subnormal = apply(Op::TruncToInt, {magnitude * 0x1p24F});
     const Term finite = select(magnitude < 0x1p-14F, subnormal, normal);
     const Term number = select(magnitude < infinity, finite, 0x7C00) | (shift_right_unsigned(as_int(x), 16) & 0x8000);
@@ -261,7 +261,7 @@ Term to_half(Term x) {
 }
 
 Term to_nearest_half(Term x) {
-    const Term bits = as_int(lesser(abs(x), 65536.0F));
+    const Term bits = as_int(min(abs(x), 65536.0F));
     const Term to_even = bits + 0xFFF;
     const Term normal = ((to_even + ((bits >> 13) & 1)) >> 13) - ((127 - 15) << 10);
     const Term subnormal = round_to_int(abs(x) * 0x1p24F);

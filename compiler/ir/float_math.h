@@ -7,8 +7,8 @@
 namespace shd::ir {
 
 /// As in Direct3D, a NaN loses to a number.
-Term min(Term a, Term b);
-Term max(Term a, Term b);
+Term min_number(Term a, Term b);
+Term max_number(Term a, Term b);
 Term fmod(Term x, Term y);
 
 Term sin(Term x);

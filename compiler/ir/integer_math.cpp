@@ -41,7 +41,7 @@ Term float_to_int(Term x) {
 }
 
 Term float_to_unsigned(Term x) {
-    const Term truncated = truncate_unsigned(greater(x, 0.0F));
+    const Term truncated = truncate_unsigned(max(x, 0.0F));
     return select(x >= 0x1p32F, ~0U, truncated);
 }
 

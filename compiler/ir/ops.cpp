@@ -32,7 +32,7 @@ uint32_t to_bytes(int32_t a, int32_t b, int32_t c, int32_t d) {
     return byte(a) | byte(b) << 8 | byte(c) << 16 | byte(d) << 24;
 }
 
-inline uint32_t weave(uint32_t a, uint32_t b, uint32_t picks) {
+inline uint32_t shuffle(uint32_t a, uint32_t b, uint32_t picks) {
     const auto byte = [&](uint32_t pick) { return ((pick & 4) == 0 ? a : b) >> 8 * (pick & 3) & 255; };
     return byte(picks) | byte(picks >> 8) << 8 | byte(picks >> 16) << 16 | byte(picks >> 24) << 24;
 }

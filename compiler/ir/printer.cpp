@@ -30,6 +30,13 @@ std::string read_text(const Inst& inst) {
                        read.point ? ".point" : "", read.codes ? ".codes" : "");
 }
 
+std::string row_text(uint32_t row) { return row == 0 ? "" : fmt::format("+{}", row); }
+
+std::string memory_text(MemoryOperand operand) {
+    return fmt::format("{}{}{}", operand.plane, row_text(operand.row),
+                       operand.bytes() < 4 ? fmt::format(":u{}", 8 * operand.bytes()) : "");
+}
+
 }  // namespace
 
 std::string to_text(const Program& program, Value v) {
@@ -42,8 +49,9 @@ std::string to_text(const Program& program, Value v) {
     std::vector<std::string> parts;
     if (inst.op == Op::Const) parts.push_back(constant_text(inst));
     if (inst.op == Op::Sample || inst.op == Op::Fetch) parts.push_back(read_text(inst));
-    const bool is_narrow = (inst.op == Op::Load || inst.has(Effect)) && inst.port().bytes_short > 0;
-    if (is_narrow) parts.push_back(fmt::format("{}:u{}", inst.port().plane, 8 * inst.port().bytes()));
+    if (inst.op == Op::Load || inst.op == Op::Gather || inst.is_store()) parts.push_back(memory_text(inst.memory()));
+    else if (inst.op == Op::Row)
+        parts.push_back(fmt::to_string(inst.row_table().table) + row_text(inst.row_table().row));
     else if (op.has(Indexed)) parts.push_back(fmt::to_string(inst.imm));
     for (unsigned n = 0; n < inst.arity(); ++n) {
         parts.push_back(fmt::format("%{}", inst.args[n].index));

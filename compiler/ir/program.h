@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <compare>
@@ -56,10 +57,17 @@ constexpr uint32_t uniform_plane = 0;
 constexpr uint32_t planes_per_texture = 4;
 constexpr uint32_t first_plane_of(uint32_t texture) { return 1 + texture * planes_per_texture; }
 
-/// The immediate of `load` and the stores. Elements narrower than a word are unsigned, and what is stored must fit.
-struct Port {
+/// The immediate of `row`. A program draws one row of pixels, or after unroll-and-jam a few consecutive ones.
+struct RowTable {
+    uint16_t table = 0;
+    uint16_t row = 0;  ///< among those
+};
+
+/// The immediate of loads and stores. Elements narrower than a word are unsigned, and what is stored must fit.
+struct MemoryOperand {
     uint16_t plane = 0;
-    uint16_t bytes_short = 0;  ///< of a word, so that a bare plane number means words
+    uint8_t bytes_short = 0;  ///< of a word, so that a bare plane number means words
+    uint8_t row = 0;          ///< of a store: as in `RowTable`
 
     static uint32_t of(uint32_t plane, uint32_t bytes) { return plane | (4 - bytes) << 16; }
     uint32_t bytes() const { return 4 - bytes_short; }
@@ -80,8 +88,10 @@ struct Inst {
     std::span<Value> operands() { return {args.data(), arity()}; }
     Lane composed(unsigned lane) const { return {args[lane], static_cast<uint8_t>((imm >> (2 * lane)) & 3)}; }
     Read read() const { return std::bit_cast<Read>(imm); }
-
-    Port port() const { return std::bit_cast<Port>(imm); }
+    RowTable row_table() const { return std::bit_cast<RowTable>(imm); }
+    bool is_store() const { return op == Op::Store || op == Op::Store2 || op == Op::Store4; }
+    bool loads_pixels() const { return op == Op::Load && imm != uniform_plane; }
+    MemoryOperand memory() const { return std::bit_cast<MemoryOperand>(imm); }
     bool operator==(const Inst&) const = default;
 };
 
@@ -90,6 +100,7 @@ struct Program {
     std::vector<Inst> insts;
     std::vector<uint32_t> array_sizes;
 
+    bool operator==(const Program&) const = default;
     uint32_t size() const { return static_cast<uint32_t>(insts.size()); }
     ValueRange values() const { return {{0}, {size()}}; }
     const Inst& operator[](Value v) const { return insts[v.index]; }
@@ -103,6 +114,10 @@ struct Program {
         const Inst& inst = (*this)[v];
         if (inst.op != Op::Const || inst.kind != Kind::Float) return std::nullopt;
         return std::bit_cast<float>(inst.imm);
+    }
+
+    bool has(Op op) const {
+        return std::any_of(insts.begin(), insts.end(), [&](const Inst& inst) { return inst.op == op; });
     }
 
     /// One more than the largest immediate of `op`: how many planes, tables or buffers it needs.
@@ -119,6 +134,10 @@ template <class T> class ValueMap {
 public:
     ValueMap() = default;
     explicit ValueMap(const Program& program, T initial = {}) : cells_(program.size(), Cell{initial}) {}
+
+    /// For a program that has grown.
+    void extend(const Program& program) { cells_.resize(program.size()); }
+    uint32_t size() const { return static_cast<uint32_t>(cells_.size()); }
 
     T& operator[](Value v) { return cells_[v.index].fact; }
     const T& operator[](Value v) const { return cells_[v.index].fact; }

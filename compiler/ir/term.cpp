@@ -39,7 +39,7 @@ Term operator<(Term a, Term b) { return is_float(a) ? apply(Op::FLt, {a, b}) : a
 Term operator<=(Term a, Term b) { return is_float(a) ? apply(Op::FLe, {a, b}) : !(b < a); }
 Term equal(Term a, Term b) { return is_bool(a) ? !(a ^ b) : apply(is_float(a) ? Op::FEq : Op::IEq, {a, b}); }
 Term not_equal(Term a, Term b) { return is_float(a) ? apply(Op::FNe, {a, b}) : !equal(a, b); }
-Term lesser(Term a, Term b) { return apply(is_float(a) ? Op::FMin : Op::IMin, {a, b}); }
-Term greater(Term a, Term b) { return apply(is_float(a) ? Op::FMax : Op::IMax, {a, b}); }
+Term min(Term a, Term b) { return apply(is_float(a) ? Op::FMin : Op::IMin, {a, b}); }
+Term max(Term a, Term b) { return apply(is_float(a) ? Op::FMax : Op::IMax, {a, b}); }
 
 }  // namespace shd::ir

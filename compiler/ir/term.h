@@ -49,9 +49,9 @@ Term operator<(Term a, Term b);
 Term operator<=(Term a, Term b);
 Term equal(Term a, Term b);
 Term not_equal(Term a, Term b);
-/// With a NaN on either side, `lesser` and `greater` give `b`.
-Term lesser(Term a, Term b);
-Term greater(Term a, Term b);
+/// With a NaN on either side, `min` and `max` give `b`.
+Term min(Term a, Term b);
+Term max(Term a, Term b);
 
 inline Term operator/(Term a, Term b) { return apply(Op::FDiv, {a, b}); }
 inline Term operator!(Term a) { return apply(Op::BNot, {a}); }
@@ -62,9 +62,9 @@ inline Term operator>=(Term a, Term b) { return b <= a; }
 inline Term shift_right_unsigned(Term a, Term b) { return apply(Op::Shr, {a, b}); }
 inline Term select(Term condition, Term yes, Term no) { return apply(Op::Select, {condition, yes, no}); }
 /// NaN gives `low`.
-inline Term clamp(Term x, Term low, Term high) { return lesser(greater(x, low), high); }
+inline Term clamp(Term x, Term low, Term high) { return min(max(x, low), high); }
 inline Term is_nan(Term x) { return not_equal(x, x); }
-inline Term abs(Term x) { return x.kind() == Kind::Float ? apply(Op::FAbs, {x}) : greater(x, -x); }
+inline Term abs(Term x) { return x.kind() == Kind::Float ? apply(Op::FAbs, {x}) : max(x, -x); }
 inline Term sqrt(Term x) { return apply(Op::FSqrt, {x}); }
 inline Term floor(Term x) { return apply(Op::Floor, {x}); }
 inline Term trunc(Term x) { return apply(Op::Trunc, {x}); }

@@ -1,6 +1,7 @@
 #include "ir/verifier.h"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "ir/printer.h"
@@ -10,9 +11,9 @@ namespace {
 
 class Verifier {
 public:
-    explicit Verifier(const Program& program) : program_(program), scope_of_(program) {}
+    Verifier(const Program& program, Form form) : program_(program), form_(form), scope_of_(program) {}
 
-    std::string find_fault() {
+    std::string verify() {
         for (const Value v : program_.values()) {
             const char* fault = operand_fault(v);
             if (fault == nullptr) fault = region_fault(v);
@@ -39,7 +40,7 @@ private:
         for (unsigned n = 0; n < inst.arity(); ++n) {
             const Value arg = inst.args[n];
             if (arg >= v) return "operand is used before it is defined";
-            if (!may_use(inst, n)) return "operand is not visible";
+            if (form_ == Form::Structured && !may_use(inst, n)) return "operand is not visible";
             const Inst& operand = program_[arg];
             const char letter = signature[n + 1];
             if (letter != '?' && operand.kind != (letter == '*' ? inst.kind : kind_of_letter(letter)))
@@ -66,6 +67,8 @@ private:
 
     const char* region_fault(Value v) {
         const Inst& inst = program_[v];
+        if (form_ == Form::Predicated && (inst.op == Op::Else || inst.op == Op::Phi || inst.op == Op::Exit))
+            return "not predicated";
         if (!open_.empty()) scope_of_[v] = open_.back().opener;
         switch (inst.op) {
         case Op::If:
@@ -108,6 +111,7 @@ private:
     }
 
     const Program& program_;
+    Form form_;
     ValueMap<Value> scope_of_;
     std::vector<Scope> open_;
     Scope closed_;
@@ -115,6 +119,17 @@ private:
 
 }  // namespace
 
-std::string find_fault(const Program& program) { return Verifier(program).find_fault(); }
+#ifdef SHD_VERIFY_IR
+std::atomic<bool> verifies_passes = true;
+#else
+std::atomic<bool> verifies_passes = false;
+#endif
+
+std::string verify(const Program& program, Form form) { return Verifier(program, form).verify(); }
+
+void check_pass(const Program& result, Form form) {
+    if (!verifies_passes) return;
+    if (const std::string fault = verify(result, form); !fault.empty()) throw std::logic_error(fault);
+}
 
 }  // namespace shd::ir

@@ -1,3 +1,5 @@
+// Mark and sweep from the stores. Marking what is needed, rather than counting uses, also drops loop variables that
+// only feed each other.
 #include "ir/analysis.h"
 #include "passes/passes.h"
 

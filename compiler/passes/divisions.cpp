@@ -1,3 +1,6 @@
+// Two ways to divide less. Divisions by constants sink through sums as fractions do, so that a load's 1/255 meets a
+// store's 255; turning each into a multiplication first would round, and nothing would cancel. What is left becomes a
+// reciprocal where that is computed less often.
 #include <cmath>
 
 #include "ir/analysis.h"

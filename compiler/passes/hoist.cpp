@@ -1,3 +1,5 @@
+// Loop-invariant code motion. Every pure op is total, so a value may leave a region without any proof that the region
+// runs.
 #include <algorithm>
 
 #include "ir/analysis.h"

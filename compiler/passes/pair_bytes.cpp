@@ -1,3 +1,5 @@
+// SIMD within a lane: a filter that treats all four bytes of a pixel alike runs on two pairs of 16-bit numbers. That
+// halves the arithmetic, and needs no conversion to floats.
 #include <algorithm>
 #include <cmath>
 

@@ -36,7 +36,7 @@ Program exploit_ranges(const Program& in, ir::Rules rules);
 
 /// Finds the cheapest way to each `pack_bytes`: bytes that lie in one or two words are picked from there, and
 /// otherwise the pack's saturation stands in for clamps.
-Program weave_bytes(const Program& in);
+Program shuffle_bytes(const Program& in);
 
 /// Takes the branches that the known `uniforms` decide, and unrolls the loops with reads that they count. The
 /// result still reads every uniform, so it is right for all values that lead the same way.
@@ -52,7 +52,7 @@ Program sink_divisions(const Program& in);
 std::optional<Program> pair_bytes(const Program& in);
 
 /// Multiplies out the matrices and scales that lead to a store of codes. Gives nothing if that would not pay.
-std::optional<Program> refold_sums(const Program& in);
+std::optional<Program> reassociate_sums(const Program& in);
 
 Program fuse_multiply_adds(const Program& in);
 

@@ -1,19 +1,32 @@
+// The order of all passes over the IR. It is a fixed sequence rather than a loop to a fixed point: the builder folds as
+// it goes, so one sweep finds nearly all, and the time to compile stays in proportion to the program.
+//
+// Between `for_uniforms` and `optimise_arithmetic` the runtime lowers reads and writes and rewrites the graph of stages
+// (runtime/graph/plan.cpp). After `finish` come instruction selection and register allocation.
 #include "passes/pipeline.h"
 
-#include <stdexcept>
-
 #include "ir/verifier.h"
-#include "passes/passes.h"
+#include "passes/tabulate.h"
 
 namespace shd::passes {
 namespace {
 
-/// Follows every pass: drops what it left unused and, in a checked build, verifies the rest.
-Program tidy(const Program& program) {
-#ifdef SHD_VERIFY_IR
-    if (const std::string fault = ir::find_fault(program); !fault.empty()) throw std::logic_error(fault);
-#endif
+Program checked(Program program, ir::Form form = ir::Form::Structured) {
+    check_pass(program, form);
+    return program;
+}
+
+/// Follows a pass, and drops what it left unused.
+Program tidy(const Program& program, ir::Form form = ir::Form::Structured) {
+    check_pass(program, form);
     return remove_dead_code(program);
+}
+
+Program run_late_passes(Program kernel, const ir::MachineModel& machine) {
+    if (!machine.predicate) return kernel;
+    kernel = checked(machine.predicate(kernel), ir::Form::Predicated);
+    kernel = checked(machine.unroll_and_jam(kernel), ir::Form::Predicated);
+    return tidy(machine.legalise(kernel), ir::Form::Predicated);
 }
 
 }  // namespace
@@ -24,15 +37,28 @@ ir::Rules rules_for(Level level) {
 
 Program optimise(const Program& program, Level level) {
     // Dead code goes first too: it would make branches look longer than they are.
-    return level == Level::None ? program : tidy(simplify(tidy(program), rules_for(level)));
+    return level == Level::None ? checked(program) : tidy(simplify(tidy(program), rules_for(level)));
+}
+
+Program to_scalar(const Program& vector, Level level) {
+    return checked(scalarise(optimise(vector, level), rules_for(level)));
+}
+
+std::variant<Program, Unexpanded> without_neighbours(const Program& scalar, Level level) {
+    if (scalar.count_of(ir::Op::Neighbour) == 0) return scalar;
+    return expand_neighbours(scalar, rules_for(level));
 }
 
 Program optimise_scalar(const Program& program, Level level) {
-    return level == Level::None ? program : tidy(hoist_invariants(optimise(program, level), rules_for(level)));
+    return level == Level::None ? checked(program) : tidy(hoist_invariants(optimise(program, level), rules_for(level)));
 }
 
-Program optimise_kernel(const Program& program, Level level, bool has_fused_multiply_add) {
-    if (level == Level::None) return program;
+Program for_uniforms(const Program& program, std::span<const std::optional<uint32_t>> uniforms) {
+    return checked(specialise(program, uniforms));
+}
+
+Program optimise_arithmetic(const Program& program, Level level) {
+    if (level == Level::None) return checked(program);
     const ir::Rules rules = rules_for(level);
     Program kernel = optimise_scalar(program, level);
     if (level == Level::Precise) return tidy(exploit_ranges(kernel, rules));
@@ -40,12 +66,31 @@ Program optimise_kernel(const Program& program, Level level, bool has_fused_mult
     kernel = tidy(sink_divisions(kernel));
     if (const std::optional<Program> shorter = pair_bytes(kernel)) kernel = tidy(*shorter);
     kernel = tidy(exploit_ranges(kernel, rules));
-    if (const std::optional<Program> shorter = refold_sums(kernel))
+    if (const std::optional<Program> shorter = reassociate_sums(kernel))
         kernel = tidy(exploit_ranges(tidy(*shorter), rules));
-    kernel = tidy(hoist_invariants(kernel, rules));
-    // Fusing comes before the reciprocals, so that 255 / 255 is rounded to 1 before anything uses it.
-    if (has_fused_multiply_add) kernel = tidy(fuse_multiply_adds(kernel));
-    return tidy(hoist_invariants(use_reciprocals(kernel), rules));
+    return kernel;
+}
+
+Finished finish(const Program& program, uint32_t uniform_count, Level level, const ir::MachineModel& machine) {
+    Program kernel = optimise_arithmetic(program, level);
+    if (level == Level::Fast) {
+        kernel = tidy(hoist_invariants(kernel, rules_for(level)));
+        // Fusing comes before the reciprocals, so that 255 / 255 is rounded to 1 before anything uses it.
+        if (machine.has_fused_multiply_add) kernel = tidy(fuse_multiply_adds(kernel));
+        kernel = tidy(hoist_invariants(checked(use_reciprocals(kernel)), rules_for(level)));
+    }
+
+    Finished finished;
+    if (level == Level::None) {
+        finished.parts = split_off_position(kernel);
+    } else {
+        Tabulated tabulated = tabulate(kernel, machine.lookup_costs);
+        if (!tabulated.tables.empty()) kernel = tidy(tabulated.program);
+        finished.lookups = std::move(tabulated.tables);
+        finished.parts = split_by_rate(tidy(shuffle_bytes(kernel)), uniform_count);
+    }
+    finished.parts.pixels = run_late_passes(checked(std::move(finished.parts.pixels)), machine);
+    return finished;
 }
 
 }  // namespace shd::passes

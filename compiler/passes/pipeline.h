@@ -1,25 +1,41 @@
 #pragma once
 
-#include "ir/builder.h"
+#include "ir/machine_model.h"
+#include "passes/passes.h"
+#include "passes/split.h"
 
+/// The passes in their order. A shader goes through these functions from top to bottom.
 namespace shd::passes {
 
 /// How far the optimiser may go.
 enum class Level : uint8_t {
     None,     ///< the program as written: the reference for the others
     Precise,  ///< every result keeps its bits
-    Fast,     ///< may refold constants and fuse multiply-adds
+    Fast,     ///< may reassociate and fuse multiply-adds
 };
 
 ir::Rules rules_for(Level level);
 
 /// Copy propagation, folding, value numbering and dead-code elimination, for vector or scalar code.
-ir::Program optimise(const ir::Program& program, Level level);
+Program optimise(const Program& program, Level level);
+
+Program to_scalar(const Program& vector, Level level);
+std::variant<Program, Unexpanded> without_neighbours(const Program& scalar, Level level);
 
 /// Optimises scalar code and moves its values to where their rates put them.
-ir::Program optimise_scalar(const ir::Program& program, Level level);
+Program optimise_scalar(const Program& program, Level level);
 
-/// The last word on scalar code whose reads and writes have been lowered.
-ir::Program optimise_kernel(const ir::Program& program, Level level, bool has_fused_multiply_add);
+/// Only the paths that the known uniforms choose.
+Program for_uniforms(const Program& program, std::span<const std::optional<uint32_t>> uniforms);
+
+/// For code whose reads and writes are loads and stores: uses what their ranges and scales allow.
+Program optimise_arithmetic(const Program& program, Level level);
+
+struct Finished {
+    Split parts;                   ///< a back end gets `pixels`
+    std::vector<Program> lookups;  ///< as `tabulate` gives them
+};
+
+Finished finish(const Program& program, uint32_t uniform_count, Level level, const ir::MachineModel& machine);
 
 }  // namespace shd::passes

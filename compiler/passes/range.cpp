@@ -1,3 +1,5 @@
+// Interval arithmetic, with a flag for NaN. It makes one sweep and knows nothing of what loops carry, since the clamps
+// that matter stand in straight code.
 #include "passes/range.h"
 
 #include <algorithm>
@@ -112,7 +114,7 @@ Range integer_range(const Inst& inst, Range a, Range b, Range c) {
         return unwrapped(between(a.low * std::exp2(b.low), a.high * std::exp2(b.low)));
     case Op::Shr: return shifted_right(a, b, false);
     case Op::Sar: return shifted_right(a, b, true);
-    case Op::Load: return unwrapped(between(0, inst.port().largest()));
+    case Op::Load: return unwrapped(between(0, inst.memory().largest()));
     case Op::Byte: return between(0, 255);
     case Op::TruncToInt: return unwrapped(whole(a));
     case Op::RoundToInt: return unwrapped({std::rint(a.low), std::rint(a.high), a.maybe_nan});

@@ -1,3 +1,5 @@
+// Scalarisation: each component becomes a value of its own. A back end's lanes are then pixels, so swizzles cost
+// nothing and a float3 wastes no lane.
 #include "passes/passes.h"
 
 namespace shd::passes {

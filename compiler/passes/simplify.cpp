@@ -1,3 +1,5 @@
+// Copies a program through the builder, which folds and numbers values as they arrive, and if-converts short branches
+// on the way. Operands come before their uses, so one sweep does what separate passes would need several rounds for.
 #include "ir/analysis.h"
 #include "passes/passes.h"
 

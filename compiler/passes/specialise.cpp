@@ -1,3 +1,5 @@
+// Partial evaluation of control flow alone. Putting the values in too would fold a little more, but each move of a
+// slider would then need new code.
 #include <algorithm>
 #include <set>
 

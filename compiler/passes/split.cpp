@@ -1,3 +1,5 @@
+// Staging by rate, which is code motion out of the loops over rows and columns. The IR has no such loops, so what
+// leaves them becomes a program that fills a table.
 #include "passes/split.h"
 
 #include "ir/analysis.h"
@@ -44,16 +46,16 @@ std::vector<Value> find_all(const Program& in, Op op) {
 /// Returns a program that stores `moved`, and makes `rest` read them as leaves numbered from `first`.
 Program move_out(Program& rest, const std::vector<Value>& moved, Op leaf, uint32_t first) {
     if (moved.empty()) return {};
-    Program stage = rest;
-    for (Inst& inst : stage.insts) {
+    Program part = rest;
+    for (Inst& inst : part.insts) {
         if (inst.has(Effect)) inst = Inst{};
         if (inst.op == Op::Y) inst.op = Op::X;
     }
     for (uint32_t n = 0; n < moved.size(); ++n) {
-        stage.insts.push_back({Op::Store, Kind::None, 1, n, {moved[n]}});
+        part.insts.push_back({Op::Store, Kind::None, 1, n, {moved[n]}});
         rest.insts[moved[n].index] = {leaf, rest[moved[n]].kind, 1, first + n};
     }
-    return remove_dead_code(stage);
+    return remove_dead_code(part);
 }
 
 Program move_out_tables(Program& rest, Rate rate, Op position, Op leaf) {
@@ -63,22 +65,22 @@ Program move_out_tables(Program& rest, Rate rate, Op position, Op leaf) {
 
 }  // namespace
 
-Stages split_by_rate(const Program& in, uint32_t uniform_count) {
+Split split_by_rate(const Program& in, uint32_t uniform_count) {
     Program rest = in;
-    Stages stages;
-    stages.frame = move_out(rest, find_frontier(rest, PerFrame), Op::Uniform, uniform_count);
-    stages.columns = move_out_tables(rest, PerColumn, Op::X, Op::Column);
-    stages.rows = move_out_tables(rest, PerRow, Op::Y, Op::Row);
-    stages.pixels = remove_dead_code(rest);
-    return stages;
+    Split parts;
+    parts.frame = move_out(rest, find_frontier(rest, PerFrame), Op::Uniform, uniform_count);
+    parts.columns = move_out_tables(rest, PerColumn, Op::X, Op::Column);
+    parts.rows = move_out_tables(rest, PerRow, Op::Y, Op::Row);
+    parts.pixels = remove_dead_code(rest);
+    return parts;
 }
 
-Stages split_off_position(const Program& in) {
-    Stages stages;
-    stages.pixels = in;
-    stages.columns = move_out(stages.pixels, find_all(in, Op::X), Op::Column, 0);
-    stages.rows = move_out(stages.pixels, find_all(in, Op::Y), Op::Row, 0);
-    return stages;
+Split split_off_position(const Program& in) {
+    Split parts;
+    parts.pixels = in;
+    parts.columns = move_out(parts.pixels, find_all(in, Op::X), Op::Column, 0);
+    parts.rows = move_out(parts.pixels, find_all(in, Op::Y), Op::Row, 0);
+    return parts;
 }
 
 }  // namespace shd::passes

@@ -5,8 +5,8 @@
 namespace shd::passes {
 
 /// A program cut by rate. Each of the first three stores its values to planes 0, 1, ..., and later
-/// stages read them as `uniform`, `column` and `row`.
-struct Stages {
+/// parts read them as `uniform`, `column` and `row`.
+struct Split {
     ir::Program frame;    ///< runs once; its results follow the uniforms
     ir::Program columns;  ///< runs with x over the columns
     ir::Program rows;     ///< runs with x over the rows
@@ -15,9 +15,9 @@ struct Stages {
 
 /// Moves what stands outside all regions and is not per-pixel. `uniform_count` is the number of
 /// uniform words that there already are.
-Stages split_by_rate(const ir::Program& in, uint32_t uniform_count);
+Split split_by_rate(const ir::Program& in, uint32_t uniform_count);
 
 /// Moves only the position, so that the program runs as written.
-Stages split_off_position(const ir::Program& in);
+Split split_off_position(const ir::Program& in);
 
 }  // namespace shd::passes

@@ -1,3 +1,5 @@
+// Affine forms, found in one forward sweep. Their factors are doubles, so that a matrix and its inverse come out as all
+// but 0 and 1.
 #include "passes/sums.h"
 
 namespace shd::passes {

@@ -1,3 +1,5 @@
+// Memoisation of functions of one byte. The tables are of bytes, because those fit in registers, where a shuffle reads
+// them for many lanes at once; a table in memory would need a gather.
 #include "passes/tabulate.h"
 
 #include <algorithm>
@@ -32,52 +34,102 @@ ValueMap<Origin> find_origins(const Program& in, const Regions& regions) {
             origin.cost = std::max(origin.cost, part.cost);
         }
         if (origin.byte) origin.cost += inst.op == Op::Load ? load_cost : 1;
-        const bool is_byte = inst.op == Op::Byte || (inst.op == Op::Load && inst.port().bytes() == 1);
+        const bool is_byte = inst.op == Op::Byte || (inst.op == Op::Load && inst.memory().bytes() == 1);
         origins[v] = !origin.is_simple && is_byte && !regions.parent[v] ? Origin{true, v} : origin;
     }
     return origins;
 }
 
-Program table_for(const Program& in, const Regions& regions, Value result, Value byte) {
-    Program cut = in;
-    cut.insts[byte.index] = {Op::X, Kind::Int};
-    const ValueMap<bool> needed = find_needed(cut, regions, {&result, 1});
-    Rewriter out(cut, {});
-    out.copy(byte);  // first, so that the same function of another byte comes out the same
-    for (const Value v : cut.values())
-        if (needed[v]) out.copy(v);
-    apply(Op::Store, {clamp({out, out.renamed(result)}, 0, 255)}, Port::of(0, 1));
-    return std::move(out).finish();
-}
+class Tabulator {
+public:
+    explicit Tabulator(const Program& in) : in_(in) {}
+
+    Tabulated run(LookupCosts least) && {
+        const ValueMap<bool> is_wanted_whole = find_words_wanted(least.word);
+        for (const Value v : in_.values()) {
+            Inst inst = out_.translate(v);
+            for (size_t n = 0; stores_bytes(inst) && n < inst.arity(); ++n)
+                if (costs(in_[v].args[n], least.byte)) inst.args[n] = look_up_byte(in_[v].args[n]);
+            out_.replace(v, is_wanted_whole[v] ? look_up_word(v) : out_.emit(inst));
+        }
+        return {std::move(out_).finish(), std::move(tables_)};
+    }
+
+private:
+    static bool stores_bytes(const Inst& inst) {
+        return inst.op == Op::PackBytes || (inst.op == Op::Store && inst.memory().bytes() == 1);
+    }
+
+    bool costs(Value v, uint32_t least) const { return origins_[v].is_simple && origins_[v].cost >= least; }
+
+    /// The costly functions of a byte that go into something which is not one.
+    ValueMap<bool> find_words_wanted(uint32_t least) const {
+        ValueMap<bool> is_wanted(in_);
+        for (const Value v : in_.values())
+            for (const Value arg : in_[v].operands())
+                if (!origins_[v].is_simple && !stores_bytes(in_[v]) && in_[arg].kind != Kind::Bool && costs(arg, least))
+                    is_wanted[arg] = true;
+        return is_wanted;
+    }
+
+    /// `entry` makes a byte of the result.
+    template <class Entry> Program table_for(Value result, Entry entry) const {
+        const Value byte = origins_[result].byte;
+        Program cut = in_;
+        cut.insts[byte.index] = {Op::X, Kind::Int};
+        const ValueMap<bool> needed = find_needed(cut, regions_, {&result, 1});
+        Rewriter out(cut, {});
+        out.copy(byte);  // first, so that the same function of another byte comes out the same
+        for (const Value v : cut.values())
+            if (needed[v]) out.copy(v);
+        apply(Op::Store, {entry(Term(out, out.renamed(result)))}, MemoryOperand::of(0, 1));
+        return std::move(out).finish();
+    }
+
+    /// Takes the whole word that holds the result's byte through a table, so that the bytes of one word share this.
+    template <class Entry> Term look_up(Value result, Entry entry) {
+        Program table = table_for(result, entry);
+        auto same = std::find(tables_.begin(), tables_.end(), table);
+        if (same == tables_.end()) same = tables_.insert(same, std::move(table));
+        const Value byte = origins_[result].byte;
+        const Term word(out_, out_.renamed(in_[byte].op == Op::Byte ? in_[byte].args[0] : byte));
+        return apply(Op::Lookup, {word}, static_cast<uint32_t>(same - tables_.begin()));
+    }
+
+    uint32_t place_in_word(Value result) const {
+        const Inst& byte = in_[origins_[result].byte];
+        return byte.op == Op::Byte ? in_[byte.args[1]].imm : 0;
+    }
+
+    Value look_up_byte(Value result) {
+        const Term mapped = look_up(result, [](Term value) { return clamp(value, 0, 255); });
+        return apply(Op::Byte, {mapped, place_in_word(result)}).value();
+    }
+
+    /// A table for each byte of the result, and a transposition of 4x4 bytes in two steps.
+    Value look_up_word(Value result) {
+        std::array<Term, 4> parts;
+        for (int32_t n = 0; n < 4; ++n)
+            parts[n] = look_up(result, [&](Term value) {
+                return apply(Op::Byte, {value.kind() == Kind::Float ? as_int(value) : value, n});
+            });
+        const uint32_t place = place_in_word(result);
+        const uint32_t pairs = 0x05010400 + place / 2 * 0x02020202;
+        const Term low = apply(Op::ShuffleBytes, {parts[0], parts[1], pairs});
+        const Term high = apply(Op::ShuffleBytes, {parts[2], parts[3], pairs});
+        const Term word = apply(Op::ShuffleBytes, {low, high, 0x05040100 + place % 2 * 0x02020202});
+        return (in_[result].kind == Kind::Float ? as_float(word) : word).value();
+    }
+
+    const Program& in_;
+    Regions regions_{in_};
+    ValueMap<Origin> origins_ = find_origins(in_, regions_);
+    Rewriter out_{in_, Rules::exact()};
+    std::vector<Program> tables_;
+};
 
 }  // namespace
 
-Tabulated tabulate(const Program& in, uint32_t least_cost) {
-    const Regions regions(in);
-    const ValueMap<Origin> origins = find_origins(in, regions);
-    std::vector<Program> tables;
-    Rewriter out(in, Rules::exact());
-    const auto look_up = [&](Value result) {
-        const Value byte = origins[result].byte;
-        Program table = table_for(in, regions, result, byte);
-        auto same = std::find_if(tables.begin(), tables.end(),
-                                 [&](const Program& other) { return other.insts == table.insts; });
-        if (same == tables.end()) same = tables.insert(same, std::move(table));
-        // The bytes of one word share a lookup.
-        const Inst source = out.translate(byte);
-        const Term word(out, source.op == Op::Byte ? source.args[0] : out.renamed(byte));
-        const Term mapped = apply(Op::Lookup, {word}, static_cast<uint32_t>(same - tables.begin()));
-        return apply(Op::Byte, {mapped, source.op == Op::Byte ? Term(out, source.args[1]) : Term(0)}).value();
-    };
-    for (const Value v : in.values()) {
-        Inst inst = out.translate(v);
-        const bool stores_bytes = inst.op == Op::PackBytes || (inst.op == Op::Store && inst.port().bytes() == 1);
-        for (size_t n = 0; stores_bytes && n < inst.arity(); ++n)
-            if (const Origin& origin = origins[in[v].args[n]]; origin.is_simple && origin.cost >= least_cost)
-                inst.args[n] = look_up(in[v].args[n]);
-        out.replace(v, out.emit(inst));
-    }
-    return {std::move(out).finish(), std::move(tables)};
-}
+Tabulated tabulate(const Program& in, LookupCosts least) { return Tabulator(in).run(least); }
 
 }  // namespace shd::passes

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/program.h"
+#include "ir/machine_model.h"
 
 namespace shd::passes {
 
@@ -11,9 +11,9 @@ struct Tabulated {
     std::vector<ir::Program> tables;  ///< each stores, for x up to 255, what `lookup` gives for that byte
 };
 
-/// Makes a `lookup` of each function of one byte that is stored as a byte and takes `least_cost` instructions or more.
+/// Makes a `lookup` of each function of one byte that costs enough.
 /// No bit changes. A function may read pictures at places that follow from its byte, so tables must be filled for each
 /// frame.
-Tabulated tabulate(const ir::Program& in, uint32_t least_cost);
+Tabulated tabulate(const ir::Program& in, ir::LookupCosts least);
 
 }  // namespace shd::passes

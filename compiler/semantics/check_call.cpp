@@ -115,7 +115,8 @@ const Function* Checker::choose_overload(const Token& name, const Nodes& argumen
     const Function* best = nullptr;
     std::optional<uint64_t> lowest;
     bool is_tied = false;
-    diagnostics_.spend(name.location, overloads->second.size() * (1 + arguments.size() + total_size(arguments) / 16));
+    diagnostics_.use_budget(name.location,
+                            overloads->second.size() * (1 + arguments.size() + total_size(arguments) / 16));
     for (const Function* function : overloads->second) {
         const auto cost = has_fallback && function == context_.function ? std::nullopt
                                                                         : call_cost(*function, arguments, has_fallback);

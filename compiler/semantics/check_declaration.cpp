@@ -103,7 +103,7 @@ const Node* Checker::fill(const Type* type, const Nodes& parts, Location at) {
     if (total_size(parts) != type->size())
         diagnostics_.fail(at, "'{}' has {} component{}, but {} {} given", type->name, type->size(),
                           type->size() == 1 ? "" : "s", total_size(parts), total_size(parts) == 1 ? "is" : "are");
-    diagnostics_.spend(at, type->size() / 4);
+    diagnostics_.use_budget(at, type->size() / 4);
     auto wanted = type->components.begin();
     for (const Node* part : parts) {
         if (part->type->kind == Type::Void) diagnostics_.fail(part->location, "this gives no value");

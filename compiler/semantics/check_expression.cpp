@@ -35,7 +35,7 @@ Node& Checker::make(Node::Kind kind, const Type* type, Location at, Nodes operan
     const bool only_computes = kind >= Node::Slice && kind <= Node::Choose;
     const bool is_constant =
         only_computes && std::all_of(operands.begin(), operands.end(), [](const Node* n) { return n->is_constant; });
-    diagnostics_.spend(at, 1 + operands.size());
+    diagnostics_.use_budget(at, 1 + operands.size());
     Node& node = tree_.nodes.emplace_back(Node{kind, type, at, std::move(operands), is_constant});
     if (kind == Node::Slice || kind == Node::Pick || kind == Node::Index) node.variable = node.operands[0]->variable;
     return node;
@@ -58,7 +58,7 @@ const Node* Checker::name_of(Variable& variable, Location at) {
 }
 
 const Node* Checker::pick(const Node* value, const Type* type, std::vector<uint32_t> sources) {
-    diagnostics_.spend(value->location, sources.size() / 4);
+    diagnostics_.use_budget(value->location, sources.size() / 4);
     bool keeps_bases = true;
     for (size_t n = 0; n < sources.size(); ++n)
         keeps_bases &= type->components[n].type == value->type->components[sources[n]].type;
@@ -74,7 +74,7 @@ const Node* Checker::cast(const Node* value, const Type* to) {
 const Node* Checker::convert(const Node* value, const Type* to) {
     const Type& from = *value->type;
     if (&from == to) return value;
-    diagnostics_.spend(value->location, to->size() / 16);
+    diagnostics_.use_budget(value->location, to->size() / 16);
     if (!converts_implicitly(from, *to))
         diagnostics_.fail(value->location, "cannot convert '{}' to '{}'", from.name, to->name);
     if (to->size() < from.size()) diagnostics_.warn(value->location, "'{}' is truncated to '{}'", from.name, to->name);
@@ -83,7 +83,7 @@ const Node* Checker::convert(const Node* value, const Type* to) {
 
 /// A long sum leans to the left, so that side is a loop and not recursion.
 const Node* Checker::check(const Expr& expr) {
-    const syntax::Descent descent(diagnostics_, expr.token.location);
+    const syntax::RecursionGuard recursion(diagnostics_, expr.token.location);
     std::vector<const Expr*> chain;
     const Expr* leftmost = &expr;
     for (; leftmost->kind == Expr::Binary; leftmost = leftmost->operands[0]) chain.push_back(leftmost);
@@ -158,7 +158,7 @@ const Node* Checker::check_member(const Node* object, const Token& name) {
         return literal(Base::Uint, object->type->length, name.location);
     if (object->type->kind == Type::Texture && name.is("mips"))
         diagnostics_.fail(name.location, "'mips' is not supported; use Load");
-    diagnostics_.spend(name.location, object->type->fields.size() / 16);
+    diagnostics_.use_budget(name.location, object->type->fields.size() / 16);
     std::vector<std::string_view> known;
     for (const Field& field : object->type->fields) {
         known.push_back(field.name);

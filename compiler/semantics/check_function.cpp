@@ -35,7 +35,7 @@ void Checker::check_function(const ast::Function& source) {
     declared.location = at;
     declared.result = resolve(*source.result);
     declared.semantic = source.semantic.text;
-    diagnostics_.spend(at, (declared.result->size() + declared.result->name.size()) / 4);
+    diagnostics_.use_budget(at, (declared.result->size() + declared.result->name.size()) / 4);
     if (declared.result->kind == Type::Void && source.semantic)
         diagnostics_.error(source.semantic.location, "a void function cannot have a semantic");
     for (const ast::Declaration* parameter : source.parameters) {
@@ -48,7 +48,7 @@ void Checker::check_function(const ast::Function& source) {
 
     // A definition fills in its prototype, which earlier calls point to.
     std::vector<Function*>& overloads = functions_[declared.name];
-    diagnostics_.spend(at, overloads.size() * (1 + declared.parameters.size() / 16));
+    diagnostics_.use_budget(at, overloads.size() * (1 + declared.parameters.size() / 16));
     auto earlier = std::find_if(overloads.begin(), overloads.end(),
                                 [&](const Function* f) { return same_parameters(*f, declared); });
     if (earlier == overloads.end()) earlier = overloads.insert(earlier, &tree_.functions.emplace_back(declared));
@@ -83,7 +83,7 @@ Parameter Checker::check_parameter(const ast::Declaration& declaration) {
     parameter.is_in = !parameter.is_out || (modifiers & ast::In) != 0;
     parameter.is_uniform = (modifiers & ast::Uniform) != 0 || parameter.type->holds_objects();
     parameter.semantic = declarator.semantic.text;
-    diagnostics_.spend(parameter.location, (parameter.type->size() + parameter.type->name.size()) / 4);
+    diagnostics_.use_budget(parameter.location, (parameter.type->size() + parameter.type->name.size()) / 4);
     if (parameter.type->kind == Type::Void) diagnostics_.fail(parameter.location, "a parameter cannot be void");
     if (parameter.is_out && ((modifiers & (ast::Uniform | ast::Const)) != 0 || declarator.initialiser != nullptr))
         diagnostics_.fail(parameter.location, "an out parameter cannot be uniform or const, or have a default");
@@ -163,7 +163,7 @@ void Checker::check_passes(const ast::Unit& unit, Location end) {
     if (technique->passes.size() > limits::resources)
         diagnostics_.fail(technique->token.location, "there are more passes than the limit of {}", limits::resources);
     std::optional<Entry> vertex;  // a pass without one keeps that of the pass before
-    for (const ast::Pass& pass : technique->passes) {
+    for (const ast::PassDeclaration& pass : technique->passes) {
         if (pass.pixel_shader == nullptr)
             diagnostics_.fail(pass.token.location, "a pass without a pixel shader is not supported");
         Switch encodes_srgb;

@@ -83,8 +83,8 @@ void Checker::declare_uniform(Variable& variable, const ast::Declarator& declara
 
 /// Gives each component of a uniform its word or its object.
 void Checker::lay_out(Variable& variable, const Type& type, const Global& global, const ast::Declarator& declarator) {
-    const syntax::Descent descent(diagnostics_, global.location);
-    diagnostics_.spend(global.location, steps_to_describe(global) + type.name.size() / 4);
+    const syntax::RecursionGuard recursion(diagnostics_, global.location);
+    diagnostics_.use_budget(global.location, steps_to_describe(global) + type.name.size() / 4);
     const Type* innermost = &type;
     while (innermost->kind == Type::Array) innermost = innermost->element;
     const auto part = [&](const Type& part_type, const std::string& suffix) {

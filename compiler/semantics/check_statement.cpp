@@ -10,7 +10,7 @@ using ast::Stmt;
 
 const Statement* Checker::check_statement(const Stmt& source) {
     const Location at = source.token.location;
-    const syntax::Descent descent(diagnostics_, at);
+    const syntax::RecursionGuard recursion(diagnostics_, at);
     Statement& statement = make(Statement::Block, at);
     const auto jump = [&](Statement::Kind kind, bool is_allowed) {
         if (!is_allowed)

@@ -9,7 +9,7 @@ namespace shd::semantics {
 using syntax::NamedType;
 
 const Type* Checker::resolve(const ast::TypeName& name) {
-    const syntax::Descent descent(diagnostics_, name.name.location);
+    const syntax::RecursionGuard recursion(diagnostics_, name.name.location);
     module_.uses_precise |= (name.modifiers & ast::Precise) != 0;
     if (name.defines_struct) return resolve_struct(name);
     const Location at = name.name.location;
@@ -29,7 +29,7 @@ const Type* Checker::resolve(const ast::TypeName& name) {
 
     if (name.name.text.starts_with("double")) diagnostics_.warn(at, "'double' is computed as 'float'");
     const Type* innermost = type;
-    for (; innermost->kind == Type::Array; innermost = innermost->element) diagnostics_.spend(at);
+    for (; innermost->kind == Type::Array; innermost = innermost->element) diagnostics_.use_budget(at);
     if ((name.modifiers & (ast::RowMajor | ast::ColumnMajor)) != 0 && innermost->kind != Type::Matrix)
         diagnostics_.error(at, "only a matrix can be row_major or column_major");
     if (!name.is_unsigned) return type;
@@ -83,7 +83,7 @@ const Type* Checker::resolve_struct(const ast::TypeName& name) {
         size_t size = 0;
         std::unordered_set<std::string_view> names;
         for (const Field& inherited : fields) {
-            diagnostics_.spend(name.name.location, 4 + inherited.type->size());
+            diagnostics_.use_budget(name.name.location, 4 + inherited.type->size());
             size += inherited.type->size();
             names.insert(inherited.name);
         }
@@ -98,7 +98,7 @@ const Type* Checker::resolve_struct(const ast::TypeName& name) {
                     diagnostics_.fail(at, "there is already a field '{}'", field.name.text);
                 fields.push_back({field.name.text, with_dimensions(type, field.dimensions, at), field.semantic.text});
                 size += fields.back().type->size();
-                diagnostics_.spend(at, fields.back().type->size());
+                diagnostics_.use_budget(at, fields.back().type->size());
                 if (size > limits::components)
                     diagnostics_.fail(at, "the struct is larger than the limit of {} components", limits::components);
             }
@@ -122,7 +122,7 @@ const Type* Checker::array_of(const Type* element, int64_t length, Location at) 
     if (length < 1) diagnostics_.fail(at, "the size of an array must be positive, not {}", length);
     if (length * std::max(element->size(), 1U) > limits::components)
         diagnostics_.fail(at, "the array is larger than the limit of {} components", limits::components);
-    diagnostics_.spend(at, length * std::max(element->size(), 1U) + element->name.size() / 8);
+    diagnostics_.use_budget(at, length * std::max(element->size(), 1U) + element->name.size() / 8);
     return tree_.types.array(element, static_cast<uint32_t>(length));
 }
 

@@ -16,11 +16,12 @@ struct Dialect {
     bool checks_only_called_functions = false;
     bool knows_glsl_functions = false;
     std::string projection{};  ///< if vertices come in pixels: the uniform matrix that takes them to clip space
-    /// The entry is no shader: its program reads its inputs as columns and stores its outputs, a component to a
+    /// The entry is no shader: its program reads its inputs as arguments and stores its outputs, a component to a
     /// plane. Without an entry there is one pass, with no program.
     bool is_function = false;
     std::optional<std::string> parameter_types{};  ///< of the entry, if not the last of its name
     bool is_snippet = false;                       ///< `return` may give three components, or nothing
+    std::string snippet_globals{};
 };
 
 /// Resolves names and types, builds the checked tree, and describes the globals in the module.

@@ -18,7 +18,7 @@ std::optional<Words> evaluate_alone(const Node& node, Module& module, syntax::Di
     if (node.kind == Node::Literal) return Words{node.number};
     // A function with an error in it has holes.
     if (!node.is_constant && diagnostics.error_count() > 0) throw syntax::Failure{};
-    diagnostics.spend(node.location, 16);
+    diagnostics.use_budget(node.location, 16);
     try {
         Emitter emitter(module, diagnostics, outside);
         const Lanes lanes = emitter.evaluate(node);

@@ -7,7 +7,7 @@ void EffectFinder::add(Effects& effects, const Node* root) {
         const Node* node = unvisited.back();
         unvisited.pop_back();
         if (node == nullptr) continue;
-        diagnostics_.spend(node->location);
+        diagnostics_.use_budget(node->location);
         unvisited.insert(unvisited.end(), node->operands.begin(), node->operands.end());
         if (node->kind == Node::Name) effects.read.emplace(node->variable->id, node->variable);
         if (node->kind == Node::Assign || node->kind == Node::AssignAfter || node->kind == Node::Reference)
@@ -16,14 +16,14 @@ void EffectFinder::add(Effects& effects, const Node* root) {
         effects.discards |= node->kind == Node::Clip;
         if (node->kind != Node::Call) continue;
         const Effects& callee = of(*node->function);
-        diagnostics_.spend(node->location, callee.written.size());
+        diagnostics_.use_budget(node->location, callee.written.size());
         effects.written.insert(callee.written.begin(), callee.written.end());
         effects.discards |= callee.discards;
     }
 }
 
 void EffectFinder::add(Effects& effects, const Statement& statement) {
-    const syntax::Descent descent(diagnostics_, statement.location);
+    const syntax::RecursionGuard recursion(diagnostics_, statement.location);
     const bool broke_before = effects.breaks;
     for (const Node* node : {statement.value, statement.step}) add(effects, node);
     if (statement.variable != nullptr) add(effects, statement.variable->initialiser);

@@ -40,7 +40,7 @@ Emitter::Place Emitter::whole(const Variable& variable) {
 
 Emitter::Place Emitter::locate(const Node& node) {
     if (node.kind == Node::Name) return whole(*node.variable);
-    const syntax::Descent descent(diagnostics_, node.location);
+    const syntax::RecursionGuard recursion(diagnostics_, node.location);
     Place place;
     if (node.kind == Node::Slice || node.kind == Node::Index || (node.kind == Node::Pick && node.variable != nullptr)) {
         place = locate(*node.operands[0]);
@@ -119,7 +119,7 @@ const Lanes& Emitter::lanes_of(const Variable& variable) {
         variable.storage == Variable::Static || (variable.storage == Variable::Uniform && !variable.is_host_value);
     if (!is_fixed && outside_ != Outside::Uniforms && (outside_ == Outside::Constants || !has_default))
         throw NotConstant{};
-    const syntax::Descent descent(diagnostics_, here_);
+    const syntax::RecursionGuard recursion(diagnostics_, here_);
     // A declaration that a switch jumped over leaves its variable zero.
     if (variable.storage == Variable::Local && !is_fixed) bind(variable, zeros(*variable.type));
     else initialise(variable);
@@ -129,7 +129,7 @@ const Lanes& Emitter::lanes_of(const Variable& variable) {
 void Emitter::bind(const Variable& variable, const Lanes& lanes) {
     if (in_memory_.contains(&variable)) write(whole(variable), lanes);
     else variables_.set(variable, lanes);
-    spend();
+    use_budget();
 }
 
 /// Where the uniform block holds these lanes in order, if they are constants or one uniform.
@@ -167,7 +167,7 @@ Lanes Emitter::read(const Place& place) {
     if (!place.shift) return result;
 
     if (place.shift_count() > longest_select_chain) {
-        spend(all.size() / 8);
+        use_budget(all.size() / 8);
         if (const auto table = table_of(all))
             return from_memory(*table, [](Term at) { return load(Kind::Int, uniform_plane, at, 0); });
         if (place.variable != nullptr && wanted_in_memory_.insert(place.variable).second) is_provisional_ = true;
@@ -177,7 +177,7 @@ Lanes Emitter::read(const Place& place) {
         const Term is_here = equal(*place.shift, shift);
         for (uint32_t n = 0; n < type.size() && shift > 0; ++n)
             result[n] = {apply(Op::Select, {is_here, term(all[place.component(n) + shift]), term(result[n])}).value()};
-        spend(type.size());
+        use_budget(type.size());
     }
     return result;
 }

@@ -30,13 +30,13 @@ Emitter::Emitter(Module& module, syntax::Diagnostics& diagnostics, Outside outsi
     assume_running();
 }
 
-void Emitter::spend(size_t steps) {
+void Emitter::use_budget(size_t steps) {
     const uint32_t size = out_.program().size();
     if (size > limits::instructions)
         diagnostics_.stop(here_, "inlining and unrolling take the shader past the limit of {} instructions",
                           limits::instructions);
     const uint32_t growth = size - std::min(size, std::exchange(counted_size_, size));
-    diagnostics_.spend(here_, steps + 3 * growth + variables_.take_visits());
+    diagnostics_.use_budget(here_, steps + 3 * growth + variables_.take_visits());
 }
 
 void Emitter::unpack(Term vector, size_t count, Lanes& lanes) {
@@ -52,15 +52,15 @@ Lanes Emitter::zeros(const Type& type) {
 }
 
 Lanes Emitter::evaluate(const Node& node) {
-    const syntax::Descent descent(diagnostics_, here_ = node.location);
+    const syntax::RecursionGuard recursion(diagnostics_, here_ = node.location);
     std::vector<const Node*> chain;
     const Node* leftmost = &node;
     for (; is_link(*leftmost); leftmost = leftmost->operands[0]) chain.push_back(leftmost);
     Lanes lanes = evaluate_leftmost(*leftmost);
-    spend(lanes.size() / ir::max_width);
+    use_budget(lanes.size() / ir::max_width);
     for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
         lanes = continue_chain(**link, std::move(lanes));
-        spend(2 + lanes.size() / ir::max_width);
+        use_budget(2 + lanes.size() / ir::max_width);
     }
     return lanes;
 }
@@ -196,7 +196,7 @@ Emitter::Arguments Emitter::evaluate_arguments(const Node& node, std::optional<L
             arguments.values.push_back(operand == nullptr ? Lanes{} : evaluate(*operand));
             continue;
         }
-        spend(operand->type->size());
+        use_budget(operand->type->size());
         arguments.places.push_back(locate(*operand->operands[0]));
         const Node* inwards = operand->operands[1];
         arguments.values.push_back(inwards != nullptr ? evaluate_holding(*inwards, read(arguments.places.back()))
@@ -219,7 +219,7 @@ Lanes Emitter::call(const Function& function, std::vector<Lanes>& arguments, Loc
         diagnostics_.stop(at, "'{}' comes to call itself, and HLSL has no recursion", function.name);
     const syntax::NestingGuard guard(depth_, diagnostics_, at, "calls and loops");
 
-    spend(48 + arguments.size());
+    use_budget(48 + arguments.size());
     calls_.push_back(&function);
     for (size_t n = 0; n < arguments.size(); ++n) bind(*function.parameters[n].variable, arguments[n]);
     variables_.set(*function.result_variable, zeros(*function.result));

@@ -61,7 +61,7 @@ std::vector<Emitter::LoopState> Emitter::count_iterations(const Statement& loop,
                 words.push_back(out_[lane.value].imm);
             }
         }
-        for (const Words& words : state) spend(1 + words.size());
+        for (const Words& words : state) use_budget(1 + words.size());
         if (*repeats == 0) return states;
         if (loop.step != nullptr) evaluate(*loop.step);
     }
@@ -125,7 +125,7 @@ void Emitter::run_rolled(const Statement& loop, const Effects& effects) {
         variables_.add_rows(rows, returned_);
         variables_.add_rows(rows, *calls_.back()->result_variable);
     }
-    spend(4 * rows.size());
+    use_budget(4 * rows.size());
 
     for (Variables::Row& row : rows) row.packed = variables_.pack(row);
     out_.emit(Op::Loop);

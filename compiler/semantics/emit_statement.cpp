@@ -38,11 +38,11 @@ void Emitter::close_branch(Branch& branch) {
     out_.emit(Op::EndIf);
     if (branch.then_rows) variables_.merge(branch.condition, *branch.then_rows, last);
     else variables_.merge(branch.condition, last, {});
-    spend();
+    use_budget();
 }
 
 void Emitter::run(const Statement& statement) {
-    const syntax::Descent descent(diagnostics_, here_ = statement.location);
+    const syntax::RecursionGuard recursion(diagnostics_, here_ = statement.location);
     switch (statement.kind) {
     case Statement::Block: run_all(statement.statements); break;
     case Statement::Declare: initialise(*statement.variable); break;
@@ -59,7 +59,7 @@ void Emitter::run(const Statement& statement) {
         break;
     }
     for (const Variable* local : statement.locals) variables_.forget(*local);
-    spend();
+    use_budget();
 }
 
 /// Each stretch after a possible jump gets a guard of its own, beside the last one and not inside it.
@@ -97,7 +97,7 @@ void Emitter::run_switch(const Statement& statement) {
     Term misses_all = always;
     for (const Statement::Arm& arm : statement.arms)
         if (arm.test != nullptr) misses_all = both(misses_all, misses(arm));
-    spend(statement.arms.size());
+    use_budget(statement.arms.size());
 
     Term skips = always;
     for (const Statement::Arm& arm : statement.arms) {

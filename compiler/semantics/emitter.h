@@ -93,7 +93,7 @@ private:
     ir::Term pack(std::span<const ir::Lane> lanes) { return {out_, out_.compose(lanes)}; }
     void unpack(ir::Term vector, size_t count, Lanes& lanes);
     /// Also counts the instructions and the changes of variables since the last call.
-    void spend(size_t steps = 0);
+    void use_budget(size_t steps = 0);
 
     // emit_access.cpp
     static Place whole(const Variable& variable);

@@ -45,7 +45,7 @@ public:
 
     const Emitter& emitter() const { return emitter_; }
 
-    void emit(const Tree& tree, const PassEntries& entries, Pass& pass) {
+    void emit(const Tree& tree, const PassEntries& entries, PassProgram& pass) {
         if (dialect_.is_function) return emit_function(tree, entries.pixel, pass);
         const std::optional<Term> is_covered = entries.vertex ? rasterise(tree, *entries.vertex) : std::nullopt;
         const Function& pixel = *entries.pixel.function;
@@ -68,7 +68,7 @@ public:
 private:
     using Outputs = std::map<Semantic, std::pair<Register, uint32_t>>;
 
-    void emit_function(const Tree& tree, const Entry& entry, Pass& pass) {
+    void emit_function(const Tree& tree, const Entry& entry, PassProgram& pass) {
         initialise_globals(tree);
         const Function& function = *entry.function;
         Builder& out = emitter_.out();
@@ -77,7 +77,7 @@ private:
         for (const Parameter& parameter : function.parameters) {
             Lanes& lanes = arguments.emplace_back(argument(entry, arguments.size()));
             for (uint32_t n = 0; n < lanes.size() && parameter.is_in && !parameter.is_uniform; ++n)
-                lanes[n] = {out.leaf(Op::Column, kind_of(parameter.type->components[n].type->base), count++)};
+                lanes[n] = {out.leaf(Op::Argument, kind_of(parameter.type->components[n].type->base), count++)};
         }
         Lanes outputs = emitter_.call(function, arguments, function.location);
         for (size_t n = 0; n < arguments.size(); ++n)
@@ -107,8 +107,8 @@ private:
 
     void find_slots(std::vector<Slot>& slots, const Type& type, std::optional<Semantic> semantic, uint32_t offset,
                     std::string_view name, Location at) {
-        const syntax::Descent descent(diagnostics_, at);
-        diagnostics_.spend(at, 16);
+        const syntax::RecursionGuard recursion(diagnostics_, at);
+        diagnostics_.use_budget(at, 16);
         const size_t before = slots.size();
         const auto part = [&](const Type& part_type, std::string_view own, uint32_t part_offset,
                               std::string_view part_name) {

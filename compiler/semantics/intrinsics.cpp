@@ -39,11 +39,11 @@ Term less(Term a, Term b, Base base) { return base == Base::Uint ? less_unsigned
 Term at_most(Term a, Term b, Base base) { return is_real(base) ? a <= b : !less(b, a, base); }
 
 Term smaller(Term a, Term b, Base base) {
-    return is_real(base) ? min(a, b) : base == Base::Uint ? select(less_unsigned(a, b), a, b) : lesser(a, b);
+    return is_real(base) ? min_number(a, b) : base == Base::Uint ? select(less_unsigned(a, b), a, b) : min(a, b);
 }
 
 Term larger(Term a, Term b, Base base) {
-    return is_real(base) ? max(a, b) : base == Base::Uint ? select(less_unsigned(a, b), b, a) : greater(a, b);
+    return is_real(base) ? max_number(a, b) : base == Base::Uint ? select(less_unsigned(a, b), b, a) : max(a, b);
 }
 
 Division divide(Operands& a) { return a.base == Base::Uint ? divide_unsigned(a[0], a[1]) : divide_signed(a[0], a[1]); }
@@ -64,7 +64,7 @@ Term smoothstep(Operands& a) {
 
 Term frac(Operands& a) {
     // Just below a negative whole number the difference would round up to 1.
-    return lesser(1 - 0x1p-24F, a[0] - floor(a[0]));
+    return min(1 - 0x1p-24F, a[0] - floor(a[0]));
 }
 
 Term frexp(Operands& a) {
@@ -96,7 +96,7 @@ Term refract(Operands& a) {
 
 Term lit(Operands& a) {
     const Term specular = select((a[0] < 0.0F) | (a[1] < 0.0F), 0.0F, pow(a[1], a[2]));
-    return vector_of(*a[0].builder(), {1.0F, greater(a[0], 0.0F), specular, 1.0F});
+    return vector_of(*a[0].builder(), {1.0F, max(a[0], 0.0F), specular, 1.0F});
 }
 
 Term dst(Operands& a) {

@@ -82,7 +82,7 @@ struct Sampler : Global {
 /// whether it did to this one. A pass that only counts stores nothing.
 constexpr uint32_t discard_plane = 4;
 
-struct Pass {
+struct PassProgram {
     std::string name;
     syntax::Location location;
     Annotations annotations;
@@ -114,7 +114,7 @@ struct Module {
     std::vector<Uniform> uniforms;
     std::vector<Texture> textures;
     std::vector<Sampler> samplers;
-    std::vector<Pass> passes;
+    std::vector<PassProgram> passes;
     std::vector<Signature> functions;  ///< the user's, if the entry is a function
     bool uses_precise = false;
 };

@@ -49,7 +49,7 @@ Term Quad::interpolate(const Corners& value) const {
     const Term twist = (value[3] - value[1]) - down_the_left;
     const Term top = (value[1] - value[0]) * across_ + value[0];
     const Term upper_triangle = down_the_left * down_ + top;
-    return greater(across_ + down_ - 1.0F, 0.0F) * twist + upper_triangle;
+    return max(across_ + down_ - 1.0F, 0.0F) * twist + upper_triangle;
 }
 
 }  // namespace shd::semantics

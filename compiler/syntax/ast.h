@@ -128,7 +128,7 @@ struct ConstantBuffer {
     std::vector<const Declaration*> members;
 };
 
-struct Pass {
+struct PassDeclaration {
     Token token;
     std::string_view name;
     std::vector<const Declaration*> annotations;
@@ -140,7 +140,7 @@ struct Pass {
 struct Technique {
     Token token;
     std::string_view name;
-    std::vector<Pass> passes;
+    std::vector<PassDeclaration> passes;
 };
 
 using Item = std::variant<const Declaration*, Function, ConstantBuffer, Technique>;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "syntax/limits.h"
+#include "ir/limits.h"
 #include "syntax/source.h"
 
 namespace shd::syntax {
@@ -48,7 +48,7 @@ public:
     }
 
     /// Whatever takes time or memory out of proportion to the text must be counted here.
-    void spend(Location at, size_t steps = 1) {
+    void use_budget(Location at, size_t steps = 1) {
         if ((steps_ += steps) > limits::steps) stop_for_steps(at);
     }
     /// Forgets all but the first `count` diagnostics, and allows the depth that a large stack has room for.
@@ -58,7 +58,7 @@ public:
     const std::vector<Diagnostic>& all() const { return all_; }
 
 private:
-    friend class Descent;
+    friend class RecursionGuard;
 
     /// Real shaders stay within this, and it takes under 256 KiB.
     static constexpr size_t depth_on_any_stack = 128;
@@ -78,16 +78,16 @@ private:
 };
 
 /// Every cycle of recursion after the preprocessor holds one of these.
-class Descent {
+class RecursionGuard {
 public:
-    Descent(Diagnostics& diagnostics, Location at) : depth_left_(diagnostics.depth_left_) {
+    RecursionGuard(Diagnostics& diagnostics, Location at) : depth_left_(diagnostics.depth_left_) {
         if (depth_left_ == 0) diagnostics.stop_for_depth(at);
-        diagnostics.spend(at);
+        diagnostics.use_budget(at);
         --depth_left_;
     }
-    ~Descent() { ++depth_left_; }
-    Descent(const Descent&) = delete;
-    Descent& operator=(const Descent&) = delete;
+    ~RecursionGuard() { ++depth_left_; }
+    RecursionGuard(const RecursionGuard&) = delete;
+    RecursionGuard& operator=(const RecursionGuard&) = delete;
 
 private:
     size_t& depth_left_;

@@ -83,7 +83,7 @@ bool Macros::is_defined(std::string_view name) const {
     return macros_.contains(name) || name == "__LINE__" || name == "__FILE__";
 }
 
-void Macros::spend(size_t bytes, Location at) {
+void Macros::use_budget(size_t bytes, Location at) {
     bytes_ += bytes;
     if (bytes_ > limits::source_bytes)
         diagnostics_.stop(at, "the source grows past the limit of {} MiB in preprocessing", limits::source_bytes >> 20);
@@ -92,7 +92,7 @@ void Macros::spend(size_t bytes, Location at) {
 void Macros::expand(std::span<const Token> text, Tokens& out) {
     Reader reader(text);
     while (Token token = reader.take()) {
-        diagnostics_.spend(token.location);
+        diagnostics_.use_budget(token.location);
         const auto found = token.kind == Token::Name && !token.never_expands ? macros_.find(token.text) : macros_.end();
         if (found == macros_.end()) {
             out.push_back(token.text.starts_with("__") ? built_in(token) : token);
@@ -119,7 +119,7 @@ std::vector<Tokens> Macros::read_arguments(Reader& reader, const Token& name, co
         const Token token = reader.take();
         if (!token) diagnostics_.stop(name.location, "the call of macro '{}' lacks a ')'", name.text);
         if (depth == 0 && token.is(")")) break;
-        spend(1, name.location);
+        use_budget(1, name.location);
         if (token.is("(") || token.is("{") || token.is("[")) ++depth;
         if (token.is(")") || token.is("}") || token.is("]")) --depth;
         if (depth == 0 && token.is(",")) arguments.emplace_back();
@@ -134,7 +134,7 @@ std::vector<Tokens> Macros::read_arguments(Reader& reader, const Token& name, co
 }
 
 Tokens Macros::substitute(const Token& name, const Macro& macro, const std::vector<Tokens>& arguments) {
-    diagnostics_.spend(name.location, 4 + macro.body.size() * (1 + arguments.size() / 8));
+    diagnostics_.use_budget(name.location, 4 + macro.body.size() * (1 + arguments.size() / 8));
     const uint32_t expansion = sources_.add_expansion(name.text, name.location);
     const auto argument_at = [&](size_t at) -> const Tokens* {
         for (size_t n = 0; n < arguments.size() && at < macro.body.size(); ++n)
@@ -155,7 +155,7 @@ Tokens Macros::substitute(const Token& name, const Macro& macro, const std::vect
         else if (pastes || pastes_at(at + 1)) piece = *argument_at(at);
         else expand(*argument_at(at), piece);
 
-        for (const Token& added : piece) spend(added.text.size() + 1, name.location);
+        for (const Token& added : piece) use_budget(added.text.size() + 1, name.location);
         if (pastes && !left_is_empty && !piece.empty()) paste(out, piece);
         else out.insert(out.end(), piece.begin(), piece.end());
         left_is_empty = piece.empty() && (left_is_empty || !pastes);
@@ -176,7 +176,7 @@ void Macros::paste(Tokens& out, std::span<const Token> right) {
     const Token left = out.back();
     out.pop_back();
     const std::string_view joined = sources_.keep(std::string(left.text).append(right.front().text));
-    spend(joined.size(), left.location);
+    use_budget(joined.size(), left.location);
     for (Token token : tokenise(joined, left.location, diagnostics_)) {
         token.location = left.location;
         out.push_back(token);
@@ -190,12 +190,12 @@ Token Macros::built_in(Token name) {
     while (use.expansion != 0) use = sources_.expansion(use.expansion).call;
     const SourceFile& file = sources_.file(use.file);
     if (name.is("__FILE__")) {
-        diagnostics_.spend(use, file.name.size());
+        diagnostics_.use_budget(use, file.name.size());
         return stringise({Token{file.name, use, Token::Name}}, name.location);
     }
     auto& [from, line] = last_line_;
     if (from.file != use.file || from.offset > use.offset) last_line_ = {{use.file}, 1};
-    diagnostics_.spend(use, (use.offset - from.offset) / 32);
+    diagnostics_.use_budget(use, (use.offset - from.offset) / 32);
     line += std::count(file.text.begin() + from.offset, file.text.begin() + use.offset, '\n');
     from = use;
     return {sources_.keep(std::to_string(line)), name.location, Token::Number};

@@ -19,7 +19,7 @@ public:
 
     void expand(std::span<const Token> text, Tokens& out);
     /// Counts text towards the limit on the size of the source.
-    void spend(size_t bytes, Location at);
+    void use_budget(size_t bytes, Location at);
 
 private:
     struct Macro {

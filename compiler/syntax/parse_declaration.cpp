@@ -84,7 +84,7 @@ unsigned Parser::parse_modifiers() {
 }
 
 const ast::TypeName* Parser::parse_type() {
-    const Descent descent = descend();
+    const RecursionGuard recursion = descend();
     ast::TypeName& type = unit_.type_names.emplace_back();
     type.modifiers = parse_modifiers();
     type.is_unsigned = accept("unsigned");
@@ -178,7 +178,7 @@ void Parser::parse_bindings(Token& semantic, Token& binding) {
 std::vector<const Declaration*> Parser::parse_annotations() {
     std::vector<const Declaration*> annotations;
     if (!accept("<")) return annotations;
-    const Descent descent = descend();
+    const RecursionGuard recursion = descend();
     const size_t outer_names = declared_.size();
     while (!peek().text.starts_with('>')) {
         if (accept(";")) continue;

@@ -40,8 +40,8 @@ ast::Technique Parser::parse_technique() {
     return technique;
 }
 
-ast::Pass Parser::parse_pass() {
-    ast::Pass pass;
+ast::PassDeclaration Parser::parse_pass() {
+    ast::PassDeclaration pass;
     if (!equal_ignoring_case(peek().text, "pass")) fail_expecting("'pass'");
     pass.token = take();
     if (peek().kind == Token::Name) pass.name = take().text;
@@ -66,7 +66,7 @@ ast::Pass Parser::parse_pass() {
 
 /// Reads `compile ps_3_0 F()`, `CompileShader(ps_4_0, F())`, `F()` or `NULL`, and gives the call.
 const ast::Expr* Parser::parse_shader_value() {
-    const Descent descent = descend();
+    const RecursionGuard recursion = descend();
     if (accept("NULL") || accept("null")) return nullptr;
     if (peek().is("asm")) diagnostics_.fail(peek().location, "shaders in assembly language are not supported");
     const bool has_profile = accept("CompileShader");

@@ -30,7 +30,7 @@ const Expr* Parser::parse_initialiser() {
         diagnostics_.fail(peek().location, "a variable that holds a shader is not supported; compile it in the pass");
     if (!peek().is("{")) return parse_assignment();
     const NestingGuard guard = nest_brackets();
-    const Descent descent = descend();
+    const RecursionGuard recursion = descend();
     Expr& list = make(Expr::List, take());
     while (!peek().is("}")) {
         list.operands.push_back(parse_initialiser());
@@ -41,7 +41,7 @@ const Expr* Parser::parse_initialiser() {
 }
 
 const Expr* Parser::parse_assignment() {
-    const Descent descent = descend();
+    const RecursionGuard recursion = descend();
     const Expr* left = parse_binary(1);
     if (peek().is("?")) {
         Expr& choice = make(Expr::Conditional, take(), {left});
@@ -58,7 +58,7 @@ const Expr* Parser::parse_assignment() {
 const Expr* Parser::parse_binary(int lowest) {
     const Expr* left = parse_unary();
     for (int precedence = 0; (precedence = binary_precedence(peek())) >= lowest;) {
-        const Descent descent = descend();
+        const RecursionGuard recursion = descend();
         const Token op = take();
         left = &make(Expr::Binary, op, {left, parse_binary(precedence + 1)});
     }
@@ -68,7 +68,7 @@ const Expr* Parser::parse_binary(int lowest) {
 const Expr* Parser::parse_unary() {
     const Token& token = peek();
     if (token.is("-") || token.is("+") || token.is("!") || token.is("~") || token.is("++") || token.is("--")) {
-        const Descent descent = descend();
+        const RecursionGuard recursion = descend();
         const Token op = take();
         return &make(Expr::Prefix, op, {parse_unary()});
     }
@@ -82,11 +82,11 @@ const Expr* Parser::parse_cast() {
     const bool may_be_cast = is_type(peek()) || at_declaration();
     const ast::TypeName* type = may_be_cast ? parse_type() : nullptr;
     if (type == nullptr || peek().is("(")) {
-        diagnostics_.spend(peek().location, 8 * (at_ - bracket - 1));  // what was read will be read again
+        diagnostics_.use_budget(peek().location, 8 * (at_ - bracket - 1));  // what was read will be read again
         at_ = bracket;
         return nullptr;
     }
-    const Descent descent = descend();
+    const RecursionGuard recursion = descend();
     Expr& cast = make(Expr::Cast, tokens_[bracket], {nullptr});
     cast.type = type;
     while (accept("[")) {

@@ -16,7 +16,7 @@ std::vector<ast::Attribute> Parser::parse_attributes() {
 }
 
 const Stmt* Parser::parse_statement() {
-    const Descent descent = descend();
+    const RecursionGuard recursion = descend();
     Stmt& statement = unit_.statements.emplace_back();
     statement.attributes = parse_attributes();
     statement.token = peek();

@@ -51,7 +51,7 @@ std::vector<const ast::Stmt*> Parser::parse_snippet(Tokens tokens) {
 
 Token Parser::take() {
     const Token& token = peek();
-    diagnostics_.spend(token.location);
+    diagnostics_.use_budget(token.location);
     if (token) ++at_;
     return token;
 }

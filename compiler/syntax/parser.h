@@ -29,7 +29,7 @@ private:
     [[noreturn]] void fail_expecting(std::string_view what);
     void recover(size_t start);
     NestingGuard nest_brackets() { return {brackets_, diagnostics_, peek().location, "brackets"}; }
-    Descent descend() { return {diagnostics_, peek().location}; }
+    RecursionGuard descend() { return {diagnostics_, peek().location}; }
     bool is_type(const Token& token) const;
     void declare_name(const Token& name, bool names_type);
     void forget_names(size_t kept);
@@ -54,7 +54,7 @@ private:
     ast::State parse_state();
     std::vector<ast::State> parse_states();
     ast::Technique parse_technique();
-    ast::Pass parse_pass();
+    ast::PassDeclaration parse_pass();
     const ast::Expr* parse_shader_value();
 
     // parse_statement.cpp

@@ -36,7 +36,7 @@ Tokens Preprocessor::run(uint32_t file) {
 
 void Preprocessor::read_file(uint32_t file, Tokens& out) {
     const std::string& text = sources_.file(file).text;
-    macros_.spend(text.size() + 1, {file});
+    macros_.use_budget(text.size() + 1, {file});
     const Tokens tokens = tokenise(text, {file}, diagnostics_);
     const auto starts_directive = [](const Token& token) { return token.starts_line && token.is("#"); };
 
@@ -134,7 +134,7 @@ void Preprocessor::include(std::span<const Token> line, Tokens& out) {
         diagnostics_.stop(at, "{}", refusal.message);
     }
     if (!found) diagnostics_.stop(at, "cannot find the included file '{}'", name);
-    diagnostics_.spend(at, steps_to_find_file + found->text.size() / 8);
+    diagnostics_.use_budget(at, steps_to_find_file + found->text.size() / 8);
     if (included_once_.contains(found->name)) return;
     const NestingGuard guard(depth_, diagnostics_, at, "includes");
     read_file(sources_.add_file(found->name, found->text, at), out);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "syntax/limits.h"
+#include "ir/limits.h"
 
 namespace shd::syntax {
 namespace {

@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
+
+#include "opencl/memory.h"
+#include "opencl/transfer.h"
 
 namespace shd::jit::opencl {
 namespace {
@@ -98,20 +100,11 @@ const std::vector<DeviceFacts>& list_devices() {
     return devices;
 }
 
-Device& Device::open(size_t number) {
-    // Never closed: at exit, a driver may be gone before our destructors run.
-    static auto& opened = *new std::map<size_t, std::unique_ptr<Device>>;
-    static std::mutex mutex;
-    const std::scoped_lock lock(mutex);
-    std::unique_ptr<Device>& device = opened[number];
-    if (device) return *device;
-
-    const DeviceFacts& facts = list_devices().at(number);
+Device::Device(const DeviceFacts& listed) : facts(listed) {
     const std::string action = "open " + facts.name;
-    cl_context context = create(action, driver().CreateContext, nullptr, 1, &facts.id, nullptr, nullptr);
-    const auto new_queue = [&] { return create(action, driver().CreateCommandQueue, context, facts.id, 0); };
-    device.reset(new Device{facts, context, new_queue(), {new_queue()}, {new_queue()}});
-    return *device;
+    context = create(action, driver().CreateContext, nullptr, 1, &facts.id, nullptr, nullptr);
+    for (cl_command_queue* each : {&queue, &up.queue, &down.queue})
+        *each = create(action, driver().CreateCommandQueue, context, facts.id, 0);
 }
 
 std::shared_ptr<BuiltKernel> Device::build(const std::string& source) const {
@@ -137,6 +130,11 @@ Shared<cl_kernel> BuiltKernel::instance() const {
     return {create("build the shader", driver().CreateKernel, program.get(), "draw"), driver().ReleaseKernel};
 }
 
-void Device::finish() const { check(driver().Finish(queue), "run the shader"); }
+std::shared_ptr<std::byte> Device::allocate(size_t bytes, bool is_pinned) {
+    return allocate_block(*this, bytes, is_pinned);
+}
+void Device::clear(std::byte* start, size_t bytes) { clear_block(start, bytes); }
+void Device::copy(std::span<const PlaneCopy> planes, const ShareRows& share) { transfer(*this, planes, share); }
+void Device::finish() { check(driver().Finish(queue), "run the shader"); }
 
 }  // namespace shd::jit::opencl

@@ -35,25 +35,30 @@ struct BuiltKernel {
 };
 
 /// A device that has been opened. It lasts as long as the process, and any thread may use it.
-struct Device {
+class Device final : public Memory {
+public:
     /// Frames go up and down on queues of their own, so that they pass each other and the kernels.
-    struct Lane {
+    struct TransferQueue {
         cl_command_queue queue = nullptr;
         std::mutex mutex{};
         std::shared_ptr<std::byte> staging{};  ///< pinned, and made when first needed
     };
 
-    static Device& open(size_t number);
+    explicit Device(const DeviceFacts& listed);
 
     /// Throws with the compiler's log.
     std::shared_ptr<BuiltKernel> build(const std::string& source) const;
-    void finish() const;
+
+    std::shared_ptr<std::byte> allocate(size_t bytes, bool is_pinned) override;
+    void clear(std::byte* start, size_t bytes) override;
+    void copy(std::span<const PlaneCopy> planes, const ShareRows& share) override;
+    void finish() override;
 
     const DeviceFacts& facts;
     cl_context context = nullptr;
     cl_command_queue queue = nullptr;  ///< of kernels, and of copies within the device
-    Lane up{};
-    Lane down{};
+    TransferQueue up;
+    TransferQueue down;
 };
 
 }  // namespace shd::jit::opencl

@@ -6,17 +6,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <stdexcept>
 #include <string_view>
+
+#include "backend.h"
 
 /// The little of OpenCL 1.2 that we use. It is loaded when first needed, so a program that stays on the CPU runs
 /// without it.
 namespace shd::jit::opencl {
-
-/// The system's fault, not the shader's or the caller's.
-struct Failure : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
 
 /// Holds one of OpenCL's objects, such as a `cl_mem`.
 template <class Handle> using Shared = std::shared_ptr<std::remove_pointer_t<Handle>>;

@@ -1,6 +1,9 @@
 #include "opencl/kernel.h"
 
-#include <algorithm>
+#include <fmt/format.h>
+#include <pthread.h>
+
+#include <numeric>
 
 #include "opencl/memory.h"
 #include "opencl/source.h"
@@ -27,86 +30,143 @@ private:
     uint32_t next_ = 0;
 };
 
+cl_mem buffer_at(const std::shared_ptr<std::byte>& memory) { return find_block(memory.get()).value().buffer; }
+
+/// PoCL keeps the arrays of a whole work-group on a thread's stack, and crashes if they do not fit.
+size_t items_that_fit_stack(const Group& group) {
+    pthread_attr_t defaults;
+    size_t stack = 0;
+    if (pthread_getattr_default_np(&defaults) != 0) throw std::bad_alloc();
+    pthread_attr_getstacksize(&defaults, &stack);
+    pthread_attr_destroy(&defaults);
+    const size_t most = stack / 2 / sizeof(uint32_t);
+    size_t numbers = 0;
+    for (const Job& job : group.jobs)
+        numbers = std::accumulate(job.code->program.array_sizes.begin(), job.code->program.array_sizes.end(), numbers);
+    if (numbers > most)
+        throw LimitPassed(
+            fmt::format("the shader's local arrays pass the limit of {} numbers, which ulimit -s sets for "
+                        "an OpenCL device that is a CPU",
+                        most));
+    return most / std::max<size_t>(numbers, 1);
+}
+
 }  // namespace
 
+uint64_t words_for_windows(const GroupLimits& limits) {
+    constexpr uint64_t usual_bytes = 48 << 10;  // with more, too few work-groups would run at once
+    return std::min(limits.local_bytes, usual_bytes) * 3 / 4 / sizeof(uint32_t);
+}
+
+void TileKernel::send(Words& to, std::span<const std::byte> bytes) {
+    if (bytes.size() > to.capacity) to = {device_.allocate(bytes.size(), false), bytes.size()};
+    upload(device_.queue, bytes.data(), to.memory.get(), bytes.size());
+    device_.finish();
+}
+
+/// Returns whether its tables are new.
+bool TileKernel::update(size_t n, const Job& job) {
+    Resident& resident = resident_[n];
+    const std::array revisions{job.columns->revision, job.rows->revision};
+    const Plane& plane = job.sources[ir::uniform_plane];
+    const std::span uniforms(reinterpret_cast<const uint32_t*>(plane.data), plane.width);
+    const bool has_new_tables = revisions != resident.revisions;
+    if (!has_new_tables && std::ranges::equal(uniforms, resident.uniforms)) return false;
+
+    std::vector<uint32_t> all;
+    for (const auto& [tables, leaf] : {std::pair(job.columns, ir::Op::Column), {job.rows, ir::Op::Row}})
+        std::copy_n(tables->words.begin(), size_t{tables->length} * job.code->program.count_of(leaf),
+                    std::back_inserter(all));
+    all.insert(all.end(), uniforms.begin(), uniforms.end());
+    send(resident.words, std::as_bytes(std::span(all)));
+    if (has_new_tables) update_slopes(slopes_[n], job);
+    resident.uniforms.assign(uniforms.begin(), uniforms.end());
+    resident.revisions = revisions;
+    return has_new_tables;
+}
+
+void TileKernel::prepare(const Group& group) {
+    resident_.resize(group.jobs.size());
+    slopes_.resize(group.jobs.size());
+    for (size_t n = 0; n < group.jobs.size(); ++n)
+        if (update(n, group.jobs[n])) tiling_.reset();
+    if (group.jobs.size() > 1 && !tiling_) {
+        Tiling tiling = find_tiling(group, words_for_windows(device_.facts.group_limits)).value();
+        std::vector<Span> bounds = tiling.axes[0].bounds;
+        bounds.insert(bounds.end(), tiling.axes[1].bounds.begin(), tiling.axes[1].bounds.end());
+        send(bounds_, std::as_bytes(std::span(bounds)));
+        tiling_ = std::move(tiling);
+    }
+    if (!plan_ || plan_ != Plan(group, slopes_, tiling_, limits_)) build(group);
+}
+
 /// A kernel's own limits show only once it is built, so one that passes them is planned again within less.
-Kernel::Kernel(Device& device, const Work& work, const GroupLimits& limits, const Build& build)
-    : device_(&device), limits_(limits), plan_(work, limits_) {
-    for (;; plan_ = Plan(work, limits_)) {
-        const std::shared_ptr<const BuiltKernel> built = build(kernel_source(work, plan_));
-        const uint64_t room = device.facts.group_limits.local_bytes;
-        const uint64_t planned = plan_.local_words() * sizeof(uint32_t);
-        if (built->largest_group < plan_.group_size) {
+void TileKernel::build(const Group& group) {
+    plan_.reset();
+    limits_ = device_.facts.group_limits;
+    if (device_.facts.is_cpu) limits_.items = std::min(limits_.items, items_that_fit_stack(group));
+    while (!plan_) {
+        const Plan plan(group, slopes_, tiling_, limits_);
+        const std::string source = kernel_source(group, plan);
+        const auto built = std::static_pointer_cast<const BuiltKernel>(
+            group.jobs[0].code->binaries.find_or_make(source, [&] { return device_.build(source); }));
+        const uint64_t room = device_.facts.group_limits.local_bytes;
+        const uint64_t planned = plan.local_words() * sizeof(uint32_t);
+        if (built->largest_group < plan.group_size) {
             limits_.items = built->largest_group;
         } else if (built->local_bytes > room && planned > 0) {
+            if (planned > limits_.local_bytes)
+                throw Failure("cannot run the shader: the device's work-groups have too little memory");
             limits_.local_bytes = planned - std::min(planned, built->local_bytes - room);
         } else {
             kernel_ = built->instance();
-            break;
+            if (plan.has_loops && !failure_) failure_ = device_.allocate(sizeof(uint32_t), false);
+            plan_ = plan;
         }
     }
-    if (plan_.has_loops) failure_ = allocate(device, sizeof(uint32_t));
 }
 
-void Kernel::update(Words& words, const Stage& stage) {
-    if (words.memory && words.revision == stage.revision) return;
-    const Job& job = *stage.job;
-    std::vector<uint32_t> all;
-    for (const auto& [tables, leaf] : {std::pair(job.columns, ir::Op::Column), {job.rows, ir::Op::Row}})
-        std::copy_n(tables->words.begin(), size_t{tables->length} * stage.program->count_of(leaf),
-                    std::back_inserter(all));
-    const Plane& uniforms = job.sources[ir::uniform_plane];
-    std::copy_n(reinterpret_cast<const uint32_t*>(uniforms.data), uniforms.width, std::back_inserter(all));
-
-    const size_t bytes = all.size() * sizeof(uint32_t);
-    if (all.size() > words.count) words = {allocate(*device_, bytes), all.size()};
-    upload(device_->queue, all.data(), words.memory.get(), bytes);
-    device_->finish();
-    words.revision = stage.revision;
-}
-
-bool Kernel::has_failed() const {
+bool TileKernel::has_failed() const {
     uint32_t word = 0;
-    download(device_->queue, failure_.get(), &word, sizeof word);
-    device_->finish();
-    if (word != 0) clear(failure_.get(), sizeof word);
+    download(device_.queue, failure_.get(), &word, sizeof word);
+    device_.finish();
+    if (word != 0) device_.clear(failure_.get(), sizeof word);
     return word != 0;
 }
 
-bool Kernel::run(const Work& work) {
-    const Job& job = *work.pass.job;
+bool TileKernel::run(const Group& group, Span /*rows*/, Workspace& /*workspace*/) const {
+    const Plan& plan = plan_.value();
     ArgumentList arguments(kernel_.get());
-    for (size_t n = 0; n < (plan_.packing ? 2 : 1); ++n) {
-        const Stage& stage = n == 0 ? work.pass : work.packer;
-        update(words_[n], stage);
-        arguments.add(locate(words_[n].memory.get()).value().buffer, stage.job->width, stage.height);
+    for (size_t n = 0; n < group.jobs.size(); ++n) {
+        const Job& job = group.jobs[n];
+        arguments.add(buffer_at(resident_[n].words.memory), job.width, job.height);
+        for (const Plan::Argument& argument : plan.phases[n].arguments) {
+            const Plane& plane = argument.plane_in(job);
+            const Block at = find_block(plane.data).value();
+            arguments.add(at.buffer, uint64_t{at.offset}, static_cast<uint32_t>(plane.stride / argument.unit));
+        }
     }
-    for (const Plan::Buffer& buffer : plan_.buffers) {
-        const Plane& plane = Plan::plane_of(buffer, job);
-        const Location at = locate(plane.data).value();
-        arguments.add(at.buffer, uint64_t{at.offset}, static_cast<uint32_t>(plane.stride / buffer.unit));
-    }
+    if (tiling_) arguments.add(buffer_at(bounds_.memory));
 
-    const uint32_t own = plan_.own_width();
-    const uint32_t across =
-        plan_.packing ? groups_for(work.packer.job->width, own / plan_.packing->pixels * plan_.packing->columns)
-                      : groups_for(job.width, own);
-    const uint32_t down = groups_for(work.pass.height, plan_.tile_height());
+    const Job& first_job = group.jobs[0];
+    const Limits& limits = first_job.limits;
+    const uint32_t across = tiling_ ? tiling_->axes[0].tiles : groups_for(first_job.width, tile_width);
+    const uint32_t down = tiling_ ? tiling_->axes[1].tiles : groups_for(first_job.height, plan.tile_height());
     // Nothing stops a kernel that has started, so one that may take long and be stopped goes band by band.
-    const bool may_stop = job.limits.deadline || (job.limits.stop != nullptr && job.limits.stop->stop_possible());
-    const uint32_t band = plan_.has_loops && may_stop ? groups_for(groups_at_once(device_->facts), across) : down;
+    const bool may_stop = limits.deadline || (limits.stop != nullptr && limits.stop->stop_possible());
+    const uint32_t band = plan.has_loops && may_stop ? groups_for(groups_at_once(device_.facts), across) : down;
     for (uint32_t first = 0; first < down; first += band) {
-        if (job.limits.is_interrupted()) return false;
+        if (limits.is_interrupted()) return false;
         ArgumentList rest = arguments;
-        rest.add(first * plan_.tile_height());
-        if (plan_.has_loops) rest.add(job.limits.max_iterations, locate(failure_.get()).value().buffer);
-        const std::array<size_t, 2> items{size_t{across} * plan_.group_size, std::min(band, down - first)};
-        const std::array<size_t, 2> group{plan_.group_size, 1};
-        enqueue("run the shader", driver().EnqueueNDRangeKernel, device_->queue, kernel_.get(), 2, nullptr,
-                items.data(), group.data());
-        if (plan_.has_loops && has_failed()) return false;
+        rest.add(first);
+        if (plan.has_loops) rest.add(limits.max_iterations, buffer_at(failure_));
+        const std::array<size_t, 2> items{size_t{across} * plan.group_size, std::min(band, down - first)};
+        const std::array<size_t, 2> group_size{plan.group_size, 1};
+        enqueue("run the shader", driver().EnqueueNDRangeKernel, device_.queue, kernel_.get(), 2, nullptr, items.data(),
+                group_size.data());
+        if (plan.has_loops && has_failed()) return false;
     }
-    return !job.limits.is_interrupted();
+    return !limits.is_interrupted();
 }
 
 }  // namespace shd::jit::opencl

@@ -1,43 +1,49 @@
 #pragma once
 
-#include <functional>
-
+#include "backend.h"
 #include "opencl/device.h"
 #include "opencl/plan.h"
 
 namespace shd::jit::opencl {
 
+/// Of a device's local memory, the words that windows may take. A driver needs some for itself.
+uint64_t words_for_windows(const GroupLimits& limits);
+
 /// A built kernel, and what it keeps on its device from frame to frame. One thread at a time may use it.
-class Kernel {
+class TileKernel final : public Kernel {
 public:
-    using Build = std::function<std::shared_ptr<const BuiltKernel>(const std::string& source)>;
+    explicit TileKernel(Device& device) : device_(device) {}
 
-    /// `limits` are the device's or less, and `build` is the device's behind a cache.
-    Kernel(Device& device, const Work& work, const GroupLimits& limits, const Build& build);
-
-    bool suits(const Device& device, const Work& work) const {
-        return &device == device_ && Plan(work, limits_) == plan_;
-    }
-
-    /// The planes lie on the device. Only a kernel with loops is waited for. Returns false if it met a limit.
-    bool run(const Work& work);
+    void prepare(const Group& group) override;
+    /// The planes lie on the device, and it draws all rows. Only a kernel with loops is waited for.
+    bool run(const Group& group, Span rows, Workspace& workspace) const override;
 
 private:
-    /// A stage's tables and uniforms.
+    /// Some words on the device.
     struct Words {
         std::shared_ptr<std::byte> memory;
-        size_t count = 0;
-        uint64_t revision = 0;
+        size_t capacity = 0;
+    };
+    /// What the device has of one job.
+    struct Resident {
+        Words words;  ///< its tables, and then its uniforms
+        std::array<uint64_t, 2> revisions{};
+        std::vector<uint32_t> uniforms;
     };
 
-    void update(Words& words, const Stage& stage);
+    void send(Words& to, std::span<const std::byte> bytes);
+    bool update(size_t n, const Job& job);
+    void build(const Group& group);
     bool has_failed() const;
 
-    Device* device_;
+    Device& device_;
+    std::vector<Resident> resident_;
+    std::vector<Slopes> slopes_;
+    std::optional<Tiling> tiling_;
+    Words bounds_;
     GroupLimits limits_;
-    Plan plan_;
+    std::optional<Plan> plan_;  ///< none until the kernel suits it
     Shared<cl_kernel> kernel_;
-    std::array<Words, 2> words_;
     std::shared_ptr<std::byte> failure_;
 };
 

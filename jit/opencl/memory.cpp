@@ -11,7 +11,7 @@ namespace {
 
 struct Registry {
     std::mutex mutex;
-    std::map<uintptr_t, Location, std::greater<>> blocks;
+    std::map<uintptr_t, Block, std::greater<>> blocks;
 };
 
 Registry& registry() {
@@ -27,7 +27,7 @@ std::byte* reserve_addresses(size_t bytes) {
 
 }  // namespace
 
-std::shared_ptr<std::byte> allocate(Device& device, size_t bytes, bool is_pinned) {
+std::shared_ptr<std::byte> allocate_block(Device& device, size_t bytes, bool is_pinned) {
     const Driver& api = driver();
     const std::string action =
         fmt::format("make room for {} MiB on {}", (bytes + (1 << 20) - 1) >> 20, device.facts.name);
@@ -61,36 +61,36 @@ std::shared_ptr<std::byte> allocate(Device& device, size_t bytes, bool is_pinned
     return block;
 }
 
-std::optional<Location> locate(const void* address) {
+std::optional<Block> find_block(const void* address) {
     const auto at = reinterpret_cast<uintptr_t>(address);
     const std::scoped_lock lock(registry().mutex);
     const auto block = registry().blocks.lower_bound(at);
     if (block == registry().blocks.end() || at - block->first >= block->second.bytes_left) return std::nullopt;
-    Location location = block->second;
+    Block location = block->second;
     location.offset = at - block->first;
     location.bytes_left -= location.offset;
     return location;
 }
 
-void clear(std::byte* on_device, size_t bytes) {
-    const Location at = locate(on_device).value();
+void clear_block(std::byte* on_device, size_t bytes) {
+    const Block at = find_block(on_device).value();
     enqueue("clear a buffer", driver().EnqueueFillBuffer, at.device->queue, at.buffer, "", 1, at.offset, bytes);
 }
 
 void copy_within(const std::byte* from, std::byte* to, size_t bytes) {
-    const Location source = locate(from).value();
-    const Location target = locate(to).value();
+    const Block source = find_block(from).value();
+    const Block target = find_block(to).value();
     enqueue("copy a picture", driver().EnqueueCopyBuffer, source.device->queue, source.buffer, target.buffer,
             source.offset, target.offset, bytes);
 }
 
 void upload(cl_command_queue queue, const void* from, std::byte* on_device, size_t bytes) {
-    const Location at = locate(on_device).value();
+    const Block at = find_block(on_device).value();
     enqueue("copy to the device", driver().EnqueueWriteBuffer, queue, at.buffer, CL_FALSE, at.offset, bytes, from);
 }
 
 void download(cl_command_queue queue, const std::byte* on_device, void* to, size_t bytes) {
-    const Location at = locate(on_device).value();
+    const Block at = find_block(on_device).value();
     enqueue("copy from the device", driver().EnqueueReadBuffer, queue, at.buffer, CL_FALSE, at.offset, bytes, to);
 }
 

@@ -4,12 +4,11 @@
 
 #include "opencl/device.h"
 
-/// A device's memory gets a range of our addresses, at which nothing can be read. So a picture there is described, cut
-/// into planes and tested for overlap like any other.
+/// OpenCL's buffers, each with a range of our addresses.
 namespace shd::jit::opencl {
 
 /// What lies at an address.
-struct Location {
+struct Block {
     Device* device = nullptr;
     cl_mem buffer = nullptr;
     size_t offset = 0;
@@ -18,13 +17,13 @@ struct Location {
 };
 
 /// It starts as zeros.
-std::shared_ptr<std::byte> allocate(Device& device, size_t bytes, bool is_pinned = false);
+std::shared_ptr<std::byte> allocate_block(Device& device, size_t bytes, bool is_pinned);
 
 /// None for ordinary memory. This loads no driver.
-std::optional<Location> locate(const void* address);
+std::optional<Block> find_block(const void* address);
 
-/// These only give their commands to a queue. Addresses on the device come from `allocate`.
-void clear(std::byte* on_device, size_t bytes);
+/// These only give their commands to a queue. Addresses on the device come from `allocate_block`.
+void clear_block(std::byte* on_device, size_t bytes);
 void copy_within(const std::byte* from, std::byte* to, size_t bytes);
 void upload(cl_command_queue queue, const void* from, std::byte* on_device, size_t bytes);
 void download(cl_command_queue queue, const std::byte* on_device, void* to, size_t bytes);

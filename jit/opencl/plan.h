@@ -1,91 +1,67 @@
 #pragma once
 
-#include <algorithm>
 #include <map>
 
-#include "job.h"
 #include "opencl/group_limits.h"
+#include "opencl/tiling.h"
 
 namespace shd::jit::opencl {
 
-/// A work-group draws a tile. Neighbouring items take neighbouring columns, so their loads and stores coalesce, and
-/// each takes several rows, which share its columns' values and give it several loads to wait for at once.
-constexpr uint32_t tile_width = 64;
-
 /// Whether this loads a row that follows x, as a transposition does.
-bool is_turned_load(const ir::Program& program, const ir::Inst& inst);
+bool is_transposed_load(const ir::Program& program, const ir::Inst& inst);
 
 /// For each table of columns and then of rows: 1 or -1 if it only counts up or down, which needs no load, and else 0.
 using Slopes = std::array<std::vector<int>, 2>;
 
 /// Slopes that change become 0 for good, or a moving picture would build kernel after kernel.
-void update_slopes(std::vector<int>& slopes, const Tables& tables);
-
-/// A program and what it refers to.
-struct Stage {
-    const ir::Program* program = nullptr;
-    const Job* job = nullptr;
-    const Slopes* slopes = nullptr;
-    uint32_t height = 0;
-    uint64_t revision = 0;  ///< changes with the job's uniforms and tables
-};
-
-/// A second stage that makes subsampled planes of the floats that the first leaves in a strip. Here the strip is the
-/// tile, in local memory.
-struct Packing {
-    uint32_t first_strip_plane = 0;
-    uint32_t pixels = 2;        ///< so many make
-    uint32_t columns = 1;       ///< so many of the packer's
-    uint32_t reach = 0;         ///< how many pixels it also reads on their left
-    uint32_t halving = 0;       ///< of the rows
-    uint32_t column_bytes = 0;  ///< if the target lies in columns, to which its strides refer
-
-    bool operator==(const Packing&) const = default;
-};
-
-struct Work {
-    Stage pass;
-    Stage packer{};
-    std::optional<Packing> packing{};
-};
+void update_slopes(Slopes& slopes, const Job& job);
 
 /// All that a kernel's text depends on, besides its programs.
 struct Plan {
     /// A plane that the kernel gets as three arguments: a buffer, an offset in bytes, and a stride in `unit`s.
-    struct Buffer {
+    struct Argument {
         enum Use : uint8_t { Source, Target, Counters };
 
         Use use = Source;
         uint32_t number = 0;  ///< as the program has it
         uint32_t unit = 4;    ///< the bytes that move at once; 1 if they are three, or not aligned
 
-        bool operator==(const Buffer&) const = default;
+        bool operator==(const Argument&) const = default;
+        const Plane& plane_in(const Job& job) const;
     };
 
-    /// Throws if even the smallest tile passes the limits.
-    Plan(const Work& work, const GroupLimits& limits);
+    /// What the items do for one job.
+    struct Phase {
+        Slopes slopes;
+        std::vector<Argument> arguments{};
+        /// By source: the job and the target that write it to local memory.
+        std::map<uint32_t, std::pair<uint32_t, uint32_t>> local_sources{};
+        std::map<uint32_t, uint32_t> local_targets{};   ///< their words
+        std::map<uint32_t, uint32_t> local_counters{};  ///< their lengths
+        uint32_t lanes = tile_width;
+        uint32_t item_rows = 8;
 
-    /// How many of a tile's columns it draws for itself. The others are only for its packer to read.
-    uint32_t own_width() const;
+        bool operator==(const Phase&) const = default;
+        const Argument& find(Argument::Use use, uint32_t number) const;
+    };
+
+    /// A single job has no tiling: its tiles lie side by side.
+    Plan(const Group& group, std::span<const Slopes> slopes, const std::optional<Tiling>& tiling,
+         const GroupLimits& limits);
+
     /// A group that is narrower than its tile does the work of these items in turns.
     uint32_t tile_items() const { return std::max(group_size, tile_width); }
-    uint32_t tile_height() const { return tile_items() / tile_width * item_rows; }
-    /// Of local memory: those that hold the tile, and those together with the counters.
-    uint32_t tile_words() const;
+    /// Of the first job.
+    uint32_t tile_height() const { return tile_items() / phases[0].lanes * phases[0].item_rows; }
+    /// Of local memory: those through which loads are transposed, and all of them.
+    uint32_t transposing_words() const { return transposes_in_tile ? tile_width * (tile_height() + 1) : 0; }
     uint32_t local_words() const;
-    const Buffer& find(Buffer::Use use, uint32_t number) const;
-    static const Plane& plane_of(const Buffer& buffer, const Job& job);
 
     bool operator==(const Plan&) const = default;
 
-    std::optional<Packing> packing;
-    std::array<Slopes, 2> slopes;  ///< of the pass and of the packer
-    std::vector<Buffer> buffers;
-    std::map<uint32_t, uint32_t> local_counters;  ///< the lengths of the buffers that are counted in local memory
-    uint32_t group_size = 256;                    ///< a power of two, or less than `tile_width`
-    uint32_t item_rows = 8;
-    uint32_t strip_planes = 0;
-    bool turns_in_tile = false;  ///< whether turned loads go through local memory
+    std::vector<Phase> phases;
+    uint32_t group_size = 256;        ///< a power of two, or less than `tile_width`
+    bool transposes_in_tile = false;  ///< whether the first job's transposed loads go through local memory
     bool has_loops = false;
 };
 

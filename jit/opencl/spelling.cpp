@@ -63,7 +63,7 @@ std::string_view pattern_of(Op op) {
     case Op::Pack16:     return "to_bytes((short){0}, (short){1}, (int){0} >> 16, (int){1} >> 16)";
     case Op::PackBytes:  return "to_bytes({0}, {1}, {2}, {3})";
     case Op::Byte:       return "{0} >> 8 * ({1} & 3) & 255";
-    case Op::Weave:      return "weave({0}, {1}, {2})";
+    case Op::ShuffleBytes:      return "shuffle({0}, {1}, {2})";
     case Op::TruncToInt: return "fabs({0}) < 0x1p31f ? (int){0} : INT_MIN";
     case Op::RoundToInt: return "fabs({0}) < 0x1p31f ? convert_int_rte({0}) : INT_MIN";
     case Op::ToFloat:    return "(int){0}";
@@ -77,7 +77,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 4> helpers{{
 {"to_bytes(", R"(uint to_bytes(int a, int b, int c, int d) {
     return clamp(a, 0, 255) | clamp(b, 0, 255) << 8 | clamp(c, 0, 255) << 16 | (uint)clamp(d, 0, 255) << 24;
 })"},
-{"weave(", R"(uint weave(uint a, uint b, uint picks) {
+{"shuffle(", R"(uint shuffle(uint a, uint b, uint picks) {
     uint word = 0;
     #pragma unroll
     for (uint n = 0; n < 32; n += 8) word |= ((picks >> n & 4 ? b : a) >> 8 * (picks >> n & 3) & 255) << n;

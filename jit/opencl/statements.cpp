@@ -17,15 +17,19 @@ constexpr uint32_t deepest_braces = 24;
 
 }  // namespace
 
-std::string name_of(const Plan::Buffer& buffer) {
-    if (buffer.use == Plan::Buffer::Source)
-        return fmt::format("t{}_plane{}", (buffer.number - 1) / planes_per_texture,
-                           (buffer.number - 1) % planes_per_texture);
-    return fmt::format("{}{}", buffer.use == Plan::Buffer::Target ? "target" : "counters", buffer.number);
+std::string name_of(uint32_t job, const Plan::Argument& plane) {
+    constexpr std::array uses{"source", "target", "counters"};
+    return fmt::format("{}{}_{}", uses[plane.use], job, plane.number);
 }
 
-Statements::Statements(const Program& program, const Plan& plan, bool is_packer, Text& out)
-    : program_(program), plan_(plan), is_packer_(is_packer), out_(out), regions_(program), is_variable_(program) {
+Statements::Statements(const Program& program, const Plan& plan, uint32_t job, Text& out)
+    : program_(program),
+      plan_(plan),
+      job_(job),
+      phase_(plan.phases[job]),
+      out_(out),
+      regions_(program),
+      is_variable_(program) {
     const ValueMap<Value> last_uses = find_last_uses(program, regions_);
     for (const Value v : program.values()) {
         const Value region = regions_.parent[v];
@@ -46,7 +50,7 @@ std::string Statements::name(Value v) const {
         const bool is_row = inst.op == Op::Row;
         const char position = is_row ? 'y' : 'x';
         const std::string table = fmt::format("{}({})", is_row ? "ROWS" : "COLUMNS", inst.imm);
-        const int slope = plan_.slopes[is_packer_ ? 1 : 0][is_row ? 1 : 0][inst.imm];
+        const int slope = phase_.slopes[is_row ? 1 : 0][inst.imm];
         return from_word(inst.kind, slope == 0 ? fmt::format("{}[{}]", table, position)
                                                : fmt::format("({}[0] {} {})", table, slope > 0 ? '+' : '-', position));
     }
@@ -56,23 +60,27 @@ std::string Statements::name(Value v) const {
 
 std::string Statements::word(Value v) const { return to_word(program_[v].kind, name(v)); }
 
+std::string Statements::cell(uint32_t job, uint32_t target, std::string_view x, std::string_view y) const {
+    return fmt::format("window{0}_{1}[({3} - down{0}.x) * {4} + ({2} - across{0}.x)]", job, target, x, y,
+                       plan_.phases[job].lanes);
+}
+
 std::string Statements::load(const Inst& inst) const {
     const auto [x, y] = std::pair(name(inst.args[0]), name(inst.args[1]));
-    const Port port = inst.port();
-    if (port.plane == uniform_plane) return fmt::format("uniforms[{}]", x);
-    // Only padding, which is thrown away, reads past the tile.
-    if (is_packer_)
-        return fmt::format("STRIP({}, min({} - left, {}u), {} - top)", port.plane - plan_.packing->first_strip_plane, x,
-                           tile_width - 1, y);
-    const Plan::Buffer& buffer = plan_.find(Plan::Buffer::Source, port.plane);
-    if (buffer.unit == port.bytes()) return fmt::format("{0}[{1} * {0}_stride + {2}]", name_of(buffer), y, x);
-    return fmt::format("load_bytes({0} + ({1} * {0}_stride + {2} * {3}), {3})", name_of(buffer), y, x, port.bytes());
+    const MemoryOperand operand = inst.memory();
+    if (operand.plane == uniform_plane) return fmt::format("uniforms[{}]", x);
+    if (const auto local = phase_.local_sources.find(operand.plane); local != phase_.local_sources.end())
+        return cell(local->second.first, local->second.second, x, y);
+    const Plan::Argument& source = phase_.find(Plan::Argument::Source, operand.plane);
+    const std::string plane = name_of(job_, source);
+    if (source.unit == operand.bytes()) return fmt::format("{0}[{1} * {0}_stride + {2}]", plane, y, x);
+    return fmt::format("load_bytes({0} + ({1} * {0}_stride + {2} * {3}), {3})", plane, y, x, operand.bytes());
 }
 
 void Statements::print(const std::set<Value>& ahead) {
     for (size_t n = 0; n < program_.array_sizes.size(); ++n)
         if (program_.array_sizes[n] > 0) out_.line("uint array{}[{}];", n, program_.array_sizes[n]);
-    if (plan_.has_loops && !is_packer_) out_.line("uint iterations = 0;");
+    if (program_.has(Op::Loop)) out_.line("uint iterations = 0;");
     for (Value v{0}; v.index < program_.size(); ++v) {
         const Inst& inst = program_[v];
         if (inst.has(Leaf)) continue;
@@ -160,36 +168,32 @@ void Statements::close_loop(Value loop) {
     for (auto entry = first; entry != end; ++entry)
         if (program_[entry->second].op == Op::Carried && regions_.end[entry->second])
             out_.line("{0} = next_{0};", name(entry->second));
-    out_.line("if (iterations++ == max_iterations || (iterations % {} == 0 && *has_failed)) goto failed;",
-              iterations_between_looks);
+    out_.line("if (iterations++ == max_iterations || (iterations % {} == 0 && *has_failed)) goto failed{};",
+              iterations_between_looks, job_);
     out_.close();
 }
 
 void Statements::store(const Inst& inst) {
-    const Port port = inst.port();
-    const std::optional<Packing>& packing = plan_.packing;
-    if (packing && port.plane >= packing->first_strip_plane)
-        return out_.line("STRIP({}, x - left, y - top) = {};", port.plane - packing->first_strip_plane,
-                         word(inst.args[0]));
+    const MemoryOperand operand = inst.memory();
+    if (phase_.local_targets.contains(operand.plane))
+        return out_.line("{} = {};", cell(job_, operand.plane, "x", "y"), word(inst.args[0]));
 
-    const Plan::Buffer& buffer = plan_.find(Plan::Buffer::Target, port.plane);
-    const std::string plane = name_of(buffer);
-    const size_t units = port.bytes() * inst.arity() / buffer.unit;
-    const std::string x = units == 1 ? "x" : fmt::format("x * {}", units);
-    const uint32_t column = packing ? packing->column_bytes / buffer.unit : 0;
-    const std::string at = column == 0 ? fmt::format("y * {}_stride + {}", plane, x)
-                                       : fmt::format("{1} / {2} * {0}_stride + y * {2} + {1} % {2}", plane, x, column);
+    const Plan::Argument& target = phase_.find(Plan::Argument::Target, operand.plane);
+    const std::string plane = name_of(job_, target);
+    const size_t units = operand.bytes() * inst.arity() / target.unit;
+    const std::string at = fmt::format("y * {}_stride + {}", plane, units == 1 ? "x" : fmt::format("x * {}", units));
     std::vector<std::string> words;
     for (const Value part : inst.operands()) words.push_back(word(part));
     if (units == 1) return out_.line("{0}[{1}] = ({0}_unit)({2});", plane, at, fmt::join(words, ", "));
     for (size_t n = 0; n < words.size(); ++n)
-        out_.line("store_bytes({} + ({} + {}), {}, {});", plane, at, n * port.bytes(), port.bytes(), words[n]);
+        out_.line("store_bytes({} + ({} + {}), {}, {});", plane, at, n * operand.bytes(), operand.bytes(), words[n]);
 }
 
 /// A pixel may be drawn twice, and then stores the same value twice, but must count once.
 void Statements::count(const Inst& inst) {
-    out_.line("if (is_own) atomic_add(&{}counters{}[{}], {});", plan_.local_counters.contains(inst.imm) ? "local_" : "",
-              inst.imm, name(inst.args[0]), name(inst.args[1]));
+    out_.line("if (is_own) atomic_add(&{}counters{}_{}[{}], {});",
+              phase_.local_counters.contains(inst.imm) ? "local_" : "", job_, inst.imm, name(inst.args[0]),
+              name(inst.args[1]));
 }
 
 }  // namespace shd::jit::opencl

@@ -9,12 +9,12 @@
 namespace shd::jit::opencl {
 
 /// The name in a kernel of one of its planes.
-std::string name_of(const Plan::Buffer& buffer);
+std::string name_of(uint32_t job, const Plan::Argument& plane);
 
-/// Prints the work of one pixel, or of one column of a packer, in the names that `source.cpp` declares around it.
+/// Prints the work of one pixel, in the names that `source.cpp` declares around it.
 class Statements {
 public:
-    Statements(const ir::Program& program, const Plan& plan, bool is_packer, Text& out);
+    Statements(const ir::Program& program, const Plan& plan, uint32_t job, Text& out);
 
     /// The word that a load reads.
     std::string load(const ir::Inst& inst) const;
@@ -24,6 +24,7 @@ public:
 private:
     std::string name(ir::Value v) const;
     std::string word(ir::Value v) const;
+    std::string cell(uint32_t job, uint32_t target, std::string_view x, std::string_view y) const;
     void define(ir::Value v, std::string_view expression);
     ir::Value fill_array(ir::Value first);
     void declare_what_leaves(ir::Value region);
@@ -35,7 +36,8 @@ private:
 
     const ir::Program& program_;
     const Plan& plan_;
-    bool is_packer_;
+    uint32_t job_;
+    const Plan::Phase& phase_;
     Text& out_;
     ir::Regions regions_;
     ir::ValueMap<bool> is_variable_;                 ///< declared before its region, which it outlives

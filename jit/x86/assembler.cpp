@@ -24,7 +24,7 @@ constexpr std::array<asmjit::InstId, 3> instruction_ids[] = {
 
 class Encoder : asmjit::ErrorHandler {
 public:
-    Encoder(const Function& function, asmjit::Logger* logger) : function_(function) {
+    Encoder(const Function& function, Isa isa, asmjit::Logger* logger) : function_(function), isa_(isa) {
         code_.init(asmjit::Environment::host());
         code_.setErrorHandler(this);
         code_.setLogger(logger);
@@ -46,12 +46,12 @@ public:
             if (operand.kind != Operand::None) operands[count++] = convert(operand);
         if (instruction.mask.kind != Operand::None) assembler_.k(aj::k(instruction.mask.number));
         assembler_.setInlineComment(comment);
-        const auto& ids = instruction_ids[static_cast<size_t>(instruction.opcode)];
-        assembler_.emitOpArray(ids[static_cast<size_t>(function_.isa)], operands.data(), count);
+        const auto& ids = instruction_ids[static_cast<size_t>(instruction.opcode) - common_opcodes];
+        assembler_.emitOpArray(ids[static_cast<size_t>(isa_)], operands.data(), count);
     }
 
     std::vector<std::byte> finish() {
-        assembler_.align(asmjit::AlignMode::kData, vector_bytes(function_.isa));
+        assembler_.align(asmjit::AlignMode::kData, vector_bytes(isa_));
         assembler_.bind(pool_);
         assembler_.embed(function_.pool.data(), function_.pool.size() * sizeof(uint32_t));
         const auto bytes = std::as_bytes(std::span(assembler_.bufferData(), assembler_.offset()));
@@ -82,7 +82,7 @@ private:
 
     asmjit::Operand vector(const Operand& operand) const {
         const auto id = static_cast<uint32_t>(operand.number);
-        const uint32_t bytes = operand.bytes != 0 ? operand.bytes : vector_bytes(function_.isa);
+        const uint32_t bytes = operand.bytes != 0 ? operand.bytes : vector_bytes(isa_);
         const aj::Vec vec = bytes == 64 ? aj::Vec(aj::zmm(id)) : bytes == 32 ? aj::Vec(aj::ymm(id)) : aj::xmm(id);
         if (operand.base == Gp::None) return vec;
         return aj::ptr(general(operand.base), vec);
@@ -95,15 +95,16 @@ private:
     }
 
     const Function& function_;
+    Isa isa_;
     asmjit::CodeHolder code_;
     aj::Assembler assembler_;
     std::vector<asmjit::Label> labels_;
     asmjit::Label pool_;
 };
 
-std::string list_pool(const Function& function) {
+std::string list_pool(const Function& function, Isa isa) {
     std::string text;
-    const uint32_t lanes = lanes_of(function.isa);
+    const uint32_t lanes = lanes_of(isa);
     for (size_t at = 0; at < function.pool.size(); at += lanes) {
         const std::span words(&function.pool[at], lanes);
         const bool is_splat = std::equal(words.begin() + 1, words.end(), words.begin());
@@ -116,24 +117,24 @@ std::string list_pool(const Function& function) {
 
 }  // namespace
 
-std::vector<std::byte> assemble(const Function& function) {
-    Encoder encoder(function, nullptr);
+std::vector<std::byte> assemble(const Function& function, Isa isa) {
+    Encoder encoder(function, isa, nullptr);
     for (const Instruction& instruction : function.code) encoder.encode(instruction);
     return encoder.finish();
 }
 
-std::string list(const Function& function, const ir::Program& origins) {
+std::string list(const Function& function, Isa isa, const ir::Program& origins) {
     asmjit::StringLogger logger;
     logger.setIndentation(asmjit::FormatIndentationGroup::kCode, 2);
     logger.setPadding(asmjit::FormatPaddingGroup::kRegularLine, 52);
-    Encoder encoder(function, &logger);
+    Encoder encoder(function, isa, &logger);
     ir::Value last;
     for (const Instruction& instruction : function.code) {
         const bool is_new = instruction.origin && instruction.origin != last;
         encoder.encode(instruction, is_new ? to_text(origins, instruction.origin).c_str() : nullptr);
         if (is_new) last = instruction.origin;
     }
-    return logger.data() + list_pool(function);
+    return logger.data() + list_pool(function, isa);
 }
 
 }  // namespace shd::jit::x86

@@ -8,8 +8,6 @@ enum class Isa : uint8_t { Sse2, Avx2, Avx512 };
 
 constexpr uint32_t lanes_of(Isa isa) { return 4U << static_cast<unsigned>(isa); }
 constexpr uint32_t vector_bytes(Isa isa) { return 4 * lanes_of(isa); }
-constexpr uint32_t most_lanes = lanes_of(Isa::Avx512);
-constexpr bool has_fused_multiply_add(Isa isa) { return isa != Isa::Sse2; }
 
 /// Whether both this processor and its operating system can run the code.
 inline bool is_available(Isa isa) {
@@ -22,8 +20,5 @@ inline bool is_available(Isa isa) {
 
 /// Whether bytes can be permuted across a whole register.
 inline bool has_byte_permutes(Isa isa) { return isa == Isa::Avx512 && __builtin_cpu_supports("avx512vbmi"); }
-
-/// How many instructions a function of one byte must take for a `lookup` to be better.
-inline uint32_t lookup_cost(Isa isa) { return has_byte_permutes(isa) ? 10 : 24; }
 
 }  // namespace shd::jit::x86

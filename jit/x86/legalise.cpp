@@ -1,8 +1,11 @@
+// Expands missing instructions as IR rather than in the selector, so that the builder folds the expansions and the
+// verifier checks them.
+#include "x86/legalise.h"
+
 #include <cstdlib>
 #include <map>
 
 #include "ir/term.h"
-#include "x86/prepare.h"
 
 namespace shd::jit::x86 {
 namespace {
@@ -20,21 +23,21 @@ Term with_sign_of(Term x, Term whole) {
 Term truncated(Term x) { return with_sign_of(x, to_float(apply(Op::TruncToInt, {x}))); }
 
 /// The bytes that go the same distance from the same word go together.
-Term woven_by_shifts(const std::array<Term, 2>& words, uint32_t picks) {
+Term shuffle_by_shifts(const std::array<Term, 2>& words, uint32_t picks) {
     std::map<std::pair<uint32_t, int32_t>, uint32_t> masks;
     for (int32_t n = 0; n < 4; ++n) {
         const uint32_t pick = picks >> 8 * n & 7;
         masks[{pick / 4, 8 * (n - static_cast<int32_t>(pick % 4))}] |= 255U << 8 * n;
     }
-    std::optional<Term> woven;
+    std::optional<Term> shuffled;
     for (const auto& [move, mask] : masks) {
         const auto [which, distance] = move;
         Term part =
             distance == 0 ? words[which] : apply(distance > 0 ? Op::Shl : Op::Shr, {words[which], std::abs(distance)});
         if (std::abs(distance) != 24) part = part & mask;
-        woven = woven ? *woven | part : part;
+        shuffled = shuffled ? *shuffled | part : part;
     }
-    return *woven;
+    return *shuffled;
 }
 
 std::optional<Term> for_sse2(Op op, Term a, Term b) {
@@ -56,8 +59,8 @@ std::optional<Term> replacement(Builder& out, Inst inst, Isa isa) {
     switch (inst.op) {
     case Op::FNeg: return as_float(as_int(a) ^ sign_bit);
     case Op::FAbs: return as_float(as_int(a) & ~sign_bit);
-    case Op::Weave:
-        return isa == Isa::Sse2 ? std::optional(woven_by_shifts({a, b}, out[inst.args[2]].imm)) : std::nullopt;
+    case Op::ShuffleBytes:
+        return isa == Isa::Sse2 ? std::optional(shuffle_by_shifts({a, b}, out[inst.args[2]].imm)) : std::nullopt;
     case Op::Byte: {
         const uint32_t position = 8 * (b.constant().value_or(0) & 3);
         if (position == 0) return a & 255;

@@ -3,23 +3,20 @@
 #include <functional>
 #include <map>
 
-#include "x86/machine.h"
+#include "cpu/abi.h"
+#include "x86/opcodes.h"
 
 namespace shd::jit::x86 {
-
-/// In the order of a byte shuffle.
-constexpr uint32_t zero_byte = 0x80;
-constexpr uint32_t upper_bytes_zero = 0x80808000;
 
 /// Writes vector instructions on virtual registers, and hides how the instruction sets differ.
 class Simd {
 public:
-    explicit Simd(Function& function) : function_(function) {}
+    Simd(Function& function, Isa isa) : function_(function), isa_(isa) {}
 
-    Isa isa() const { return function_.isa; }
-    uint32_t lanes() const { return lanes_of(function_.isa); }
-    uint32_t bytes() const { return vector_bytes(function_.isa); }
-    Bank mask_bank() const { return function_.isa == Isa::Avx512 ? Bank::Mask : Bank::Vector; }
+    Isa isa() const { return isa_; }
+    uint32_t lanes() const { return lanes_of(isa_); }
+    uint32_t bytes() const { return vector_bytes(isa_); }
+    Bank mask_bank() const { return isa_ == Isa::Avx512 ? Bank::Mask : Bank::Vector; }
 
     /// The instructions that follow are listed as part of `origin`.
     void attribute_to(ir::Value origin) { origin_ = origin; }
@@ -44,7 +41,7 @@ public:
     Operand pack_bytes(Operand a, Operand b, Operand c, Operand d);
     Operand pack_pairs(Operand a, Operand b);
     /// Needs AVX2, as do both ways to look bytes up.
-    Operand weave(Operand a, Operand b, uint32_t picks);
+    Operand shuffle(Operand a, Operand b, uint32_t picks);
     Operand look_up_in_quarters(Operand word, std::span<const Operand> quarters);
     /// Each of the 16 vectors repeats a row of the table, xored with the row before in its half.
     Operand look_up_in_rows(Operand word, std::span<const Operand> rows);
@@ -55,8 +52,8 @@ public:
     /// Overwrites eax.
     void jump_if_none(Operand mask, Operand label);
 
-    Operand load(Operand address) { return define(Bank::Vector, {Opcode::MoveUnaligned, {{{}, address}}}); }
-    void store(Operand address, Operand value) { emit(Opcode::MoveUnaligned, address, value); }
+    Operand load(Operand address) { return define(Bank::Vector, {op::MoveUnaligned, {{{}, address}}}); }
+    void store(Operand address, Operand value) { emit(op::MoveUnaligned, address, value); }
 
     /// An element of 1 to 4 bytes for each lane. These touch no other byte.
     Operand load_elements(Operand address, uint32_t size);
@@ -64,7 +61,7 @@ public:
 
     /// Reorders one, two or four vectors as they lie in memory when their lanes alternate.
     std::vector<Operand> interleave(std::span<const Operand> values);
-    void read_first_lane(Gp to, Operand value) { emit(Opcode::MoveLowWord, r32(to), value.sized(16)); }
+    void read_first_lane(Gp to, Operand value) { emit(op::MoveLowWord, r32(to), value.sized(16)); }
     Operand broadcast(Operand address);
     /// Picks elements from a power of two of vectors at `address`, by indices with `upper_bytes_zero`. Needs AVX2,
     /// as does `gather`.
@@ -78,7 +75,7 @@ public:
     void finish();
 
 private:
-    bool is_sse2() const { return function_.isa == Isa::Sse2; }
+    bool is_sse2() const { return isa_ == Isa::Sse2; }
     Operand two_input(Bank bank, Opcode opcode, Operand a, Operand b, Operand mode = {});
     Operand shuffle_words(Operand a, std::array<uint32_t, 4> order);
     Operand shuffle_in_words(Operand word, const std::function<uint32_t(uint32_t byte)>& source);
@@ -89,6 +86,7 @@ private:
     Operand add_to_pool(Bank bank, const std::vector<uint32_t>& words);
 
     Function& function_;
+    Isa isa_;
     ir::Value origin_;
     std::map<std::pair<Bank, std::vector<uint32_t>>, Operand> pooled_;
 };

@@ -1,7 +1,7 @@
 """Shaders, and the pictures that they filter."""
 import threading
 from collections.abc import Mapping, Sequence
-from ctypes import byref, c_double, c_int, c_int64, c_size_t
+from ctypes import byref, c_double, c_int, c_int64, c_size_t, c_void_p
 from dataclasses import dataclass
 from typing import Any, Optional, TypeVar, Union
 
@@ -147,6 +147,15 @@ class Shader:
     def from_library(cls, name: str, *, space: Optional[str] = None, precise: bool = False) -> "Shader":
         shader, options = cls.__new__(cls), compile_options(name, None, precise, space=space)
         shader._adopt(Handle("shader", "shd_compile_library", name.encode(), byref(options)))
+        return shader
+
+    @classmethod
+    def chain(cls, *shaders: "Shader") -> "Shader":
+        """Each reads the result of the one before. "sharpen.amount" or "2.amount" names a parameter of one link."""
+        if not all(isinstance(link, Shader) for link in shaders):
+            raise Error("a chain is made of Shaders, as in Shader.chain(first, second)")
+        shader, handles = cls.__new__(cls), (c_void_p * len(shaders))(*(s._handle._as_parameter_ for s in shaders))
+        shader._adopt(Handle("shader", "shd_chain", handles, c_size_t(len(shaders))))
         return shader
 
     def _adopt(self, handle: Handle) -> None:

@@ -10,7 +10,7 @@ constexpr std::array hosts{&native_host, &virtualdub_host, &obs_host, &mpc_host,
 
 }  // namespace
 
-bool Clues::has(std::initializer_list<std::string_view> sequence) const {
+bool DetectionInput::has(std::initializer_list<std::string_view> sequence) const {
     for (size_t at = 0; at + sequence.size() <= tokens.size(); ++at)
         if (tokens[at].is(*sequence.begin()) && std::equal(sequence.begin(), sequence.end(), &tokens[at],
                                                            [](std::string_view wanted, const syntax::Token& token) {
@@ -28,23 +28,23 @@ std::string_view name_of(Host host) {
     return host == Host::Auto ? "auto" : host > Host::Obs ? "" : rules_of(host).name;
 }
 
-std::pair<const HostRules*, Evidence> recognise_host(const Clues& clues) {
+std::pair<const HostRules*, Evidence> recognise_host(const DetectionInput& source) {
     std::pair<const HostRules*, Evidence> best{&native_host, {}};
     for (const HostRules* host : hosts)
-        if (Evidence evidence = host->recognise(clues); evidence.strength > best.second.strength)
+        if (Evidence evidence = host->recognise(source); evidence.strength > best.second.strength)
             best = {host, std::move(evidence)};
     return best;
 }
 
-Contract negotiate(const HostRules& host, Negotiation deal) {
-    native_host.bind(deal);
-    if (&host != &native_host) host.bind(deal);
-    deal.choose_input();
-    if (&host == &native_host) return std::move(deal.contract);
+BindingLayout build_layout(const HostRules& host, LayoutBuilder builder) {
+    native_host.bind(builder);
+    if (&host != &native_host) host.bind(builder);
+    builder.choose_input();
+    if (&host == &native_host) return std::move(builder.layout);
     // At home these shaders saw 8-bit pictures, and a texture that nobody had set was no error.
-    deal.contract.clamps_input = true;
-    for (Contract::Texture& texture : deal.contract.textures) texture.is_optional = true;
-    return std::move(deal.contract);
+    builder.layout.clamps_input = true;
+    for (BindingLayout::Texture& texture : builder.layout.textures) texture.is_optional = true;
+    return std::move(builder.layout);
 }
 
 }  // namespace shd

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "hosts/contract.h"
+#include "hosts/binding_layout.h"
 #include "semantics/checker.h"
 
 namespace shd {
 
 /// A source after preprocessing, in which to look for signs of a host.
-struct Clues {
+struct DetectionInput {
     std::string_view text;  ///< the main file, with its comments
     std::span<const syntax::Token> tokens;
 
@@ -25,14 +25,16 @@ struct Evidence {
 struct HostRules {
     Host host;
     std::string_view name;
-    Evidence (*recognise)(const Clues& clues);
+    Evidence (*recognise)(const DetectionInput& source);
     /// Adjusts the language, and returns what the host declares before the user's source.
-    std::string_view (*prepare)(const Clues& clues, semantics::Dialect& dialect);
-    /// Amends the native contract.
-    void (*bind)(Negotiation& deal);
+    std::string_view (*prepare)(const DetectionInput& source, semantics::Dialect& dialect);
+    /// Amends the native layout.
+    void (*bind)(LayoutBuilder& builder);
 };
 
-inline std::string_view declares_nothing(const Clues& /*clues*/, semantics::Dialect& /*dialect*/) { return {}; }
+inline std::string_view declares_nothing(const DetectionInput& /*source*/, semantics::Dialect& /*dialect*/) {
+    return {};
+}
 
 extern const HostRules native_host;
 extern const HostRules mpc_host;
@@ -43,8 +45,8 @@ extern const HostRules obs_host;
 const HostRules& rules_of(Host host);
 
 /// The host with the strongest evidence, and that evidence.
-std::pair<const HostRules*, Evidence> recognise_host(const Clues& clues);
+std::pair<const HostRules*, Evidence> recognise_host(const DetectionInput& source);
 
-Contract negotiate(const HostRules& host, Negotiation deal);
+BindingLayout build_layout(const HostRules& host, LayoutBuilder builder);
 
 }  // namespace shd

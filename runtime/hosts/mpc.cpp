@@ -6,13 +6,13 @@
 namespace shd {
 namespace {
 
-Evidence recognise(const Clues& clues) {
-    if (clues.text.find("$MinimumShaderProfile") != std::string_view::npos)
+Evidence recognise(const DetectionInput& source) {
+    if (source.text.find("$MinimumShaderProfile") != std::string_view::npos)
         return {Evidence::Certain, "it has a $MinimumShaderProfile comment"};
-    if (clues.has({"cbuffer", "PS_CONSTANTS"})) return {Evidence::Certain, "it has the cbuffer PS_CONSTANTS"};
-    if (clues.has({"p0", ":", "register", "(", "c0"})) return {Evidence::Likely, "it has p0 in register c0"};
-    if (clues.has({"s0", ":", "register", "(", "s0"})) return {Evidence::Likely, "its sampler is s0 in register s0"};
-    if (clues.has({"register", "(", "c0"}) && !clues.has({"register", "(", "c2"}))
+    if (source.has({"cbuffer", "PS_CONSTANTS"})) return {Evidence::Certain, "it has the cbuffer PS_CONSTANTS"};
+    if (source.has({"p0", ":", "register", "(", "c0"})) return {Evidence::Likely, "it has p0 in register c0"};
+    if (source.has({"s0", ":", "register", "(", "s0"})) return {Evidence::Likely, "its sampler is s0 in register s0"};
+    if (source.has({"register", "(", "c0"}) && !source.has({"register", "(", "c2"}))
         return {Evidence::Doubtful,
                 "it reads register c0, taken as the frame size; if that is a parameter, give --host wpf"};
     return {};
@@ -21,14 +21,14 @@ Evidence recognise(const Clues& clues) {
 /// Direct3D 9's c0 and c1, and then Direct3D 11's b0, as words.
 constexpr uint32_t first_buffer_word = 8;
 
-Numbers constants(const Moment& now) {
+Numbers constants(const FrameInfo& now) {
     const auto [w, h] = now.input;
     const auto frame = static_cast<double>(now.frame);
     return {w, h, frame, now.seconds, 1 / w, 1 / h, 0, 0, 1 / w, 1 / h, w, h, frame, now.seconds};
 }
 
 Supplier constants_from(uint32_t first, uint32_t end) {
-    return [=](const Moment& now) {
+    return [=](const FrameInfo& now) {
         const Numbers all = constants(now);
         Numbers part{};
         std::copy(all.begin() + first, all.begin() + end, part.begin());
@@ -36,11 +36,11 @@ Supplier constants_from(uint32_t first, uint32_t end) {
     };
 }
 
-void bind(Negotiation& deal) {
+void bind(LayoutBuilder& builder) {
     uint32_t word = 0;
-    for (size_t n = 0; n < deal.module.uniforms.size(); ++n) {
-        const semantics::Uniform& uniform = deal.module.uniforms[n];
-        Supplier& supplier = deal.contract.uniforms[n].supplier;
+    for (size_t n = 0; n < builder.module.uniforms.size(); ++n) {
+        const semantics::Uniform& uniform = builder.module.uniforms[n];
+        Supplier& supplier = builder.layout.uniforms[n].supplier;
         if (uniform.binding == "c0") supplier = constants_from(0, first_buffer_word);
         if (uniform.binding == "c1") supplier = constants_from(4, first_buffer_word);
         if (uniform.buffer != 0) continue;
@@ -49,9 +49,9 @@ void bind(Negotiation& deal) {
         word += uniform.size;
     }
     // The player sets the sampler, whatever the file says.
-    for (SamplerState& sampler : deal.contract.samplers) sampler = {semantics::Filter::Point};
-    deal.contract.ignores_alpha = true;
-    deal.contract.hands_on_alpha = true;
+    for (SamplerState& sampler : builder.layout.samplers) sampler = {semantics::Filter::Point};
+    builder.layout.ignores_alpha = true;
+    builder.layout.hands_on_alpha = true;
 }
 
 }  // namespace

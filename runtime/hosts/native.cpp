@@ -4,16 +4,16 @@
 
 #include <algorithm>
 
+#include "base/parameters.h"
 #include "hosts/host.h"
-#include "parameters.h"
 
 namespace shd {
 namespace {
 
 Numbers with_inverses(Size size) { return {size.width, size.height, 1 / size.width, 1 / size.height}; }
 
-Evidence recognise(const Clues& clues) {
-    const bool uses_built_in = std::any_of(clues.tokens.begin(), clues.tokens.end(),
+Evidence recognise(const DetectionInput& source) {
+    const bool uses_built_in = std::any_of(source.tokens.begin(), source.tokens.end(),
                                            [](const syntax::Token& token) { return token.text.starts_with("shd_"); });
     return {uses_built_in ? Evidence::Likely : Evidence::None};
 }
@@ -33,7 +33,7 @@ Parameter describe(const semantics::Uniform& uniform, std::span<const uint32_t> 
     return parameter;
 }
 
-Contract::Extent extent_of(const semantics::Annotations& notes) {
+BindingLayout::Extent extent_of(const semantics::Annotations& notes) {
     return {copy_of(notes, "size"), copy_of(notes, "scale")};
 }
 
@@ -60,9 +60,10 @@ std::optional<Format> format_of(const semantics::Annotations& notes, syntax::Loc
     return named;
 }
 
-Contract::Texture describe(const semantics::Texture& texture, syntax::Diagnostics& diagnostics) {
+BindingLayout::Texture describe(const semantics::Texture& texture, syntax::Diagnostics& diagnostics) {
     const semantics::Annotations& notes = texture.annotations;
-    Contract::Texture use{.is_optional = number_of(notes, "optional").value_or(0) != 0, .extent = extent_of(notes)};
+    BindingLayout::Texture use{.is_optional = number_of(notes, "optional").value_or(0) != 0,
+                               .extent = extent_of(notes)};
     if (texture.is_buffer) use.role = Texture::Role::Counters;
     if (const auto previous = choice_of(notes, "previous", {"input", "output"}, texture.location, diagnostics))
         use.role = previous == 0 ? Texture::Role::PreviousInput : Texture::Role::PreviousOutput;
@@ -71,39 +72,41 @@ Contract::Texture describe(const semantics::Texture& texture, syntax::Diagnostic
     return use;
 }
 
-void describe_output(const semantics::Pass& pass, Negotiation& deal) {
+void describe_output(const semantics::PassProgram& pass, LayoutBuilder& builder) {
     const semantics::Annotations& notes = pass.annotations;
-    Contract& contract = deal.contract;
-    contract.space = static_cast<Space>(
-        choice_of(notes, "space", {"rgb", "yuv", "planes"}, pass.location, deal.diagnostics).value_or(0));
-    contract.repeats_chroma = choice_of(notes, "chroma", {"nearest"}, pass.location, deal.diagnostics).has_value();
-    contract.output_format = format_of(notes, pass.location, deal.diagnostics);
-    contract.orientation = copy_of(notes, "orientation");
-    contract.keeps_siting = copy_of(notes, "keeps_siting");
-    contract.scales = number_of(notes, "scales").value_or(0) != 0;
+    BindingLayout& layout = builder.layout;
+    layout.space = static_cast<Space>(
+        choice_of(notes, "space", {"rgb", "yuv", "planes"}, pass.location, builder.diagnostics).value_or(0));
+    layout.repeats_chroma = choice_of(notes, "chroma", {"nearest"}, pass.location, builder.diagnostics).has_value();
+    layout.output_format = format_of(notes, pass.location, builder.diagnostics);
+    layout.orientation = copy_of(notes, "orientation");
+    layout.keeps_siting = copy_of(notes, "keeps_siting");
+    layout.scales = number_of(notes, "scales").value_or(0) != 0;
 }
 
-void bind(Negotiation& deal) {
-    const semantics::Module& module = deal.module;
-    Contract& contract = deal.contract;
+void bind(LayoutBuilder& builder) {
+    const semantics::Module& module = builder.module;
+    BindingLayout& layout = builder.layout;
     for (const semantics::Uniform& uniform : module.uniforms)
-        contract.uniforms.push_back({describe(uniform, module.words)});
-    deal.supply("shd_size", [](const Moment& now) { return with_inverses(now.target); });
-    deal.supply("shd_input_size", [](const Moment& now) { return with_inverses(now.input); });
-    deal.supply("shd_levels", [](const Moment& now) { return Numbers{now.levels[0], now.levels[1], now.levels[2]}; });
-    deal.supply("shd_frame", [](const Moment& now) { return Numbers{static_cast<double>(now.frame)}; });
-    deal.supply("shd_time", [](const Moment& now) { return Numbers{now.seconds}; });
+        layout.uniforms.push_back({describe(uniform, module.words)});
+    builder.supply("shd_size", [](const FrameInfo& now) { return with_inverses(now.target); });
+    builder.supply("shd_input_size", [](const FrameInfo& now) { return with_inverses(now.input); });
+    builder.supply("shd_levels", [](const FrameInfo& now) {
+        return Numbers{now.levels[0], now.levels[1], now.levels[2]};
+    });
+    builder.supply("shd_frame", [](const FrameInfo& now) { return Numbers{static_cast<double>(now.frame)}; });
+    builder.supply("shd_time", [](const FrameInfo& now) { return Numbers{now.seconds}; });
 
     for (const semantics::Texture& texture : module.textures)
-        contract.textures.push_back(describe(texture, deal.diagnostics));
-    for (const semantics::Pass& pass : module.passes) {
-        Contract::Pass& plan = contract.passes.emplace_back(
-            Contract::Pass{.extent = extent_of(pass.annotations), .encodes_srgb = pass.encodes_srgb});
+        layout.textures.push_back(describe(texture, builder.diagnostics));
+    for (const semantics::PassProgram& pass : module.passes) {
+        BindingLayout::PassBinding& plan = layout.passes.emplace_back(
+            BindingLayout::PassBinding{.extent = extent_of(pass.annotations), .encodes_srgb = pass.encodes_srgb});
         if (const std::string target = text_of(pass.annotations, "target"); !target.empty())
-            plan.target = deal.target_named(target, pass.location);
-        else if (&pass == &module.passes.back()) describe_output(pass, deal);
+            plan.target = builder.target_named(target, pass.location);
+        else if (&pass == &module.passes.back()) describe_output(pass, builder);
     }
-    deal.set_default_sampler(semantics::Filter::Linear, semantics::Address::Clamp);
+    builder.set_default_sampler(semantics::Filter::Linear, semantics::Address::Clamp);
 }
 
 }  // namespace

@@ -29,23 +29,23 @@ float3 srgb_nonlinear_to_linear(float3 codes) {
 }
 )";
 
-Evidence recognise(const Clues& clues) {
+Evidence recognise(const DetectionInput& source) {
     for (const std::string_view name : {"VertData", "ViewProj", "textureSampler", "texture2d", "pixel_shader"})
-        if (clues.has({name}) && (clues.has({"mainImage"}) || clues.has({"pixel_shader"})))
+        if (source.has({name}) && (source.has({"mainImage"}) || source.has({"pixel_shader"})))
             return {Evidence::Certain, fmt::format("it uses '{}'", name)};
     return {};
 }
 
-std::string_view prepare(const Clues& clues, semantics::Dialect& dialect) {
+std::string_view prepare(const DetectionInput& source, semantics::Dialect& dialect) {
     dialect.default_entry = "mainImage";
     dialect.checks_only_called_functions = true;
     dialect.knows_glsl_functions = true;
     dialect.projection = "ViewProj";
-    if (dialect.technique.empty() && clues.has({"technique", "Draw"})) dialect.technique = "Draw";
-    if (clues.has({"technique"})) return "";
+    if (dialect.technique.empty() && source.has({"technique", "Draw"})) dialect.technique = "Draw";
+    if (source.has({"technique"})) return "";
     // A transition that reads only `image` still has two scenes, which need names.
     static const std::string with_scenes = std::string(fragment_prelude) + "texture2d image_a, image_b;";
-    return clues.has({"transition_time"}) ? with_scenes : fragment_prelude;
+    return source.has({"transition_time"}) ? with_scenes : fragment_prelude;
 }
 
 /// Looks random, but a frame always gets the same number, so that a run can be repeated.
@@ -55,22 +55,22 @@ double noise(int64_t seed) {
     return std::ldexp(static_cast<double>(bits >> 40), -24);
 }
 
-void supply_values(Negotiation& deal) {
-    deal.supply("ViewProj", [](const Moment&) { return Numbers{}; });  // no parameter: the compiler fills it in
-    deal.supply("uv_size", [](const Moment& now) { return Numbers{now.input.width, now.input.height}; });
-    deal.supply("uv_pixel_interval", [](const Moment& now) {
+void supply_values(LayoutBuilder& builder) {
+    builder.supply("ViewProj", [](const FrameInfo&) { return Numbers{}; });  // no parameter: the compiler fills it in
+    builder.supply("uv_size", [](const FrameInfo& now) { return Numbers{now.input.width, now.input.height}; });
+    builder.supply("uv_pixel_interval", [](const FrameInfo& now) {
         return Numbers{1 / now.input.width, 1 / now.input.height};
     });
-    deal.supply("uv_scale", [](const Moment&) { return Numbers{1, 1}; });
-    deal.supply("uv_offset", [](const Moment&) { return Numbers{}; });
+    builder.supply("uv_scale", [](const FrameInfo&) { return Numbers{1, 1}; });
+    builder.supply("uv_offset", [](const FrameInfo&) { return Numbers{}; });
     for (const std::string_view name : {"elapsed_time", "elapsed_time_start", "elapsed_time_show",
                                         "elapsed_time_active", "elapsed_time_enable", "local_time"})
-        deal.supply(name, [](const Moment& now) { return Numbers{now.seconds}; });
-    deal.supply("loop_second", [](const Moment& now) { return Numbers{now.seconds - std::floor(now.seconds)}; });
-    deal.supply("loops", [](const Moment& now) { return Numbers{std::floor(now.seconds)}; });
-    deal.supply("rand_f", [](const Moment& now) { return Numbers{noise(now.frame)}; });
-    deal.supply("rand_instance_f", [](const Moment&) { return Numbers{noise(-1)}; });
-    deal.supply("rand_activation_f", [](const Moment&) { return Numbers{noise(-2)}; });
+        builder.supply(name, [](const FrameInfo& now) { return Numbers{now.seconds}; });
+    builder.supply("loop_second", [](const FrameInfo& now) { return Numbers{now.seconds - std::floor(now.seconds)}; });
+    builder.supply("loops", [](const FrameInfo& now) { return Numbers{std::floor(now.seconds)}; });
+    builder.supply("rand_f", [](const FrameInfo& now) { return Numbers{noise(now.frame)}; });
+    builder.supply("rand_instance_f", [](const FrameInfo&) { return Numbers{noise(-1)}; });
+    builder.supply("rand_activation_f", [](const FrameInfo&) { return Numbers{noise(-2)}; });
 }
 
 void describe(Parameter& parameter, const semantics::Uniform& uniform) {
@@ -87,45 +87,47 @@ void describe(Parameter& parameter, const semantics::Uniform& uniform) {
 
 /// A transition goes from `image_a` to `image_b`. Nothing in the file says that it is one, but a filter is unlikely to
 /// have two of its names.
-void bind_transition(Negotiation& deal) {
-    Contract& contract = deal.contract;
-    const auto from = deal.find_texture("image_a");
-    const auto to = deal.find_texture("image_b");
-    const semantics::Uniform* const time = deal.find_uniform("transition_time");
-    const semantics::Uniform* const converts = deal.find_uniform("convert_linear");
-    const auto is_declared = [&](std::optional<uint32_t> n) { return n && !deal.module.textures[*n].is_predeclared; };
+void bind_transition(LayoutBuilder& builder) {
+    BindingLayout& layout = builder.layout;
+    const auto from = builder.find_texture("image_a");
+    const auto to = builder.find_texture("image_b");
+    const semantics::Uniform* const time = builder.find_uniform("transition_time");
+    const semantics::Uniform* const converts = builder.find_uniform("convert_linear");
+    const auto is_declared = [&](std::optional<uint32_t> n) {
+        return n && !builder.module.textures[*n].is_predeclared;
+    };
     const std::array signs{is_declared(from) || is_declared(to), time != nullptr, converts != nullptr};
     if (std::count(signs.begin(), signs.end(), true) < 2) return;
 
     // Told so, the shader returns linear light, and OBS draws that to an sRGB target.
-    deal.supply("convert_linear", [](const Moment&) { return Numbers{1}; });
-    for (Contract::Pass& pass : contract.passes)
+    builder.supply("convert_linear", [](const FrameInfo&) { return Numbers{1}; });
+    for (BindingLayout::PassBinding& pass : layout.passes)
         if (converts != nullptr) pass.encodes_srgb = {.word = converts->offset};
     if (time == nullptr || time->type != "float") return;
-    contract.uniforms[time - deal.module.uniforms.data()].description.is_progress = true;
+    layout.uniforms[time - builder.module.uniforms.data()].description.is_progress = true;
     // Without `convert_linear` it may be a filter that fades `image` into a picture of its own.
-    if (const auto image = deal.find_texture("image"); image && from && to && converts != nullptr) {
-        contract.textures[*image].cut = {time->offset, *from, *to};
-        deal.set_input(*from);
+    if (const auto image = builder.find_texture("image"); image && from && to && converts != nullptr) {
+        layout.textures[*image].cut = {time->offset, *from, *to};
+        builder.set_input(*from);
     }
 }
 
-void bind(Negotiation& deal) {
-    const semantics::Module& module = deal.module;
-    Contract& contract = deal.contract;
-    supply_values(deal);
-    for (size_t n = 0; n < module.uniforms.size(); ++n) describe(contract.uniforms[n].description, module.uniforms[n]);
-    const auto image = deal.find_texture("image");
-    if (image) deal.set_input(*image);
-    if (const auto from = deal.find_texture("image_a"); from && (!image || !module.textures[*image].is_named))
-        deal.set_input(*from);
-    bind_transition(deal);
-    if (const auto input = deal.find_texture("previous_image"))
-        contract.textures[*input].role = Texture::Role::PreviousInput;
-    if (const auto output = deal.find_texture("previous_output"))
-        contract.textures[*output].role = Texture::Role::PreviousOutput;
-    deal.set_default_sampler(semantics::Filter::Point, semantics::Address::Clamp);
-    contract.is_premultiplied = deal.sources.file(0).text.find("#define USE_PM_ALPHA 1") != std::string::npos;
+void bind(LayoutBuilder& builder) {
+    const semantics::Module& module = builder.module;
+    BindingLayout& layout = builder.layout;
+    supply_values(builder);
+    for (size_t n = 0; n < module.uniforms.size(); ++n) describe(layout.uniforms[n].description, module.uniforms[n]);
+    const auto image = builder.find_texture("image");
+    if (image) builder.set_input(*image);
+    if (const auto from = builder.find_texture("image_a"); from && (!image || !module.textures[*image].is_named))
+        builder.set_input(*from);
+    bind_transition(builder);
+    if (const auto input = builder.find_texture("previous_image"))
+        layout.textures[*input].role = Texture::Role::PreviousInput;
+    if (const auto output = builder.find_texture("previous_output"))
+        layout.textures[*output].role = Texture::Role::PreviousOutput;
+    builder.set_default_sampler(semantics::Filter::Point, semantics::Address::Clamp);
+    layout.is_premultiplied = builder.sources.file(0).text.find("#define USE_PM_ALPHA 1") != std::string::npos;
 }
 
 }  // namespace

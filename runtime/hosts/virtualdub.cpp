@@ -6,8 +6,8 @@
 namespace shd {
 namespace {
 
-Evidence recognise(const Clues& clues) {
-    for (const syntax::Token& token : clues.tokens)
+Evidence recognise(const DetectionInput& source) {
+    for (const syntax::Token& token : source.tokens)
         if (token.text.starts_with("vd_")) return {Evidence::Certain, fmt::format("it uses '{}'", token.text)};
     return {};
 }
@@ -15,27 +15,27 @@ Evidence recognise(const Clues& clues) {
 /// The inverses are swapped, so the step from texel to texel is `.wz`.
 Numbers size_vector(Size size) { return {size.width, size.height, 1 / size.height, 1 / size.width}; }
 
-void supply_sizes(Negotiation& deal) {
+void supply_sizes(LayoutBuilder& builder) {
     for (const std::string_view name : {"vd_texsize", "vd_srcsize"})
-        deal.supply(name, [](const Moment& now) { return size_vector(now.input); });
+        builder.supply(name, [](const FrameInfo& now) { return size_vector(now.input); });
     for (const std::string_view name : {"vd_vpsize", "vd_tempsize", "vd_temp2size"})
-        deal.supply(name, [](const Moment& now) { return size_vector(now.output); });
+        builder.supply(name, [](const FrameInfo& now) { return size_vector(now.output); });
     for (const std::string name : {"vd_vpcorrect", "vd_tvpcorrect", "vd_t2vpcorrect"}) {
-        deal.supply(name, [](const Moment& now) {
+        builder.supply(name, [](const FrameInfo& now) {
             const auto [w, h] = now.output;
             return Numbers{2 / w, 2 / h, -1 / h, 1 / w};
         });
-        deal.supply(name + "2", [](const Moment& now) {
+        builder.supply(name + "2", [](const FrameInfo& now) {
             const auto [w, h] = now.output;
             return Numbers{2 / w, -2 / h, 1 + 1 / h, -1 - 1 / w};
         });
     }
-    for (size_t n = 0; n < deal.module.textures.size(); ++n)
-        deal.supply(deal.module.textures[n].name + "_size",
-                    [n](const Moment& now) { return size_vector(now.textures[n]); });
+    for (size_t n = 0; n < builder.module.textures.size(); ++n)
+        builder.supply(builder.module.textures[n].name + "_size",
+                       [n](const FrameInfo& now) { return size_vector(now.textures[n]); });
 }
 
-void describe(Contract::Texture& use, const semantics::Texture& texture) {
+void describe(BindingLayout::Texture& use, const semantics::Texture& texture) {
     const semantics::Annotations& notes = texture.annotations;
     if (texture.name == "vd_prevsrctexture" || texture.name == "vd_prevsrc2texture") {
         use.role = Texture::Role::PreviousInput;
@@ -58,32 +58,33 @@ void describe(Parameter& parameter, const semantics::Annotations& notes) {
         parameter.step = (*parameter.maximum - *parameter.minimum) / steps;
 }
 
-std::optional<uint32_t> target_of(const semantics::Pass& pass, Negotiation& deal) {
+std::optional<uint32_t> target_of(const semantics::PassProgram& pass, LayoutBuilder& builder) {
     std::string name = text_of(pass.annotations, "vd_target");
     if (name.empty()) return std::nullopt;
-    if ((name == "temp" || name == "temp2") && !deal.find_texture(name))
-        name = name == "temp2" && deal.find_texture("vd_temptexture2") ? "vd_temptexture2" : "vd_" + name + "texture";
-    return deal.target_named(name, pass.location);
+    if ((name == "temp" || name == "temp2") && !builder.find_texture(name))
+        name =
+            name == "temp2" && builder.find_texture("vd_temptexture2") ? "vd_temptexture2" : "vd_" + name + "texture";
+    return builder.target_named(name, pass.location);
 }
 
-void bind(Negotiation& deal) {
-    const semantics::Module& module = deal.module;
-    Contract& contract = deal.contract;
-    supply_sizes(deal);
-    deal.supply("vd_time", [](const Moment& now) { return Numbers{std::fmod(now.seconds / 30, 1)}; });
+void bind(LayoutBuilder& builder) {
+    const semantics::Module& module = builder.module;
+    BindingLayout& layout = builder.layout;
+    supply_sizes(builder);
+    builder.supply("vd_time", [](const FrameInfo& now) { return Numbers{std::fmod(now.seconds / 30, 1)}; });
     for (size_t n = 0; n < module.uniforms.size(); ++n)
-        describe(contract.uniforms[n].description, module.uniforms[n].annotations);
-    for (size_t n = 0; n < module.textures.size(); ++n) describe(contract.textures[n], module.textures[n]);
-    if (const auto source = deal.find_texture("vd_srctexture")) deal.set_input(*source);
+        describe(layout.uniforms[n].description, module.uniforms[n].annotations);
+    for (size_t n = 0; n < module.textures.size(); ++n) describe(layout.textures[n], module.textures[n]);
+    if (const auto source = builder.find_texture("vd_srctexture")) builder.set_input(*source);
 
     // A pass that names no target keeps that of the pass before, but the last one must be seen.
     for (size_t n = 0; n < module.passes.size(); ++n) {
         const bool inherits = n > 0 && n + 1 < module.passes.size() &&
                               find_annotation(module.passes[n].annotations, "vd_target") == nullptr;
-        contract.passes[n].target = inherits ? contract.passes[n - 1].target : target_of(module.passes[n], deal);
+        layout.passes[n].target = inherits ? layout.passes[n - 1].target : target_of(module.passes[n], builder);
     }
-    deal.set_default_sampler(semantics::Filter::Point, semantics::Address::Wrap);
-    contract.ignores_alpha = true;
+    builder.set_default_sampler(semantics::Filter::Point, semantics::Address::Wrap);
+    layout.ignores_alpha = true;
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // WPF's ShaderEffect, with the documentation comments of the Shazzam editor.
+#include "base/parameters.h"
 #include "hosts/host.h"
-#include "parameters.h"
 
 namespace shd {
 namespace {
@@ -12,32 +12,32 @@ bool names_pixel_step(std::string_view name) {
     return lower.find("ddy", lower.find("ddx")) != std::string::npos;
 }
 
-Evidence recognise(const Clues& clues) {
+Evidence recognise(const DetectionInput& source) {
     for (const std::string_view tag : {"/// <class>", "/// <description>", "/// <summary>", "/// <defaultValue>"})
-        if (clues.text.find(tag) != std::string_view::npos)
+        if (source.text.find(tag) != std::string_view::npos)
             return {Evidence::Certain, fmt::format("it has a '{}' comment", tag)};
-    for (size_t n = 0; n + 3 < clues.tokens.size(); ++n)
-        if (const auto* at = &clues.tokens[n];
+    for (size_t n = 0; n + 3 < source.tokens.size(); ++n)
+        if (const auto* at = &source.tokens[n];
             at[0].is("float4") && at[3].is("register") && names_pixel_step(at[1].text))
             return {Evidence::Certain, fmt::format("it has '{}' in a register", at[1].text)};
     for (const std::string_view name : {"input", "Input", "implicitInput", "implicitInputSampler", "inputSampler"})
-        if (clues.has({name, ":", "register", "(", "s0"}))
+        if (source.has({name, ":", "register", "(", "s0"}))
             return {Evidence::Likely, fmt::format("its sampler is '{}' in register s0", name)};
-    if (clues.has({"register", "(", "c2"}))
+    if (source.has({"register", "(", "c2"}))
         return {Evidence::Doubtful,
                 "it reads register c2, which players do not set; if c0 is the frame size, give --host mpc"};
     return {};
 }
 
 /// The `///` lines directly above a declaration.
-std::string_view comment_above(Negotiation& deal, syntax::Location at) {
-    const std::string_view text = deal.sources.file(at.file).text;
+std::string_view comment_above(LayoutBuilder& builder, syntax::Location at) {
+    const std::string_view text = builder.sources.file(at.file).text;
     const size_t end = text.rfind('\n', at.offset) + 1;
-    deal.diagnostics.spend(at, (at.offset - std::min<size_t>(end, at.offset)) / 64);
+    builder.diagnostics.use_budget(at, (at.offset - std::min<size_t>(end, at.offset)) / 64);
     size_t start = end;
     while (start > 1) {
         const size_t line = text.rfind('\n', start - 2) + 1;
-        deal.diagnostics.spend(at, 1 + (start - line) / 4);
+        builder.diagnostics.use_budget(at, 1 + (start - line) / 4);
         if (!trimmed(text.substr(line, start - line)).starts_with("///")) break;
         start = line;
     }
@@ -97,8 +97,8 @@ std::optional<std::vector<double>> parse_wpf_colour(std::string_view text) {
                                          : std::string(text) + "FF");
 }
 
-void describe(Parameter& parameter, const semantics::Uniform& uniform, Negotiation& deal) {
-    const std::string_view comment = comment_above(deal, uniform.location);
+void describe(Parameter& parameter, const semantics::Uniform& uniform, LayoutBuilder& builder) {
+    const std::string_view comment = comment_above(builder, uniform.location);
     const auto first_number = [&](std::string_view tag, double otherwise) {
         const auto numbers = parse_numbers(tag_text(comment, tag));
         return numbers && !numbers->empty() ? numbers->front() : otherwise;
@@ -118,18 +118,18 @@ void describe(Parameter& parameter, const semantics::Uniform& uniform, Negotiati
     if (given && given->size() == 1) given->resize(uniform.size, given->front());
     if (given && given->size() == uniform.size) parameter.default_value = *given;
     else if (!text.empty())
-        deal.diagnostics.warn(uniform.location, "the default '{}' of '{}' is not understood", text, uniform.name);
+        builder.diagnostics.warn(uniform.location, "the default '{}' of '{}' is not understood", text, uniform.name);
 }
 
-Numbers pixel_step(const Moment& now) { return {1 / now.target.width, 0, 0, 1 / now.target.height}; }
+Numbers pixel_step(const FrameInfo& now) { return {1 / now.target.width, 0, 0, 1 / now.target.height}; }
 
-void bind(Negotiation& deal) {
-    for (size_t n = 0; n < deal.module.uniforms.size(); ++n) {
-        const semantics::Uniform& uniform = deal.module.uniforms[n];
-        if (uniform.size == 4 && names_pixel_step(uniform.name)) deal.contract.uniforms[n].supplier = pixel_step;
-        else if (!uniform.is_predeclared) describe(deal.contract.uniforms[n].description, uniform, deal);
+void bind(LayoutBuilder& builder) {
+    for (size_t n = 0; n < builder.module.uniforms.size(); ++n) {
+        const semantics::Uniform& uniform = builder.module.uniforms[n];
+        if (uniform.size == 4 && names_pixel_step(uniform.name)) builder.layout.uniforms[n].supplier = pixel_step;
+        else if (!uniform.is_predeclared) describe(builder.layout.uniforms[n].description, uniform, builder);
     }
-    deal.contract.is_premultiplied = true;
+    builder.layout.is_premultiplied = true;
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+// Texel addressing in fixed point with eight bits of fraction, as Direct3D has it. Integers keep every load within its
+// picture, whatever the inexact passes do to floats.
 #include "pixels/addressing.h"
 
 namespace shd {
@@ -34,14 +36,14 @@ Tap tap_at(Term index, Term size, AddressMode address) {
 
 }  // namespace
 
-Footprint find_footprint(Term coordinate, Term size, semantics::Filter filter, AddressMode address,
+Footprint find_footprint(Term coordinate, Term size, Term own, semantics::Filter filter, AddressMode address,
                          const ZeroOracle& is_zero) {
     const bool blends = filter == semantics::Filter::Linear;
     const Term scale = size * float{texel};
     const Term scaled = fold(coordinate, address) * scale;
     // NaN and huge negative numbers convert to the lowest integer. The clamp that keeps loads within
     // the picture is on integers, where no inexact rewrite can touch it.
-    const Term unclamped = round_to_int(lesser(scale, blends ? scaled - float{texel} / 2 : scaled));
+    const Term unclamped = round_to_int(min(scale, blends ? scaled - float{texel} / 2 : scaled));
     const int32_t margin = address == AddressMode::Wrap || address == AddressMode::Border ? texel : 0;
     const Term position = clamp(unclamped, -margin, round_to_int(scale) + (margin - texel));
 
@@ -50,6 +52,7 @@ Footprint find_footprint(Term coordinate, Term size, semantics::Filter filter, A
         const Term last = round_to_int(scale) - (blends ? texel : 1);
         if (is_zero(position ^ clamp(position, 0, last))) footprint.first.is_inside.reset();
     }
+    if (is_zero(footprint.first.index ^ own)) footprint.first.index = own;
     if (!blends) return footprint;
     const Term fraction = position & (texel - 1);
     if (is_zero(fraction)) return footprint;
@@ -58,16 +61,17 @@ Footprint find_footprint(Term coordinate, Term size, semantics::Filter filter, A
     return footprint;
 }
 
-Footprint find_texel(Term index, Term size, const ZeroOracle& is_zero) {
+Footprint find_texel(Term index, Term size, Term own, const ZeroOracle& is_zero) {
     Tap tap = bordered_tap(index, size);
     if (is_zero(tap.index ^ index)) tap.is_inside.reset();
+    if (is_zero(tap.index ^ own)) tap.index = own;
     return {tap};
 }
 
 Footprint ChromaAxis::repeat(Footprint footprint) const {
     const auto halve = [&](Term& index) {
         const Term pair = index >> 1;
-        index = has_fields ? lesser((pair & ~1) | (index & 1), (pixels - 1) >> 1) : pair;
+        index = has_fields ? min((pair & ~1) | (index & 1), (pixels - 1) >> 1) : pair;
     };
     halve(footprint.first.index);
     if (footprint.second) halve(footprint.second->index);
@@ -97,8 +101,8 @@ Footprint ChromaAxis::interpolate(const Footprint& footprint) const {
     const Term field = index & 1;
     const Term line = (index >> 1) * pixel - pixel / 4;
     const Term position = line - field * (pixel / 2);
-    Footprint rows = between(position, greater(last - field, 0) >> 1);
-    for (Term* row : {&rows.first.index, &rows.second->index}) *row = lesser(*row * 2 + field, last);
+    Footprint rows = between(position, max(last - field, 0) >> 1);
+    for (Term* row : {&rows.first.index, &rows.second->index}) *row = min(*row * 2 + field, last);
     return rows;
 }
 

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "ir/term.h"
-#include "pixels/variant.h"
+#include "pixels/keys.h"
 
 namespace shd {
 
@@ -24,12 +24,13 @@ struct Footprint {
     ir::Term weight{};  ///< of the second
 };
 
-/// `size` is a float.
-Footprint find_footprint(ir::Term coordinate, ir::Term size, semantics::Filter filter, semantics::Address address,
-                         const ZeroOracle& is_zero);
+/// `size` is a float. Where the index proves to be `own`, the position of the pixel being drawn, it is that very value,
+/// which is how later rewrites know a pointwise read.
+Footprint find_footprint(ir::Term coordinate, ir::Term size, ir::Term own, semantics::Filter filter,
+                         semantics::Address address, const ZeroOracle& is_zero);
 
 /// The texel with an index that may lie outside.
-Footprint find_texel(ir::Term index, ir::Term size, const ZeroOracle& is_zero);
+Footprint find_texel(ir::Term index, ir::Term size, ir::Term own, const ZeroOracle& is_zero);
 
 /// An axis along which chroma has half as many samples as there are pixels.
 struct ChromaAxis {

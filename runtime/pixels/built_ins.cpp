@@ -3,8 +3,8 @@
 #include <map>
 #include <mutex>
 
+#include "base/library.h"
 #include "front_end.h"
-#include "library.h"
 #include "passes/passes.h"
 
 namespace shd {
@@ -38,7 +38,7 @@ std::vector<Term> call_built_in(Builder& out, std::string_view header, std::stri
         Inst inst = program[v];
         for (Value& arg : inst.operands()) arg = renamed[arg];
         if (inst.op == Op::Store) results.emplace_back(out, inst.args[0]);
-        else renamed[v] = inst.op == Op::Column ? std::data(arguments)[inst.imm].in(out) : out.emit(inst);
+        else renamed[v] = inst.op == Op::Argument ? std::data(arguments)[inst.imm].in(out) : out.emit(inst);
     }
     return results;
 }

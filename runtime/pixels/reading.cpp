@@ -8,32 +8,34 @@ namespace shd {
 
 using namespace ir;
 
-TextureReader::TextureReader(Builder& out, const semantics::Module& module, uint32_t texture, const Reading& reading)
+TextureReader::TextureReader(Builder& out, const TextureBinding& texture)
     : out_(out),
-      size_offset_(module.textures[texture].size_offset),
-      first_plane_(first_plane_of(texture)),
-      reading_(reading),
-      format_(info(reading.layout.format)) {}
+      size_offset_(texture.size_offset),
+      first_plane_(texture.first_plane),
+      decoded_(texture.decoded),
+      key_(texture.key),
+      format_(info(key_.pixels.format)) {}
 
+Term TextureReader::own(uint32_t axis) { return {out_, out_.emit(axis == 0 ? Op::X : Op::Y)}; }
 Term TextureReader::size(uint32_t axis) { return {out_, out_.leaf(Op::Uniform, Kind::Float, size_offset_ + axis)}; }
 
 Rgba TextureReader::blank(bool codes) {
     const Term zero(out_, out_.constant(codes ? Kind::Int : Kind::Float, 0));
-    return {zero, zero, zero, codes ? zero : Term(out_, out_.constant(reading_.alpha_if_unset))};
+    return {zero, zero, zero, codes ? zero : Term(out_, out_.constant(key_.alpha_if_unset))};
 }
 
 Rgba TextureReader::sample(Term u, Term v, const SamplerState& sampler, bool codes, const ZeroOracle& is_zero) {
-    if (!reading_.is_set) return blank(codes);
-    const Footprints pixels{find_footprint(u, size(0), sampler.filter, sampler.address[0], is_zero),
-                            find_footprint(v, size(1), sampler.filter, sampler.address[1], is_zero)};
+    if (!key_.is_set) return blank(codes);
+    const Footprints pixels{find_footprint(u, size(0), own(0), sampler.filter, sampler.address[0], is_zero),
+                            find_footprint(v, size(1), own(1), sampler.filter, sampler.address[1], is_zero)};
     if (codes) return with_border(read(pixels, true), pixels, {});
     return with_border(sampler.decodes_srgb.is_on ? read_linear_light(pixels) : read(pixels, false), pixels,
                        sampler.border);
 }
 
 Rgba TextureReader::fetch(Term x, Term y, bool codes, const ZeroOracle& is_zero) {
-    if (!reading_.is_set) return blank(codes);
-    const Footprints pixels{find_texel(x, size(0), is_zero), find_texel(y, size(1), is_zero)};
+    if (!key_.is_set) return blank(codes);
+    const Footprints pixels{find_texel(x, size(0), own(0), is_zero), find_texel(y, size(1), own(1), is_zero)};
     return with_border(read(pixels, codes), pixels, {});
 }
 
@@ -55,9 +57,15 @@ Rgba TextureReader::read_linear_light(const Footprints& pixels) {
 
 /// Blends the codes and decodes once, at the end, where the optimiser can cancel that against a store.
 Rgba TextureReader::read(const Footprints& pixels, bool codes) {
-    const Coding& stored = reading_.layout.coding;
-    const Footprints chroma = on_chroma(pixels, !codes && reading_.layout.filters_chroma);
+    const ColourEncoding& stored = key_.pixels.encoding;
     Rgba colour;
+    // Between texels, chroma is interpolated once from its own samples, which decoded texels would not reproduce.
+    if (decoded_ && !codes && !pixels[0].second && !pixels[1].second) {
+        for (uint32_t n = 0; n < colour.size(); ++n)
+            colour[n] = as_float(load(Kind::Int, *decoded_ + n, pixels[0].first.index, pixels[1].first.index));
+        return colour;
+    }
+    const Footprints chroma = on_chroma(pixels, !codes && key_.pixels.filters_chroma);
     for (size_t n = 0; n < colour.size(); ++n) {
         const Footprints& samples = n == 1 || n == 2 ? chroma : pixels;
         if (!format_.components[n]) {
@@ -74,10 +82,10 @@ Rgba TextureReader::read(const Footprints& pixels, bool codes) {
         }
     }
     if (codes) return colour;
-    colour = decode(colour, stored, reading_.layout.seen);
-    for (size_t n = 0; n < colour.size() && reading_.clamps && (stored.is_yuv || format_.traits.is_float); ++n)
-        if (n < 3 || reading_.clamps_alpha) colour[n] = clamp(colour[n], 0.0F, 1.0F);
-    for (size_t n = 0; n < 3 && reading_.premultiplies && stored.is_yuv; ++n) colour[n] = colour[n] * colour[3];
+    colour = decode(colour, stored, key_.pixels.working_space);
+    for (size_t n = 0; n < colour.size() && key_.clamps && (stored.is_yuv || format_.traits.is_float); ++n)
+        if (n < 3 || key_.clamps_alpha) colour[n] = clamp(colour[n], 0.0F, 1.0F);
+    for (size_t n = 0; n < 3 && key_.premultiplies && stored.is_yuv; ++n) colour[n] = colour[n] * colour[3];
     return colour;
 }
 
@@ -108,21 +116,20 @@ Rgba TextureReader::with_border(Rgba colour, const Footprints& pixels, const std
 }
 
 TextureReader::Footprints TextureReader::on_chroma(Footprints pixels, bool is_filtered) {
-    const Layout& layout = reading_.layout;
     for (uint32_t axis = 0; axis < pixels.size(); ++axis) {
         if (format_.shift(1, axis) == 0) continue;
-        const ChromaAxis chroma{round_to_int(size(axis)), site_along(layout.siting, axis),
-                                axis == 1 && layout.is_interlaced};
+        const ChromaAxis chroma{round_to_int(size(axis)), site_along(key_.pixels.siting, axis),
+                                axis == 1 && key_.pixels.is_interlaced};
         pixels[axis] = is_filtered ? chroma.interpolate(pixels[axis]) : chroma.repeat(pixels[axis]);
     }
     return pixels;
 }
 
 Term TextureReader::filter(size_t component, const Footprints& samples) {
-    const Coding& stored = reading_.layout.coding;
+    const ColourEncoding& stored = key_.pixels.encoding;
     const auto texel = [&](const Tap& x, const Tap& y) {
         const Term value = number(component, x.index, y.index);
-        if (!reading_.premultiplies || component == 3 || stored.is_yuv || !format_.traits.has_alpha) return value;
+        if (!key_.premultiplies || component == 3 || stored.is_yuv || !format_.traits.has_alpha) return value;
         return value * number(3, x.index, y.index) / stored.largest();
     };
     const auto row = [&](const Tap& y) {
@@ -148,9 +155,9 @@ Term TextureReader::number(size_t component, Term x, Term y) {
 }
 
 Term TextureReader::code(size_t component, Term x, Term y) {
-    if (reading_.layout.format == Format::V210) return v210_code(component, x, y);
-    const Component& at = format_.components[component];
-    if (const int32_t column_stride = reading_.column_strides[at.plane % 2] / at.element; column_stride != 0) {
+    if (key_.pixels.format == Format::V210) return v210_code(component, x, y);
+    const ComponentLayout& at = format_.components[component];
+    if (const int32_t column_stride = key_.column_strides[at.plane % 2] / at.element; column_stride != 0) {
         const int32_t across = sand_column_bytes / at.element;
         const Term column = (x >> std::countr_zero<uint32_t>(across)) * column_stride;
         x = column + (x & (across - 1));
@@ -159,7 +166,7 @@ Term TextureReader::code(size_t component, Term x, Term y) {
     const int32_t shift = at.bit % element_bits;
     const int32_t depth = format_.traits.depth;
     const auto element = [&](int32_t n) {
-        return load(Kind::Int, Port::of(first_plane_ + at.plane, at.element),
+        return load(Kind::Int, MemoryOperand::of(first_plane_ + at.plane, at.element),
                     x * int32_t{at.step} + (at.bit / element_bits + n), y);
     };
     const Term word = element(0);

@@ -1,15 +1,15 @@
 #pragma once
 
+#include "image/formats.h"
 #include "pixels/addressing.h"
-#include "pixels/formats.h"
-#include "pixels/variant.h"
+#include "pixels/keys.h"
 
 namespace shd {
 
 /// Emits the loads and the arithmetic that read one texture.
 class TextureReader {
 public:
-    TextureReader(ir::Builder& out, const semantics::Module& module, uint32_t texture, const Reading& reading);
+    TextureReader(ir::Builder& out, const TextureBinding& texture);
 
     /// With `codes`, the result is integers as stored, and the filter must be `Point`.
     Rgba sample(ir::Term u, ir::Term v, const SamplerState& sampler, bool codes, const ZeroOracle& is_zero);
@@ -21,6 +21,7 @@ private:
     using Footprints = std::array<Footprint, 2>;
 
     ir::Term size(uint32_t axis);
+    ir::Term own(uint32_t axis);
     Rgba blank(bool codes);
     Rgba read(const Footprints& pixels, bool codes);
     Rgba read_linear_light(const Footprints& pixels);
@@ -35,7 +36,8 @@ private:
     ir::Builder& out_;
     uint32_t size_offset_;
     uint32_t first_plane_;
-    Reading reading_;
+    std::optional<uint32_t> decoded_;
+    TextureKey key_;
     const FormatInfo& format_;
 };
 

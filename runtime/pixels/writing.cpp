@@ -16,26 +16,26 @@ bool is_packed_later(const FormatInfo& format, int plane) { return format.shift(
 /// Gives the nth sample of a component within the block that is being stored.
 using Samples = std::function<Term(size_t component, int32_t n)>;
 
+Term unified_nan(Term value) { return select(is_nan(value), std::numeric_limits<float>::quiet_NaN(), value); }
+
 Term bits_of(Term value, const Traits& traits, bool is_saturated_later) {
-    // Which NaN an operation gives depends on the order of its operands, so all become one.
-    if (traits.is_float && traits.depth == 32)
-        return select(is_nan(value), std::bit_cast<int32_t>(std::numeric_limits<float>::quiet_NaN()), as_int(value));
+    if (traits.is_float && traits.depth == 32) return as_int(value);
     if (traits.is_float) return to_nearest_half(value);
     // NaN passes the minimum. Then it loses the maximum, or converts to the lowest integer.
-    const Term capped = lesser(static_cast<float>((1 << traits.depth) - 1), value);
-    return round_to_int(is_saturated_later ? capped : greater(capped, 0.0F));
+    const Term capped = min(static_cast<float>((1 << traits.depth) - 1), value);
+    return round_to_int(is_saturated_later ? capped : max(capped, 0.0F));
 }
 
 /// Stores the elements that hold one sample of the plane's widest component, and whatever shares them.
 void store_block(const FormatInfo& format, int plane, const Samples& sample) {
-    const Component block = format.components[format.widest_in(plane)];
+    const ComponentLayout block = format.components[format.widest_in(plane)];
     const int32_t element_bits = 8 * block.element;
     const int32_t depth = format.traits.depth;
     const bool packs_bytes = depth == 8 && block.element >= 3;
     std::vector<Term> elements(block.step, 0);
     std::array<Term, 4> bytes{0, 0, 0, 0};
     for (size_t n = 0; n < format.components.size(); ++n) {
-        const Component& at = format.components[n];
+        const ComponentLayout& at = format.components[n];
         for (int32_t k = 0; at && at.plane == plane && k < block.step / at.step; ++k) {
             const Term bits = bits_of(sample(n, k), format.traits, packs_bytes);
             const int32_t first_bit = at.bit + k * at.step * element_bits;
@@ -52,22 +52,64 @@ void store_block(const FormatInfo& format, int plane, const Samples& sample) {
         }
     }
     if (packs_bytes) elements[0] = apply(Op::PackBytes, {bytes[0], bytes[1], bytes[2], bytes[3]});
-    const uint32_t port = Port::of(plane, block.element);
-    if (block.step == 1) apply(Op::Store, {elements[0]}, port);
-    else if (block.step == 2) apply(Op::Store2, {elements[0], elements[1]}, port);
-    else apply(Op::Store4, {elements[0], elements[1], elements[2], elements[3]}, port);
+    const uint32_t operand = MemoryOperand::of(plane, block.element);
+    if (block.step == 1) apply(Op::Store, {elements[0]}, operand);
+    else if (block.step == 2) apply(Op::Store2, {elements[0], elements[1]}, operand);
+    else apply(Op::Store4, {elements[0], elements[1], elements[2], elements[3]}, operand);
 }
 
-class Packer {
+/// A stage that reads the planes of codes.
+class CodeReader {
+protected:
+    Term last(uint32_t axis) {
+        return round_to_int({out_, out_.leaf(Op::Uniform, Kind::Float, semantics::target_size_offset + axis)}) - 1;
+    }
+
+    static Term code(size_t component, Term x, Term y) {
+        return load(Kind::Float, first_plane_of(0) + static_cast<uint32_t>(component), x, y);
+    }
+
+    Builder out_{Rules::exact()};
+    Term x_{out_, out_.emit(Op::X)};
+    Term y_{out_, out_.emit(Op::Y)};
+};
+
+/// A triangle that reaches two rows each way from the sample, as the inverse of linear interpolation has. The rows of
+/// interlaced video are those of one field.
+class RowFilter : CodeReader {
 public:
-    explicit Packer(const Layout& layout)
-        : layout_(layout), format_(info(layout.format)), x_(out_, out_.emit(Op::X)), y_(out_, out_.emit(Op::Y)) {}
+    Program run(const PixelKey& key) && {
+        const int32_t step = key.is_interlaced ? 2 : 1;
+        const Term field = y_ & (step - 1);
+        const Term upper = y_ * 2 - field;
+        const Term last_row = last(1) - ((last(1) - field) & (step - 1));
+        // How far it lies from the upper row to the next.
+        const Term site = key.is_interlaced
+                              ? select(equal(field, 0), 0.25F, 0.75F)
+                              : Term(out_, out_.constant(static_cast<float>(site_along(key.siting, 1) + 1) / 2));
+        for (uint32_t component = 1; component <= 2; ++component) {
+            std::optional<Term> sum;
+            for (int32_t k = -1; k <= 2; ++k) {
+                const Term weight = (2.0F - abs(site - static_cast<float>(k))) * 0.25F;
+                if (weight.constant() == 0U) continue;
+                const Term part = code(component, x_, clamp(upper + k * step, field, last_row)) * weight;
+                sum = sum ? *sum + part : part;
+            }
+            apply(Op::Store, {*sum}, component);
+        }
+        return std::move(out_).finish();
+    }
+};
+
+class Packer : CodeReader {
+public:
+    explicit Packer(const PixelKey& key) : key_(key), format_(info(key.format)) {}
 
     Program run() && {
-        if (layout_.format == Format::V210) {
+        if (key_.format == Format::V210) {
             store_v210_word();
         } else {
-            for (int plane = 0; plane < Shape{1, 1, layout_.format}.plane_count(); ++plane)
+            for (int plane = 0; plane < Shape{1, 1, key_.format}.plane_count(); ++plane)
                 if (is_packed_later(format_, plane))
                     store_block(format_, plane,
                                 [&](size_t n, int32_t k) { return n == 0 ? pixel(0, x_ * 2 + k, y_) : chroma(n, x_); });
@@ -76,32 +118,21 @@ public:
     }
 
 private:
-    Term last(uint32_t axis) { return {out_, out_.leaf(Op::Uniform, Kind::Int, axis)}; }
-
-    Term pixel(size_t component, Term x, Term y) {
-        return load(Kind::Float, first_strip_plane + static_cast<uint32_t>(component), clamp(x, 0, last(0)), y);
-    }
+    Term pixel(size_t component, Term x, Term y) { return code(component, clamp(x, 0, last(0)), y); }
 
     Term chroma_in_row(size_t component, Term pair, Term y) {
         const Term first = pixel(component, pair * 2, y);
         const Term second = pixel(component, pair * 2 + 1, y);
-        if (packing_reach(layout_) == 0) return (first + second) * 0.5F;
+        if (!key_.filters_chroma || site_along(key_.siting, 0) == 0) return (first + second) * 0.5F;
         return ((pixel(component, pair * 2 - 1, y) + second) * 0.5F + first) * 0.5F;
     }
 
-    /// Only the two rows that share a sample count, since others may lie in another strip.
     Term chroma(size_t component, Term pair) {
-        if (format_.shift(component, 1) == 0) return chroma_in_row(component, pair, y_);
-        const Term field = y_ & 1;
-        const Term upper = layout_.is_interlaced ? y_ * 2 - field : y_ * 2;
-        const Term next = upper + (layout_.is_interlaced ? 2 : 1);
+        if (format_.shift(component, 1) == 0 || filters_chroma_rows(key_)) return chroma_in_row(component, pair, y_);
+        const Term upper = key_.is_interlaced ? y_ * 2 - (y_ & 1) : y_ * 2;
+        const Term next = upper + (key_.is_interlaced ? 2 : 1);
         const Term first = chroma_in_row(component, pair, upper);
-        const Term second = chroma_in_row(component, pair, select(next > last(1), upper, next));
-        const int32_t site = site_along(layout_.siting, 1);
-        if (!layout_.filters_chroma || (site == 0 && !layout_.is_interlaced)) return (first + second) * 0.5F;
-        const Term weight =
-            layout_.is_interlaced ? select(equal(field, 0), 0.25F, 0.75F) : Term(static_cast<float>(site + 1) / 2);
-        return (second - first) * weight + first;
+        return (first + chroma_in_row(component, pair, select(next > last(1), upper, next))) * 0.5F;
     }
 
     void store_v210_word() {
@@ -121,30 +152,30 @@ private:
         apply(Op::Store, {word}, 0);
     }
 
-    Builder out_{Rules::exact()};
-    const Layout& layout_;
+    const PixelKey& key_;
     const FormatInfo& format_;
-    Term x_;
-    Term y_;
 };
 
 }  // namespace
 
-void write_pixel(const Rgba& colour, const Layout& layout) {
-    const FormatInfo& format = info(layout.format);
-    const Rgba codes = encode(colour, layout.seen, layout.coding);
+void write_pixel(const Rgba& colour, const TargetKey& target) {
+    const PixelKey& key = target.pixels;
+    const FormatInfo& format = info(key.format);
+    Rgba codes = encode(colour, key.working_space, key.encoding);
+    for (Term& code : codes)
+        if (target.unifies_nans && format.traits.is_float && format.traits.depth == 32) code = unified_nan(code);
     for (uint32_t n = 0; n < 3; ++n)
         if (format.components[n] && is_packed_later(format, format.components[n].plane))
-            apply(Op::Store, {codes[n]}, first_strip_plane + n);
-    for (int plane = 0; plane < Shape{1, 1, layout.format}.plane_count(); ++plane)
+            apply(Op::Store, {codes[n]}, first_plane_of_codes + n);
+    for (int plane = 0; plane < Shape{1, 1, key.format}.plane_count(); ++plane)
         if (!is_packed_later(format, plane)) store_block(format, plane, [&](size_t n, int32_t) { return codes[n]; });
 }
 
-Program packing_program(const Layout& layout) { return Packer(layout).run(); }
-
-uint32_t packing_reach(const Layout& layout) {
-    return layout.filters_chroma && site_along(layout.siting, 0) != 0 ? 1 : 0;
+bool filters_chroma_rows(const PixelKey& pixels) {
+    return pixels.filters_chroma && info(pixels.format).shift(1, 1) > 0;
 }
+Program chroma_rows_program(const PixelKey& pixels) { return RowFilter().run(pixels); }
+Program packing_program(const PixelKey& pixels) { return Packer(pixels).run(); }
 
 std::array<uint32_t, 2> packing_grid(const Shape& shape) {
     const FormatInfo& format = info(shape.format);

@@ -205,7 +205,7 @@ def test_bench_reports_its_figures():
 
 def test_dump_says_how_each_texture_is_read():
     code = shdc("dump", "-e", "tex2D(src, pixel.xy)", "--stage", "asm", "--backend", "avx2").stdout.decode()
-    assert "1 load of t0 plane 0: plain\n" in code and "4 loads of t0 plane 0: gathered, because the row" in code
+    assert "1 load of input: plain\n" in code and "4 loads of input: gathered, because the row" in code
 
 
 def test_every_library_shader_is_listed_and_compiles_without_a_word():

@@ -338,6 +338,15 @@ def test_a_library_shader_is_a_start(edit, rgb):
     page.shows(rgb)
 
 
+def run_copied_command(page):
+    permissions = ["clipboardReadWrite", "clipboardSanitizedWrite"]
+    page.browser.execute_cdp_cmd("Browser.grantPermissions", {"permissions": permissions})
+    page.press("Copy command")
+    until(lambda: page.says("#toast").startswith("Copied:"))
+    path = f"{Path(PROGRAM).parent}:{os.environ['PATH']}"
+    subprocess.run(page.run("return navigator.clipboard.readText()"), shell=True, check=True, env={"PATH": path})
+
+
 def test_the_export_and_the_command_make_the_preview(edit, rgb):
     page = edit(GAIN.replace("* gain", "* gain * K"), "-D", "K=(1 - 0.5)", name="-it's $(a).fx")
     page.find("input[type=range][aria-label=gain]").send_keys(Keys.LEFT)
@@ -347,10 +356,15 @@ def test_the_export_and_the_command_make_the_preview(edit, rgb):
     assert (load("in-filtered.png") == page.pixels()).all()
 
     os.remove("in-filtered.png")
-    permissions = ["clipboardReadWrite", "clipboardSanitizedWrite"]
-    page.browser.execute_cdp_cmd("Browser.grantPermissions", {"permissions": permissions})
-    page.press("Copy command")
-    until(lambda: page.says("#toast").startswith("Copied:"))
-    path = f"{Path(PROGRAM).parent}:{os.environ['PATH']}"
-    subprocess.run(page.run("return navigator.clipboard.readText()"), shell=True, check=True, env={"PATH": path})
+    run_copied_command(page)
+    assert (load("in-filtered.png") == page.pixels()).all()
+
+
+def test_a_link_is_edited_within_its_chain(edit, rgb):
+    page = edit(GAIN, "levels:out_white=0.5", "-p", "gain=0.5")
+    page.shows(rgb * 0.25)
+    assert page.text() == GAIN and "levels.gamma" in page.all_say(".control .name")
+    page.find("input[type=range][aria-label$=gain]").send_keys(Keys.RIGHT)
+    page.shows(rgb * 0.375)
+    run_copied_command(page)
     assert (load("in-filtered.png") == page.pixels()).all()

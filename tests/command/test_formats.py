@@ -277,14 +277,15 @@ def test_chroma_is_reduced_at_its_siting():
     down = {"layout": "yuv444p", "to": "yuv420p"}
     assert chroma_of(ramp, "6x1", "--siting", "left", **down) == [62, 76, 92]
     assert chroma_of(ramp, "6x1", "--siting", "center", **down) == [64, 80, 96]
-    assert chroma_of(ramp, "1x6", "--siting", "left", **down) == [64, 80, 96]
-    assert chroma_of(ramp, "1x6", "--siting", "topleft", **down) == [60, 76, 92]
+    assert chroma_of(ramp, "1x6", "--siting", "left", **down) == [65, 80, 95]  # 1-3-3-1, with the ends repeated
+    assert chroma_of(ramp, "1x6", "--siting", "topleft", **down) == [62, 76, 92]
 
 
 def test_interlaced_chroma_stays_in_its_field():
     assert chroma_of([40, 200, 56, 216], "1x8", "--scan", "tff") == [40, 200, 46, 202, 54, 210, 56, 216]
     rows = [40, 200, 48, 208, 56, 216, 64, 224]
-    assert chroma_of(rows, "1x8", "--scan", "tff", layout="yuv444p", to="yuv420p") == [42, 206, 58, 222]
+    # The weights are 3-7-5-1 in the top field and 1-5-7-3 in the bottom one.
+    assert chroma_of(rows, "1x8", "--scan", "tff", layout="yuv444p", to="yuv420p") == [44, 206, 58, 220]
 
 
 def test_a_shader_that_reads_its_neighbours_gets_interpolated_chroma():

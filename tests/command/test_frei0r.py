@@ -166,3 +166,14 @@ def test_faults_leave_no_plugin():
     assert "another size" in shdc("frei0r", "transpose", "-o", "plugins").stderr
     three = "sampler a, b, c; float4 main() : COLOR { return tex2D(a, 0) + tex2D(b, 0) + tex2D(c, 0); }"
     assert "two pictures at most" in shdc("frei0r", write("three.fx", three), "-o", "plugins", status=2).stderr
+
+
+def test_a_chain_is_one_plugin():
+    rgb = noise(16, 32, 3)
+    save("in.png", rgb)
+    save("logo.png", np.full((16, 32, 3), 100))
+    listing = shdc("frei0r", "-e", "pixel.rgb * k", "overlay:top=logo.png:opacity=0.5", "-p", "k=1", "-o", "plugins")
+    assert "overlay.opacity" in listing.stdout.decode()
+    os.remove("logo.png")
+    ffmpeg("-i", "in.png", "-vf", "frei0r=shd_snippet_overlay:0.5", "out.png")
+    assert_near(load("out.png")[..., :3], rgb / 4 + 50)

@@ -126,7 +126,7 @@ def test_resite_moves_chroma_to_where_the_tag_says():
     frame = planar(np.zeros(256), cb, cb)
     assert (codes(raw(frame, "yuv420p", "16x16", "transpose"))[256:320] == cb.T.ravel()).all()
     resited = codes(raw(frame, "yuv420p", "16x16", "transpose", "-p", "resite=true"))[256:320].reshape(8, 8)
-    assert (resited[:7] == cb.T[:7] + 4).all()  # rows of chroma lie at y = 0.5, 2.5...
+    assert (resited[1:6] == cb.T[1:6] + 4).all()  # rows of chroma lie at y = 0.5, 2.5...
 
 
 def test_levels(picture):

@@ -191,7 +191,7 @@ LARGE_ARRAY = "float t[60000]; [loop] for (int n = 0; n < 60000; ++n) t[n] = n; 
 
 @needs_pocl
 def test_large_arrays_make_smaller_groups():
-    assert (floats("-e", LARGE_ARRAY, "--size=70x2", OPENCL, width=70)[..., 0] == 800 * np.arange(70)).all()
+    assert (floats("-e", LARGE_ARRAY, "--size=70x2", OPENCL, width=70)[..., 0] == 800 * (np.arange(70) + 0.5)).all()
 
 
 @needs_pocl
@@ -244,9 +244,10 @@ def layer(monkeypatch):
         ({"ROW_ITEMS": 128}, {128}),
         ({"KERNEL_ITEMS": 192}, {128}),
         ({"KERNEL_ITEMS": 48}, {48}),
-        ({"LOCAL_BYTES": 16384}, {128, 256}),
-        ({"LOCAL_BYTES": 6144}, {64, 256}),
-        ({"LOCAL_BYTES": 24576, "ADDED_BYTES": 4}, {128, 256}),
+        # A transposing tile has 4 * 64 * (rows + 1) bytes, and 64 items draw 16 rows of gray or 8 of RGBA.
+        ({"LOCAL_BYTES": 16640}, {256}),
+        ({"LOCAL_BYTES": 6144}, {64, 128, 256}),
+        ({"LOCAL_BYTES": 16640, "ADDED_BYTES": 4}, {128, 256}),
     ],
     ids=str,
 )
@@ -256,11 +257,11 @@ def test_groups_shrink_only_as_far_as_the_device_and_the_kernel_need(layer, limi
 
 
 @needs_pocl
-def test_only_a_packer_cannot_do_without_local_memory(layer, picture):
+def test_every_kernel_can_do_without_local_memory(layer, picture):
     layer(LOCAL_BYTES=0)
     command = "run", "histeq", "transpose", "--precise", "-i", "in.png", "-o", "-"
-    assert shdc(*command, "--out-format=rgba", OPENCL).stdout == shdc(*command, "--out-format=rgba").stdout
-    assert "work-groups have too little memory" in shdc(*command, "--out-format=nv12", OPENCL, status=1).stderr
+    for layout in "--out-format=rgba", "--out-format=nv12":
+        assert shdc(*command, layout, OPENCL).stdout == shdc(*command, layout).stdout
 
 
 @needs_pocl

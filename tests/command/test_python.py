@@ -194,3 +194,13 @@ def test_options_reach_the_run(shd):
     assert np.array_equal(shader.run(picture, options=shd.Options(address="wrap")), np.roll(picture, -1))
     with pytest.raises(shd.Error, match="one of point, linear"):
         shader.run(picture, options=shd.Options(filter="cubic"))
+
+
+def test_a_chain_is_a_shader(shd):
+    levels = shd.Shader.from_library("levels")
+    chain = shd.Shader.chain(levels, shd.Shader("1 - pixel.rgb", snippet=True), levels)
+    assert {"1.white", "3.white"} <= set(chain.parameters)
+    picture = noise(9, 7, 3).astype("u1")
+    assert_near(chain.run(picture, parameters={"1.white": 2, "3.out_white": 0.5}), (255 - picture / 2) / 2)
+    with pytest.raises(shd.Error, match="made of Shaders"):
+        shd.Shader.chain("levels")

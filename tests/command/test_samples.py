@@ -47,7 +47,7 @@ def exports(path):
 
 
 def test_the_library_exports_what_it_did():
-    """A line of exports.txt may be added, but never changed or removed."""
+    """A line of exports.txt may be added, but that of a C function never changed or removed."""
     short = [
         name.replace("std::basic_string_view<char, std::char_traits<char> >", "string_view")
         for name in exports(BUILD / "lib/libshd.so")

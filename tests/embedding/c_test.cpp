@@ -65,7 +65,7 @@ TEST_CASE("C reflects, sets by handle, schedules, cancels and dumps") {
     };
     CHECK(message(shd_prepare(shader, bindings, &target.shape, &options)).empty());
     CHECK(message(shd_run(shader, bindings, &target, &options)).empty());
-    CHECK(calls == 2);
+    CHECK(calls == 1);  // its two passes are one group
     CHECK(std::count(pixels.begin(), pixels.end(), 64) == 18);
     shd_stop_request(stop);
     CHECK(message(shd_run(shader, bindings, &target, &options)) == "the run was cancelled");

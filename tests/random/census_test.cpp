@@ -4,6 +4,7 @@
 #include "random/trial.h"
 #include "support/catch.h"
 #include "syntax/source.h"
+#include "x86/isa.h"
 
 namespace shd::test {
 namespace {
@@ -38,9 +39,10 @@ std::vector<std::string> signs_for(Isa isa) {
 
 TEST_CASE("random shaders reach every machine instruction and class of access", "[.census]") {
     constexpr uint32_t most_seeds = 5000;
-    for (const Way way : every_engine(passes::Level::Fast)) {
-        if (!way.engine.isa) continue;
-        std::vector<std::string> unseen = signs_for(*way.engine.isa);
+    const std::vector<Way> ways = every_backend(passes::Level::Fast);
+    for (size_t n = 1; n < ways.size(); ++n) {
+        const Way way = ways[n];
+        std::vector<std::string> unseen = signs_for(static_cast<Isa>(n - 1));
         for (uint32_t seed = 1; seed <= most_seeds && !unseen.empty(); ++seed) {
             const std::string listing = Trial(seed).listing(way);
             std::erase_if(unseen, [&](const std::string& sign) { return listing.find(sign) != std::string::npos; });

@@ -9,14 +9,6 @@ namespace {
 
 using passes::Level;
 
-const std::string no_difference;
-
-template <class Got, class Wanted, class Agree>
-std::string difference(const Got& got, const Wanted& wanted, std::string_view unit, Agree agree) {
-    const auto [a, b] = std::mismatch(got.begin(), got.end(), wanted.begin(), agree);
-    return a == got.end() ? no_difference : fmt::format("{} {} is {}, not {}", unit, a - got.begin(), *a, *b);
-}
-
 template <class Number> std::span<const Number> numbers_of(const Image& image) {
     return {reinterpret_cast<const Number*>(image.bytes().data()), image.bytes().size() / sizeof(Number)};
 }
@@ -48,16 +40,16 @@ void compare_values(Trial& trial, Way way) {
     }
 }
 
-void compare_engines(Trial& trial, int threads) {
+void compare_backends(Trial& trial, int threads) {
     const std::vector<std::byte> reference = trial.run({}, GuardedImage::AtEnd, 1);
-    for (const Way way : every_engine(Level::Precise)) compare_bits(trial, way, reference, threads);
+    for (const Way way : every_backend(Level::Precise)) compare_bits(trial, way, reference, threads);
 
     std::array<std::vector<std::byte>, 2> interpreted;  // without and with fused multiplications
-    for (const Way way : every_engine(Level::Fast)) {
-        if (!way.engine.isa) continue;
-        std::vector<std::byte>& wanted = interpreted[way.engine.fuses ? 1 : 0];
+    for (const Way way : every_backend(Level::Fast)) {
+        if (way.is_interpreted()) continue;
+        std::vector<std::byte>& wanted = interpreted[way.backend->machine.has_fused_multiply_add ? 1 : 0];
         if (wanted.empty()) {
-            wanted = trial.run({way.level, {std::nullopt, way.engine.fuses}}, GuardedImage::AtStart, 1);
+            wanted = trial.run(way.interpreted(), GuardedImage::AtStart, 1);
             if (trial.shader().is_continuous) compare_values(trial, way);
         }
         compare_bits(trial, way, wanted, threads);
@@ -65,7 +57,7 @@ void compare_engines(Trial& trial, int threads) {
 }
 
 void compare_fast(Trial& trial, Way way) {
-    compare_bits(trial, way, trial.run({way.level, {.flushes = way.engine.flushes}}, GuardedImage::AtStart, 1), 1);
+    compare_bits(trial, way, trial.run(way.interpreted(), GuardedImage::AtStart, 1), 1);
     if (trial.shader().is_continuous) compare_values(trial, way);
 }
 
@@ -78,19 +70,20 @@ TEST_CASE("random shaders give the interpreter's bits on every instruction set",
         Trial trial(seed);
         INFO("seed " << seed << ", " << trial.describe()
                      << (settings().programs == 1 ? "\n" + trial.shader().text : ""));
-        CHECK_NOTHROW(compare_engines(trial, 1 + static_cast<int>(seed % most_threads)));
+        CHECK_NOTHROW(compare_backends(trial, 1 + static_cast<int>(seed % most_threads)));
     }
 }
 
 TEST_CASE("random shaders give the interpreter's results on OpenCL", "[opencl][generated]") {
-    const std::optional<Engine> engine = opencl_engine();
+    const std::optional<Way> fast = opencl_way(Level::Fast);
     constexpr uint32_t fewer = 20;  // a driver takes that much longer to build one
-    for (uint32_t n = 0; engine && n * fewer < settings().programs; ++n) {
+    for (uint32_t n = 0; fast && n * fewer < settings().programs; ++n) {
         Trial trial(settings().first_seed + n);
         INFO("seed " << settings().first_seed + n << ", " << trial.describe()
                      << (settings().programs == 1 ? "\n" + trial.shader().text : ""));
-        CHECK_NOTHROW(compare_bits(trial, {Level::Precise, *engine}, trial.run({}, GuardedImage::AtEnd, 1), 2));
-        CHECK_NOTHROW(compare_fast(trial, {Level::Fast, *engine}));
+        CHECK_NOTHROW(compare_bits(trial, {Level::Precise, fast->backend, fast->backend_name},
+                                   trial.run({}, GuardedImage::AtEnd, 1), 2));
+        CHECK_NOTHROW(compare_fast(trial, *fast));
     }
 }
 

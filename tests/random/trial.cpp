@@ -1,31 +1,11 @@
 #include "random/trial.h"
 
-#include <atomic>
-#include <cstring>
 #include <fstream>
-#include <thread>
 
-#include "instance.h"
+#include "ir/float_mode.h"
 #include "support/settings.h"
 
 namespace shd::test {
-namespace {
-
-/// Threads take `step` rows at a time, in whatever order they come.
-Scheduler race(int threads, int step) {
-    return [=](int rows, const std::function<void(int, int)>& draw) {
-        std::atomic next = 0;
-        const auto work = [&] {
-            for (int first = 0; (first = next.fetch_add(step)) < rows; std::this_thread::yield())
-                draw(first, std::min(first + step, rows));
-        };
-        std::vector<std::jthread> others;
-        for (int n = 1; n < threads; ++n) others.emplace_back(work);
-        work();
-    };
-}
-
-}  // namespace
 
 Trial::Trial(uint32_t seed) : dice_(seed) {
     if (std::ifstream file{settings().shader_file}) std::getline(file, shader_.text, '\0');
@@ -50,9 +30,7 @@ Shape Trial::any_shape(int width, int height) {
     if (dice_.one_in(12)) format = Format::Gray16;
     if (dice_.one_in(is_tidy_ ? 4 : 2)) format = dice_.one_of(all_formats());
     if (shader_.is_continuous && dice_.one_in(3)) format = Format::Rgba;
-    return {width, height, format,
-            Tags{dice_.up_to(Matrix::Bt2020), dice_.up_to(Range::Full), dice_.up_to(Siting::Bottom),
-                 dice_.up_to(Scan::TopFieldFirst)}};
+    return {width, height, format, any_tags(dice_)};
 }
 
 Shape Trial::any_target() {
@@ -83,43 +61,32 @@ Trial::Picture Trial::any_picture(const Shape& shape) {
                      {shape, GuardedImage::AtEnd, padding, is_upside_down}}};
     for (size_t n = 0; n < picture[0].planes().size(); ++n) {
         const std::span<std::byte> plane = picture[0].planes()[n];
-        fill(plane, traits_of(shape.format).depth == 32);
+        fill(dice_, plane, traits_of(shape.format).depth == 32);
         std::copy(plane.begin(), plane.end(), picture[1].planes()[n].begin());
     }
     return picture;
 }
 
-/// Most floats are from 0 to 1, and the rest are anything.
-void Trial::fill(std::span<std::byte> plane, bool holds_floats) {
-    using Float = std::numeric_limits<float>;
-    constexpr std::array strange{Float::quiet_NaN(), Float::infinity(), -Float::infinity(), -0.0F, 1e-40F, 3e38F};
-    for (size_t at = 0; at < plane.size(); at += sizeof(float)) {
-        uint32_t word = dice_.below(size_t{1} << 32);
-        if (holds_floats && !dice_.one_in(16))
-            word = std::bit_cast<uint32_t>(dice_.one_in(16) ? dice_.one_of(strange)
-                                                            : static_cast<float>(word % 1000) / 999);
-        std::memcpy(&plane[at], &word, std::min(sizeof word, plane.size() - at));
-    }
-}
-
-std::unique_ptr<Instance> Trial::instance_for(Way way, GuardedImage::Edge edge) {
-    std::shared_ptr<const Effect>& effect = effects_[static_cast<size_t>(way.level)];
-    if (!effect) effect = std::make_shared<Effect>(shader_.text, compilation_, way.level);
-    auto instance = std::make_unique<Instance>(effect);
-    instance->set_input(input_[edge].view());
-    instance->set_texture("codes", input_[edge].view());
-    instance->set_texture("other", other_[edge].view());
-    return instance;
+std::unique_ptr<Stream> Trial::stream_for(Way way, GuardedImage::Edge edge) {
+    std::shared_ptr<const Compiled>& compiled = compiled_[static_cast<size_t>(way.level)];
+    if (!compiled)
+        compiled = std::make_shared<Compiled>(
+            std::vector{std::make_shared<const Effect>(shader_.text, compilation_, way.level)});
+    auto stream = std::make_unique<Stream>(compiled);
+    stream->arguments().set_input(input_[edge].view());
+    stream->arguments().set_texture("codes", input_[edge].view());
+    stream->arguments().set_texture("other", other_[edge].view());
+    return stream;
 }
 
 void Trial::draw_frames(Way way, GuardedImage::Edge edge, const MutableImageView& output, const RunOptions& options) {
     const ir::FloatMode mode;
-    const std::unique_ptr<Instance> instance = instance_for(way, edge);
-    instance->run(output, options, way.engine);
+    const std::unique_ptr<Stream> stream = stream_for(way, edge);
+    stream->run(output, options, *way.backend);
     if (!has_second_frame_) return;
-    for (const auto& [name, value] : {std::pair("gain", 1.5), {"count", 2}, {"flag", 0}})
-        instance->set_uniform(instance->uniform_named(name), {&value, 1});
-    instance->run(output, options, way.engine);
+    for (const auto& [name, value] : {std::pair("gain", "1.5"), {"count", "2"}, {"flag", "false"}})
+        stream->arguments().set(name, value);
+    stream->run(output, options, *way.backend);
 }
 
 std::vector<std::byte> Trial::run(Way way, GuardedImage::Edge edge, int threads) {
@@ -139,7 +106,7 @@ Image Trial::draw(Way way, Format format) {
 }
 
 std::string Trial::listing(Way way) {
-    return instance_for(way, GuardedImage::AtEnd)->list_code(target_, options_, way.engine);
+    return stream_for(way, GuardedImage::AtEnd)->plan(target_, options_, *way.backend).list_code();
 }
 
 }  // namespace shd::test

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "exec/stream.h"
 #include "random/generator.h"
-#include "support/render.h"
+#include "random/pictures.h"
 
 namespace shd::test {
 
@@ -28,8 +29,7 @@ private:
     Shape any_target();
     Shape any_input_shape();
     Picture any_picture(const Shape& shape);
-    void fill(std::span<std::byte> plane, bool holds_floats);
-    std::unique_ptr<Instance> instance_for(Way way, GuardedImage::Edge edge);
+    std::unique_ptr<Stream> stream_for(Way way, GuardedImage::Edge edge);
     void draw_frames(Way way, GuardedImage::Edge edge, const MutableImageView& output, const RunOptions& options);
 
     Dice dice_;
@@ -45,7 +45,7 @@ private:
     Picture other_ = any_picture(any_shape(5, 3));
     CompileOptions compilation_;
     RunOptions options_{.threads = 1};
-    std::array<std::shared_ptr<const Effect>, 3> effects_;  ///< by level
+    std::array<std::shared_ptr<const Compiled>, 3> compiled_;  ///< by level
 };
 
 }  // namespace shd::test

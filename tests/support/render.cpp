@@ -5,40 +5,49 @@
 
 #include <random>
 
-#include "backends.h"
-#include "instance.h"
+#include "api/backends.h"
+#include "interp/interpreter.h"
+#include "ir/verifier.h"
 
 namespace shd::test {
 namespace {
 
+[[maybe_unused]] const bool verifies_passes = ir::verifies_passes = true;
+
 void run(const std::string& source, const CompileOptions& compilation, Way way, const std::optional<ImageView>& input,
          const MutableImageView& output, const RunOptions& options) {
-    Instance instance(std::make_shared<Effect>(source, compilation, way.level));
-    if (input) instance.set_input(*input);
-    instance.run(output, options, way.engine);
+    Stream stream(
+        std::make_shared<Compiled>(std::vector{std::make_shared<const Effect>(source, compilation, way.level)}));
+    if (input) stream.arguments().set_input(*input);
+    stream.run(output, options, *way.backend);
 }
 
 }  // namespace
 
 std::string Way::name() const {
     constexpr std::array levels{"unoptimised", "precise", "fast"};
-    constexpr std::array sets{"sse2", "avx2", "avx512"};
-    return fmt::format("{} {}", levels[static_cast<size_t>(level)],
-                       engine.isa         ? sets[static_cast<size_t>(*engine.isa)]
-                       : engine.is_opencl ? "opencl"
-                                          : "interpreter");
+    return fmt::format("{} {}", levels[static_cast<size_t>(level)], backend_name);
 }
 
-std::vector<Way> every_engine(passes::Level level) {
+Way Way::interpreted() const {
+    static std::array<std::array<jit::interp::InterpreterBackend, 2>, 2> interpreters;
+    const bool fuses = backend->machine.has_fused_multiply_add;
+    jit::Backend& twin = interpreters[fuses ? 1 : 0][backend->can_flush_denormals ? 1 : 0];
+    twin.machine.has_fused_multiply_add = fuses;
+    twin.can_flush_denormals = backend->can_flush_denormals;
+    return {level, &twin};
+}
+
+std::vector<Way> every_backend(passes::Level level) {
     std::vector<Way> ways;
     for (const Backend backend : {Backend::Interpreter, Backend::Sse2, Backend::Avx2, Backend::Avx512})
-        if (is_available(backend)) ways.push_back({level, engine_of(backend)});
+        if (is_available(backend)) ways.push_back({level, &backend_of(backend), name_of(backend)});
     return ways;
 }
 
-std::optional<Engine> opencl_engine() {
+std::optional<Way> opencl_way(passes::Level level) {
     const Result<std::vector<DeviceInfo>> found = devices();
-    if (found) return engine_for({.backend = Backend::OpenCl});
+    if (found) return Way{level, &backend_for({.backend = Backend::OpenCl}), "opencl"};
     fmt::print("skipped: a test of OpenCL, since {}\n", found.error().message);
     return std::nullopt;
 }
@@ -46,7 +55,7 @@ std::optional<Engine> opencl_engine() {
 std::vector<Way> every_way() {
     std::vector<Way> ways(1);
     for (const passes::Level level : {passes::Level::Precise, passes::Level::Fast})
-        for (const Way way : every_engine(level)) ways.push_back(way);
+        for (const Way way : every_backend(level)) ways.push_back(way);
     return ways;
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/routine.h"
+#include "backend.h"
 #include "passes/pipeline.h"
 #include "shd/shd.hpp"
 #include "support/take.h"
@@ -17,18 +17,23 @@ namespace shd::test {
 /// A way to compile and run a shader.
 struct Way {
     passes::Level level = passes::Level::None;
-    Engine engine{};
+    const jit::Backend* backend = &jit::interpreter();
+
+    std::string_view backend_name = "interp";
 
     std::string name() const;
+    bool is_interpreted() const { return backend_name == "interp"; }
+    /// The interpreter, with the very arithmetic that this way's back end has.
+    Way interpreted() const;
 };
 
 /// The interpreter and each instruction set that this processor has.
-std::vector<Way> every_engine(passes::Level level);
+std::vector<Way> every_backend(passes::Level level);
 
 /// The first OpenCL device. If there is none, this says that the test is skipped.
-std::optional<Engine> opencl_engine();
+std::optional<Way> opencl_way(passes::Level level);
 
-/// The reference, and then every engine at both levels of optimisation.
+/// The reference, and then every back end at both levels of optimisation.
 std::vector<Way> every_way();
 
 using Pixel = std::array<float, 4>;

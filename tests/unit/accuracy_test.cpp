@@ -119,7 +119,7 @@ TEST_CASE("each inexact rewrite costs at most a rounding or two") {
                   {"x / (shd_size.x + 1)", EXACT(x / 257), 1e-3, 1e3, 0, 2 * rounding},            // reciprocal
                   {"(x / 255 + 0.25) * 3", EXACT((x / 255 + 0.25) * 3), 1, 1e3, 0, 4 * rounding},  // sunk division
                   {"sqrt(x / 49) / 5", EXACT(std::sqrt(x / 49) / 5), 1, 1e3, 0, 4 * rounding}},
-                 every_engine(passes::Level::Fast));
+                 every_backend(passes::Level::Fast));
 }
 
 TEST_CASE("sums that are multiplied out stay within 0.03 of a code") {
@@ -130,7 +130,7 @@ TEST_CASE("sums that are multiplied out stay within 0.03 of a code") {
         " return mul(tex2D(s, uv), float4x4(.3, .2, 0, 0, .6, -.4, 1, 0, .1, .9, -.2, 0, 0, .1, 0, 1)); }";
     Picture exact(256, 256);
     render(source, {}, std::as_const(video).view(), exact.view());
-    for (const Way way : every_engine(passes::Level::Fast)) {
+    for (const Way way : every_backend(passes::Level::Fast)) {
         Image result({256, 256, Format::Rgba64});
         render(source, way, std::as_const(video).view(), result.view());
         const auto* const codes = reinterpret_cast<const uint16_t*>(result.bytes().data());
@@ -162,7 +162,7 @@ TEST_CASE("filters of bytes give their formula's codes, up to the largest weight
             fmt::format("sampler s; float4 main(float2 uv : TEXCOORD) : COLOR {{ float2 d = float2(shd_size.z, 0);"
                         " return {} * tex2D(s, uv - d) + {} * tex2D(s, uv) + {} * tex2D(s, uv + d); }}",
                         weights[0], weights[1], weights[2]);
-        for (const Way way : every_engine(passes::Level::Fast)) {
+        for (const Way way : every_backend(passes::Level::Fast)) {
             Image result(codes.shape());
             render(source, way, std::as_const(codes).view(), result.view());
             INFO(source << ", " << way.name());
@@ -172,7 +172,7 @@ TEST_CASE("filters of bytes give their formula's codes, up to the largest weight
 }
 
 TEST_CASE("fast code flushes a denormal even if only lowering finds it constant") {
-    for (const Way way : every_engine(passes::Level::Fast))
+    for (const Way way : every_backend(passes::Level::Fast))
         CHECK(filter("((0 << (int)pixel.r) + 1e-30) * 1e-10", way, Picture(1, 1)).pixels[0][0] == 0);
 }
 

@@ -50,7 +50,7 @@ TEST_CASE("no page is writable and executable") {
     CHECK_THAT(all, Contains("r-xp") && !Contains("rwx"));
 }
 
-TEST_CASE("an endless loop is an error on every engine, at any rate") {
+TEST_CASE("an endless loop is an error on every back end, at any rate") {
     const std::string start = GENERATE("pixel.r", "uv.x", "shd_time");
     for (const Way way : every_way())
         CHECK_THROWS_WITH(filter("float x = " + start + "; while (x >= 0) x += 1; x", way, Picture(3, 1)),

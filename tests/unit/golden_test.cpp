@@ -2,6 +2,7 @@
 #include <map>
 #include <sstream>
 
+#include "cpu/late_passes.h"
 #include "ir/printer.h"
 #include "ir/verifier.h"
 #include "passes/passes.h"
@@ -11,7 +12,7 @@
 #include "support/cases.h"
 #include "support/catch.h"
 #include "support/ir_text.h"
-#include "x86/prepare.h"
+#include "x86/legalise.h"
 
 namespace shd::test {
 namespace {
@@ -36,14 +37,14 @@ const std::map<std::string, Program (*)(const Program&)>& passes_by_name() {
          [](const Program& p) {
              return specialise(p, std::array<std::optional<uint32_t>, 3>{2, ir::true_bits, std::nullopt});
          }},
-        {"refold", [](const Program& p) { return refold_sums(p).value_or(p); }},
-        {"tabulate", [](const Program& p) { return tabulate(p, 10).program; }},
+        {"reassociate", [](const Program& p) { return reassociate_sums(p).value_or(p); }},
+        {"tabulate", [](const Program& p) { return tabulate(p, {.byte = 10, .word = 20}).program; }},
         {"pair-bytes", [](const Program& p) { return pair_bytes(p).value_or(p); }},
-        {"weave", weave_bytes},
+        {"shuffle", shuffle_bytes},
         {"fuse", fuse_multiply_adds},
         {"reciprocals", use_reciprocals},
-        {"predicate", jit::x86::predicate},
-        {"jam", [](const Program& p) { return jit::x86::jam(p, 2); }},
+        {"predicate", jit::cpu::predicate},
+        {"unroll-and-jam", [](const Program& p) { return jit::cpu::unroll_and_jam(p, 2); }},
         {"legalise-sse2", [](const Program& p) { return legalise(p, jit::x86::Isa::Sse2); }},
     };
     return all;
@@ -54,11 +55,11 @@ std::string run_passes(const std::string& text) {
     Program program = parse_ir(text);
     std::istringstream names(text.substr(text.find(':') + 1, text.find('\n') - text.find(':')));
     for (std::string name; names >> name;) {
-        const std::string fault = find_fault(program);
+        const std::string fault = verify(program);
         if (name == "verify") return fault + '\n';
         REQUIRE(fault.empty());
         if (name == "split") {
-            const passes::Stages stages = passes::split_by_rate(program, program.count_of(ir::Op::Uniform));
+            const passes::Split stages = passes::split_by_rate(program, program.count_of(ir::Op::Uniform));
             return "; frame\n" + to_text(stages.frame) + "; columns\n" + to_text(stages.columns) + "; rows\n" +
                    to_text(stages.rows) + "; pixels\n" + to_text(stages.pixels);
         }

@@ -52,7 +52,7 @@ void check_language(const std::vector<Way>& ways) {
 TEST_CASE("the language means what HLSL says", "[language]") { check_language(every_way()); }
 
 TEST_CASE("the language means the same on OpenCL", "[.][opencl]") {
-    if (const std::optional<Engine> engine = opencl_engine()) check_language({{passes::Level::Fast, *engine}});
+    if (const std::optional<Way> way = opencl_way(passes::Level::Fast)) check_language({*way});
 }
 
 }  // namespace shd::test

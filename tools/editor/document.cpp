@@ -1,36 +1,76 @@
 #include "editor/document.h"
 
+#include <algorithm>
+
 #include "media/output_file.h"
 #include "media/pictures.h"
+#include "shdc/chain.h"
 
 namespace shd::editor {
 namespace {
 
 namespace fs = std::filesystem;
+using Assignments = command::Request::Assignments;
 
 std::string digest(std::string_view bytes) { return fmt::to_string(std::hash<std::string_view>{}(bytes)); }
 
+size_t find_edited(std::span<const command::Request::Link> links) {
+    for (size_t n = links.size(); n-- > 0;) {
+        const std::string name = links[n].is_code ? "" : command::split_settings(links[n].text).first;
+        if (fs::is_regular_file(name) || std::ranges::count(library(), name, &LibraryShader::name) == 0) return n;
+    }
+    return links.size() - 1;
+}
+
 }  // namespace
 
-Document::Document(const command::Request& request) : include_folders_(request.include_folders) {
-    const fs::path named = request.shaders.empty() ? "" : request.shaders.front();
-    if (named == "-" || fs::is_other(named))
-        throw media::Misuse("the editor needs a regular file, not {}", named.string());
+Document::Document(const command::Request& request) : request_(request) {
+    command::Request first = request;
+    if (first.links.empty()) first.links = {{"grayscale"}};
+    edited_ = find_edited(first.links);
+    command::Request::Link& link = first.links[edited_];
+    const std::string name = link.is_code || request.links.empty() ? "" : command::split_settings(link.text).first;
+    const fs::path named = name;
+    if (named == "-" || fs::is_other(named)) throw media::Misuse("the editor needs a regular file, not {}", name);
     const bool is_new =
         !fs::exists(named) && named.has_extension() && !media::is_picture_extension(media::extension_of(named));
     if (is_new && !fs::is_directory(fs::absolute(named).parent_path()))
-        throw media::Failure("cannot make {}: there is no such folder", named.string());
+        throw media::Failure("cannot make {}: there is no such folder", name);
 
-    command::Request first = request;
-    if (is_new || named.empty()) first.shaders = {"grayscale"};
-    script_ = command::find_scripts(first).front();
-    if (is_new) script_ = command::script_at(named, script_.text, request);
+    const Assignments settings = is_new ? command::split_settings(link.text).second : Assignments();
+    if (is_new) link.text = "grayscale";
+    scripts_ = command::find_scripts(first);
+    if (is_new) (scripts_[edited_] = command::script_at(named, script().text, request)).settings = settings;
     if (is_new || fs::is_regular_file(named)) path_ = named;
 
+    // Until its text compiles, the edited link may have any name.
+    std::optional<Shader> own;
+    if (const Result<Shader> compiled = compile_link(script())) own = *compiled;
+    for (const command::Script& each : scripts_)
+        links_.push_back(&each != &script() ? each.compile_and_report()
+                         : own && !is_new   ? *own
+                                            : *shd::compile("pixel", {.name = each.options.name, .is_snippet = true}));
+    if (own && !is_new) const command::Chain checks_names(request, scripts_, links_);
+    const Shader whole = *chain(links_);
+    for (const std::string& label : whole.reflection().links) prefixes_.push_back(label + ".");
+    prefixes_.resize(links_.size());
+    for (size_t n = 0; n < links_.size(); ++n) name_arguments(n, n == edited_ && (!own || is_new));
+
     // This finds the files to watch, so that the first preview does not look like a change in them.
-    if (const Result<Shader> shader = compile(script_.text))
-        for (const Texture& texture : shader->reflection().textures)
-            if (!script_.is_given(texture, request)) find_picture(texture);
+    for (const Texture& texture : whole.reflection().textures)
+        if (std::ranges::count(textures_, texture.name, &Assignments::value_type::first) == 0) find_picture(texture);
+}
+
+void Document::name_arguments(size_t link, bool takes_any) {
+    const Shader& shader = links_[link];
+    for (const auto& [given, own] : {std::pair(&request_.parameters, &values_), {&request_.textures, &textures_}})
+        for (const auto& [whole_name, value] : *given) {
+            const std::optional<std::string_view> name = command::name_within(scripts_, link, whole_name);
+            if (name && (takes_any || command::has_name(shader, *name)))
+                own->emplace_back(prefixes_[link] + std::string(*name), value);
+        }
+    for (const auto& [name, value] : scripts_[link].settings)
+        (command::names_texture(shader, name) ? textures_ : values_).emplace_back(prefixes_[link] + name, value);
 }
 
 Document::Contents Document::read() const {
@@ -55,14 +95,22 @@ void Document::watch(const fs::path& path) {
     read_.insert(path);
 }
 
-Result<Shader> Document::compile(std::string_view text) {
-    CompileOptions options = script_.options;
-    options.include = [&](std::string_view name, std::string_view includer) {
-        std::optional<Source> found = script_.files.include(name, includer);
+Result<Shader> Document::compile_link(command::Script script) {
+    script.options.include = [&](std::string_view name, std::string_view includer) {
+        std::optional<Source> found = script.files.include(name, includer);
         if (found) watch(found->name);
         return found;
     };
-    return shd::compile(text, options);
+    return shd::compile(script.text, script.options);
+}
+
+Document::Compiled Document::compile(std::string_view text) {
+    std::vector<command::Script> scripts = scripts_;
+    scripts[edited_].text = text;
+    scripts[edited_].options.snippet_globals = globals_for(scripts, edited_, request_);
+    std::vector<Shader> links = links_;
+    links[edited_] = *compile_link(scripts[edited_]);
+    return {.edited = links[edited_], .whole = *chain(links)};
 }
 
 std::string Document::includes_revision() const {
@@ -70,7 +118,7 @@ std::string Document::includes_revision() const {
     std::string times;
     std::error_code unknown;
     std::vector<fs::path> watched(read_.begin(), read_.end());
-    watched.insert(watched.end(), include_folders_.begin(), include_folders_.end());
+    watched.insert(watched.end(), request_.include_folders.begin(), request_.include_folders.end());
     if (!path_.empty()) watched.push_back(fs::absolute(path_).parent_path());
     for (const fs::path& path : watched)
         times += fmt::format("{} ", fs::last_write_time(path, unknown).time_since_epoch().count());
@@ -78,7 +126,9 @@ std::string Document::includes_revision() const {
 }
 
 std::optional<std::string> Document::find_picture(const Texture& texture) {
-    std::optional<std::string> path = script_.files.find_picture(texture);
+    const auto link =
+        std::ranges::find_if(prefixes_, [&](const std::string& each) { return texture.name.starts_with(each); });
+    std::optional<std::string> path = scripts_[link - prefixes_.begin()].files.find_picture(texture);
     if (path) watch(*path);
     return path;
 }

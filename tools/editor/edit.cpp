@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "editor/routes.h"
-#include "shdc/chain.h"
 
 namespace shd::editor {
 namespace {
@@ -29,22 +28,14 @@ void open_browser(std::string address) {
         media::tell("note", "xdg-open found no browser, so open that address yourself");
 }
 
-/// A misspelt `-p` or `-t` is an error here as it is for `run`, unless the shader has yet to be written or to compile.
-void check_arguments(const command::Request& request, Document& document) {
-    if (request.input && (request.input == "-" || std::filesystem::is_other(*request.input)))
-        throw media::Misuse("the editor reads its input more than once, so it needs a file");
-    if (!document.path().empty() && !document.read().bytes) return;
-    if (const Result<Shader> shader = document.compile(document.script().text))
-        const command::Chain trial(request, {&document.script(), 1}, {&*shader, 1});
-}
-
 }  // namespace
 }  // namespace shd::editor
 
 void shd_editor_module(const shd::command::Request& request) {
     using namespace shd::editor;
+    if (request.input && (request.input == "-" || std::filesystem::is_other(*request.input)))
+        throw shd::media::Misuse("the editor reads its input more than once, so it needs a file");
     Document document(request);
-    check_arguments(request, document);
     Studio studio(request, document, request.input.value_or(page_folder() / "balloons.png"));
     Server server(request.port);
     add_page(server);

@@ -59,10 +59,16 @@ Json describe_start(const command::Request& request, const Document& document) {
                {"is_snippet", script.options.is_snippet},
                {"options", request.fixed_options},
                {"values", Json::array()},
+               {"edited", document.edited()},
                {"largest_upload", largest_upload}};
     if (request.compile.precise) start["options"].push_back("--precise");
-    for (const auto& [name, value] : request.parameters)
-        start["values"].push_back(Json::array({without_shader(name, script), value}));
+    for (const auto& [name, value] : document.values()) start["values"].push_back(Json::array({name, value}));
+    for (size_t n = 0; n < document.scripts().size(); ++n) {
+        const command::Script& link = document.scripts()[n];
+        start["links"].push_back({{"prefix", document.prefixes()[n]},
+                                  {"is_snippet", link.options.is_snippet},
+                                  {"text", link.options.is_snippet ? link.text : link.options.name}});
+    }
     for (const LibraryShader& shader : library())
         start["library"].push_back({{"name", shader.name}, {"summary", shader.summary}, {"text", shader.source}});
     return start;

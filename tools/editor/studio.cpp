@@ -59,15 +59,11 @@ Json pixel_at(const ImageView& picture, std::array<int, 2> at) {
 
 }  // namespace
 
-std::string without_shader(const std::string& name, const command::Script& script) {
-    return name.starts_with(script.name + ".") ? name.substr(script.name.size() + 1) : name;
-}
-
 Studio::Studio(const command::Request& request, Document& document, const std::string& input)
     : request_(request), document_(document), input_(input, request.in) {
     check_fits(input_.stream().shape, input);
-    for (const auto& [name, path] : request.textures)
-        textures_.emplace_back(without_shader(name, document.script()), Clip(path, media::InputOptions{}));
+    for (const auto& [name, path] : document.textures())
+        textures_.emplace_back(name, Clip(path, media::InputOptions{}));
 }
 
 void Studio::set_picture(const std::string& texture, Clip picture) {
@@ -83,12 +79,12 @@ Shader Studio::compile(const std::string& text) {
     const std::string includes = document_.includes_revision();
     if (!compiled_ || compiled_->text != text || compiled_->includes_revision != includes) {
         if (compiled_ && compiled_->includes_revision != includes) suggested_.clear();
-        std::optional<Shader> shader;
-        const double milliseconds = milliseconds_of([&] { shader = *document_.compile(text); });
-        compiled_ = {text, includes, *shader, milliseconds};
+        std::optional<Document::Compiled> shaders;
+        const double milliseconds = milliseconds_of([&] { shaders = document_.compile(text); });
+        compiled_ = {text, includes, *shaders, milliseconds};
         floats_.reset();
     }
-    return compiled_->shader;
+    return compiled_->shaders.whole;
 }
 
 /// Values and textures that the text no longer takes are passed over, since it is being typed.
@@ -98,9 +94,8 @@ Studio::Shot Studio::set_up(const Shader& shader, const Scene& scene) {
     // A shader that remembers needs the frame before, and that is cheapest to read first.
     if (remembers(shader.reflection())) input_.at(std::max<int64_t>(scene.frame - 1, 0));
     go_to(scene.frame, shot);
-    shot.shape = *shader.output_shape(shot.bindings);
+    shot.shape = *shader.output_shape(shot.bindings, request_.size);
     shot.shape = {shot.shape.width, shot.shape.height, Format::Rgba, {.matrix = shot.shape.tags.matrix}};
-    if (request_.size) std::tie(shot.shape.width, shot.shape.height) = *request_.size;
     check_fits(shot.shape, "the output");
     return shot;
 }
@@ -165,10 +160,11 @@ Studio::Preview Studio::preview(const Scene& scene, const std::stop_token& stop)
     std::string guess;
     try {
         const Shader shader = compile(scene.text);
-        problems = shader.reflection().warnings;
+        const Reflection& edited = compiled_->shaders.edited.reflection();
+        problems = edited.warnings;
         preview.facts["shader"] = command::to_json(shader.reflection());
-        if (const Reflection& found = shader.reflection(); !found.host_evidence.empty())
-            guess = fmt::format("running with --host {}, because {}", name_of(found.host), found.host_evidence);
+        if (!edited.host_evidence.empty())
+            guess = fmt::format("running with --host {}, because {}", name_of(edited.host), edited.host_evidence);
         Shot shot = set_up(shader, scene);
         preview.facts["textures"] = shot.files;
         for (Json& parameter : preview.facts["shader"]["parameters"])

@@ -41,7 +41,7 @@ private:
     struct Compiled {
         std::string text;
         std::string includes_revision;
-        Shader shader;
+        Document::Compiled shaders;
         double milliseconds = 0;
         bool is_prepared = false;
     };
@@ -73,8 +73,5 @@ private:
     std::optional<Compiled> compiled_;
     std::optional<std::pair<Scene, Image>> floats_;
 };
-
-/// A `-p` or `-t` without the shader's name before it.
-std::string without_shader(const std::string& name, const command::Script& script);
 
 }  // namespace shd::editor

@@ -28,14 +28,28 @@ Recipe read_recipe() {
     return nlohmann::json::from_cbor(file, false).get<Recipe>();
 }
 
-Shader compile_recipe(const Recipe& recipe) {
+Shader compile_link(const Recipe& recipe, const Recipe::Link& link) {
     const auto include = [&](std::string_view name, std::string_view includer) -> std::optional<Source> {
-        for (const Recipe::Include& file : recipe.includes)
+        for (const Recipe::Include& file : link.includes)
             if (file.name == name && file.includer == includer) return Source{file.found_name, file.text};
         return std::nullopt;
     };
-    return take(compile(recipe.source, {recipe.name, recipe.defines, include, recipe.entry, recipe.technique,
-                                        recipe.host, recipe.space, recipe.is_snippet, recipe.precise}));
+    return take(compile(link.source, {.name = link.name,
+                                      .defines = recipe.defines,
+                                      .include = include,
+                                      .entry = recipe.entry,
+                                      .technique = recipe.technique,
+                                      .host = link.host,
+                                      .space = link.space,
+                                      .is_snippet = link.is_snippet,
+                                      .precise = recipe.precise,
+                                      .snippet_globals = link.snippet_globals}));
+}
+
+Shader compile_recipe(const Recipe& recipe) {
+    std::vector<Shader> links;
+    for (const Recipe::Link& link : recipe.links) links.push_back(compile_link(recipe, link));
+    return take(chain(links));
 }
 
 }  // namespace

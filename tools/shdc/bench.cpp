@@ -43,13 +43,12 @@ double time_compilation(const Request& request, std::span<const Script> scripts,
     // An OpenCL driver remembers what it has built.
     while (timings.count() == 0 || (request.run.backend != Backend::OpenCl && !timings.has_enough(50))) {
         timings.time([&] {
-            for (size_t n = 0; n < scripts.size(); ++n) {
-                const Shader shader = take(compile(scripts[n].text, scripts[n].options));
-                Bindings bindings = chain.bind(n, shader);
-                take(bindings.set_input(n == 0 ? input : ImageView(chain.links()[n - 1].result.view())));
-                take(shader.prepare(bindings, n + 1 == scripts.size() ? output : chain.links()[n].result.shape(),
-                                    request.run));
-            }
+            std::vector<Shader> links;
+            for (const Script& script : scripts) links.push_back(take(compile(script.text, script.options)));
+            const Shader shader = take(shd::chain(links));
+            Bindings bindings = chain.bind(shader);
+            take(bindings.set_input(input));
+            take(shader.prepare(bindings, output, request.run));
         });
     }
     return timings.median();
@@ -61,21 +60,34 @@ Timings time_on_device(const Request& request, Chain& chain, const ImageView& in
     chain.connect(ends[0].receive(input));
     const MutableImageView target = ends[1].reshape(output);
     Timings timings;
-    while (!timings.has_enough(200)) timings.time([&] { chain.run(static_cast<int64_t>(timings.count()), 0, target); });
+    while (!timings.has_enough(200))
+        timings.time([&] { chain.run(static_cast<int64_t>(timings.count()), 0, target, request.run); });
     chain.connect(input);
     return timings;
+}
+
+/// The best of some runs of their own, since reading the clock for each strip takes time too.
+std::vector<StageTime> time_stages(const Request& request, Chain& chain, const MutableImageView& output) {
+    std::vector<StageTime> best;
+    std::vector<StageTime> latest;
+    RunOptions options = request.run;
+    options.profile = &latest;
+    for (Timings timings; !timings.has_enough(100);) {
+        timings.time([&] { chain.run(0, 0, output, options); });
+        if (best.size() != latest.size()) best = latest;
+        for (size_t n = 0; n < best.size(); ++n)
+            best[n].milliseconds = std::min(best[n].milliseconds, latest[n].milliseconds);
+    }
+    return best;
 }
 
 /// The comments at the head of each kernel's assembly.
 std::vector<std::string> describe_reads(const Request& request, Chain& chain, const Shape& output) {
     std::vector<std::string> lines;
     if (request.run.backend == Backend::Interpreter || request.run.backend == Backend::OpenCl) return lines;
-    for (Chain::Link& link : chain.links()) {
-        const Shape& target = &link == &chain.links().back() ? output : link.result.shape();
-        std::istringstream listing(take(link.shader.dump(Stage::Assembly, link.bindings, target, request.run)));
-        for (std::string line; std::getline(listing, line);)
-            if (line.starts_with("; ")) lines.push_back(line.substr(2));
-    }
+    std::istringstream listing(take(chain.shader().dump(Stage::Assembly, chain.bindings(), output, request.run)));
+    for (std::string line; std::getline(listing, line);)
+        if (line.starts_with("; ")) lines.push_back(line.substr(2));
     return lines;
 }
 
@@ -90,18 +102,19 @@ void bench(const Request& request) {
 
     // The peer is a copy of the output frame. Rounds of each alternate, so both see the same machine.
     Image output(shape);
-    chain.run(0, 0, output.view());
+    chain.run(0, 0, output.view(), request.run);
     const Image original = output;
     Image copy = original;
     Timings frames;
     Timings copies;
     while (!frames.has_enough(500)) {
         for (int n = 0; n < 3; ++n)
-            frames.time([&] { chain.run(static_cast<int64_t>(frames.count()), 0, output.view()); });
+            frames.time([&] { chain.run(static_cast<int64_t>(frames.count()), 0, output.view(), request.run); });
         for (int n = 0; n < 3; ++n)
             copies.time([&] { std::memcpy(copy.bytes().data(), original.bytes().data(), shape.bytes()); });
     }
 
+    const std::vector<StageTime> stages = time_stages(request, chain, output.view());
     const bool uses_device = request.run.backend == Backend::OpenCl;
     Timings resident = uses_device ? time_on_device(request, chain, input.view, shape) : Timings();
 
@@ -118,9 +131,11 @@ void bench(const Request& request) {
                                       {"memcpy_ms_min", copies.minimum()},
                                       {"memcpy_ms_median", copies.median()},
                                       {"reads", describe_reads(request, chain, shape)}};
+        for (const StageTime& stage : stages)
+            report["stages"].push_back({{"name", stage.name}, {"ms_min", stage.milliseconds}});
         if (uses_device)
             report.update({{"device_ms_min", resident.minimum()}, {"device_ms_median", resident.median()}});
-        fmt::print("{}\n", report.dump());
+        fmt::print("{}\n", report.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
         return;
     }
     fmt::print("{}x{} {} on {}, {} frames\n", shape.width, shape.height, name_of(shape.format), backend,
@@ -132,6 +147,8 @@ void bench(const Request& request) {
                    resident.median());
     fmt::print("memcpy   {:8.3f} ms at best; a frame takes {:.2f} times that\n", copies.minimum(),
                frames.minimum() / copies.minimum());
+    for (size_t n = 0; n < stages.size(); ++n)
+        fmt::print("stage {:<3}{:8.3f} ms  {}\n", n + 1, stages[n].milliseconds, stages[n].name);
     for (const std::string& line : describe_reads(request, chain, shape)) fmt::print("{}\n", line);
 }
 

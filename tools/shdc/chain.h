@@ -5,75 +5,67 @@
 
 namespace shd::command {
 
-/// Shaders that each read the result of the one before, with the request's parameters and textures.
+/// The request's shaders as one, with its parameters and textures.
 class Chain {
 public:
-    struct Link {
-        Shader shader;
-        Bindings bindings;
-        Resident result;  ///< the last link's is the caller's to keep
-        Alpha alpha = Alpha::Auto;
-    };
-
-    /// A `-p` or a `-t`.
+    /// A `-p`, a `-t`, or a setting of one link.
     struct Assignment {
         std::string name;
-        std::string text{};
+        std::string text;  ///< for a texture, the path
         std::unique_ptr<media::Source> source{};
         media::Frame frame{};
         media::Frame next{};
         std::optional<Resident> resident{};
         ImageView picture{};  ///< the frame, where the back end reads it
         bool has_next = false;
-        bool is_taken = false;
-        std::vector<std::string> refusals{};
     };
 
     /// Videos among the textures run at `rate` unless they have their own.
-    Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> shaders,
+    Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> links,
           media::Ratio rate = {});
 
-    std::span<Link> links() { return links_; }
+    const Shader& shader() const { return shader_; }
+    Bindings& bindings() { return bindings_; }
     std::span<const Assignment> assignments() const { return assignments_; }
-    /// What a link's shader calls it, unless it is for another. A plain name goes to every shader that has it.
-    std::optional<std::string_view> name_within(size_t link, const Assignment& assignment) const;
 
-    /// Fresh bindings for a compilation of a link's script.
-    Bindings bind(size_t link, const Shader& shader);
+    /// Fresh bindings for another compilation of the scripts.
+    Bindings bind(const Shader& shader) const;
 
-    /// Gives each link its input, and returns the shape that the last one would give its output.
+    /// Sets the input, and returns the shape that the chain gives its output.
     Shape connect(const std::optional<ImageView>& input);
 
     /// The number of frames in the output, if known. Transitions take that long.
     void set_length(std::optional<int64_t> frames);
 
-    void run(int64_t frame, double seconds, const MutableImageView& output);
+    void run(int64_t frame, double seconds, const MutableImageView& output, const RunOptions& options);
 
-    /// Whether the chain leaves anything see-through in this input, or in a picture of every colour.
-    bool makes_transparency(const std::optional<ImageView>& input);
+    /// Whether every frame is sure to be opaque. Pictures are read with alpha whether they have any or not, so with
+    /// `trusts_look` one that is opaque now counts as having none.
+    bool is_opaque(const std::optional<ImageView>& input, bool trusts_look) const;
 
 private:
     void add_texture(const std::string& name, const std::string& path);
-    void complete_textures(const Script& script, const Reflection& shader);
-    void assign(Assignment& assignment, size_t link, Bindings& bindings);
+    void add_settings(size_t link, const Shader& shader);
+    void complete_textures(size_t link, const Reflection& shader);
+    bool is_assigned(size_t link, std::string_view name) const;
     void advance_textures(double seconds);
-    void set_progress(double progress);
-    bool hands_on_alpha(size_t link) const;
-    bool repeats_chroma(const Shape& output);
-    void draw(int64_t frame, double seconds, const MutableImageView& output);
 
     const Request& request_;
     std::span<const Script> scripts_;
+    std::vector<Shader> links_;
+    Shader shader_;
+    Bindings bindings_;
     media::Ratio rate_;
     std::vector<Assignment> assignments_;
-    std::vector<Link> links_;
-    std::optional<Shape> input_;
-    /// The parameters that run from 0 to 1, each with its link, and the number of frames in which they do.
-    std::vector<std::pair<size_t, const Parameter*>> progress_;
+    /// The parameters that run from 0 to 1, and the number of frames in which they do.
+    std::vector<std::string> progress_;
     int64_t length_ = 1;
 };
 
-std::vector<Shader> compile_and_report(std::span<const Script> scripts);
+/// Whether a setting is a picture's path, and not a parameter's value.
+bool names_texture(const Shader& shader, std::string_view name);
+/// Whether it takes a value or a picture under this name.
+bool has_name(const Shader& shader, std::string_view name);
 
 Image converted(const ImageView& picture, Format format);
 

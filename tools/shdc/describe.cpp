@@ -32,8 +32,8 @@ Json parameter_json(const Parameter& parameter) {
     return json;
 }
 
-void print_json(const Script& script, const Reflection& shader) {
-    Json json{{"name", script.name}};
+void print_json(const std::string& name, const Reflection& shader) {
+    Json json{{"name", name}};
     json.update(to_json(shader));
     fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
 }
@@ -79,12 +79,14 @@ void list(const Request& /*request*/) {
 }
 
 void info(const Request& request) {
-    const Script script = find_scripts(request).front();
-    const Shader compiled = script.compile_and_report();
-    const Reflection& shader = compiled.reflection();
-    if (request.as_json) return print_json(script, shader);
+    const std::vector<Script> scripts = find_scripts(request);
+    const std::vector<Shader> links = compile_and_report(scripts);
+    const Shader whole = take(chain(links));
+    const Reflection& shader = whole.reflection();
+    if (request.as_json) return print_json(joined_names(scripts, " "), shader);
 
-    fmt::print("{} (host: {})\n", script.options.name, name_of(shader.host));
+    for (size_t n = 0; n < links.size(); ++n)
+        fmt::print("{} (host: {})\n", scripts[n].options.name, name_of(links[n].reflection().host));
     if (!shader.parameters.empty()) fmt::print("Parameters (-p):\n");
     for (const Parameter& parameter : shader.parameters) print_parameter(parameter);
     if (!shader.textures.empty()) fmt::print("Textures:\n");

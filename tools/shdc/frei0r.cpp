@@ -13,11 +13,32 @@ namespace fs = std::filesystem;
 using frei0r::Recipe;
 
 /// MLT takes no dot in a name, and FFmpeg's filter graphs give other marks a meaning.
-std::string plugin_name(const Script& script) {
-    std::string name = script.name.starts_with('-') ? "snippet" : script.name;
+std::string plugin_name(std::vector<Script> scripts) {
+    for (Script& script : scripts)
+        if (script.name.starts_with('-')) script.name = "snippet";
+    std::string name = joined_names(scripts, "_");
     const auto is_mark = [](unsigned char c) { return c < 128 && std::isalnum(c) == 0; };
     std::replace_if(name.begin(), name.end(), is_mark, '_');
     return "shd_" + name;
+}
+
+/// Compiles a script, and notes all that it takes to do so again without its files.
+Shader compile_into(Recipe::Link& link, Script script) {
+    const CompileOptions& options = script.options;
+    link.name = fs::path(options.name).filename();
+    if (options.include)
+        script.options.include = [&, find = options.include](std::string_view name, std::string_view includer) {
+            std::optional<Source> found = find(name, includer);
+            if (found)
+                link.includes.push_back({std::string(name),
+                                         includer == options.name ? link.name : std::string(includer), found->name,
+                                         found->text});
+            return found;
+        };
+    const Shader shader = script.compile_and_report();
+    std::tie(link.source, link.snippet_globals, link.is_snippet, link.host, link.space) = std::tie(
+        script.text, options.snippet_globals, options.is_snippet, shader.reflection().host, shader.reflection().space);
+    return shader;
 }
 
 Recipe::Picture picture_of(std::string_view name, const ImageView& view) {
@@ -32,10 +53,10 @@ Recipe::Picture picture_of(std::string_view name, const ImageView& view) {
 
 /// Prepares it as a host will, with every texture but one, to learn which `-t` left unset under any of their names.
 std::string find_unset_texture(Chain& chain) {
-    const Shader& shader = chain.links()[0].shader;
+    const Shader& shader = chain.shader();
     const Image frame({64, 64});
     const auto prepare_without = [&](const Texture* left_out) {
-        Bindings bindings = chain.bind(0, shader);
+        Bindings bindings = chain.bind(shader);
         take(bindings.set_input(frame.view()));
         for (const Texture& texture : shader.reflection().textures)
             if (texture.role == Texture::Role::Extra && &texture != left_out)
@@ -60,7 +81,7 @@ void warn_of_hosts(Chain& chain, const Recipe& recipe) {
     if (!recipe.second_input.empty())
         media::tell("note", "without -t for {}, this is a mixer: MLT runs it as a transition, and FFmpeg not at all",
                     recipe.second_input);
-    const Reflection& shader = chain.links()[0].shader.reflection();
+    const Reflection& shader = chain.shader().reflection();
     const auto is_earlier = [](const Texture& texture) { return texture.role >= Texture::Role::PreviousInput; };
     if (std::any_of(shader.textures.begin(), shader.textures.end(), is_earlier))
         media::tell("note", "the shader reads earlier frames, so the host must not render frames in parallel");
@@ -79,31 +100,19 @@ void make_frei0r_plugin(const Request& request) {
     if (!fs::exists(blank)) throw media::Failure("this shdc was built without frei0r's header");
 
     Recipe recipe;
-    std::vector<Script> scripts = find_scripts(request);
-    CompileOptions& options = scripts[0].options;
-    const std::string own_name = options.name;
-    recipe.name = plugin_name(scripts[0]);
-    if (options.include)
-        options.include = [&, find = options.include](std::string_view name, std::string_view includer) {
-            std::optional<Source> found = find(name, includer);
-            if (found)
-                recipe.includes.push_back({std::string(name),
-                                           includer == own_name ? recipe.name : std::string(includer), found->name,
-                                           found->text});
-            return found;
-        };
-    Chain chain(request, scripts, compile_and_report(scripts));
-    const Reflection& shader = chain.links()[0].shader.reflection();
-    recipe.source = scripts[0].text;
-    std::tie(recipe.defines, recipe.entry, recipe.technique, recipe.is_snippet, recipe.precise) =
-        std::tie(options.defines, options.entry, options.technique, options.is_snippet, options.precise);
-    std::tie(recipe.host, recipe.space) = std::tie(shader.host, shader.space);
+    const std::vector<Script> scripts = find_scripts(request);
+    std::vector<Shader> links;
+    for (const Script& script : scripts) links.push_back(compile_into(recipe.links.emplace_back(), script));
+    Chain chain(request, scripts, links);
+    recipe.name = plugin_name(scripts);
+    const CompileOptions& options = request.compile;
+    std::tie(recipe.defines, recipe.entry, recipe.technique, recipe.precise) =
+        std::tie(options.defines, options.entry, options.technique, options.precise);
 
-    for (const Chain::Assignment& assignment : chain.assignments()) {
-        const std::string_view name = *chain.name_within(0, assignment);
-        if (assignment.has_next) throw media::Misuse("a plug-in holds only still pictures, and '{}' is a video", name);
-        if (assignment.source) recipe.pictures.push_back(picture_of(name, assignment.frame.view));
-        else recipe.parameters.emplace_back(name, assignment.text);
+    for (const Chain::Assignment& each : chain.assignments()) {
+        if (each.has_next) throw media::Misuse("a plug-in holds only still pictures, and {} is a video", each.text);
+        if (each.source) recipe.pictures.push_back(picture_of(each.name, each.frame.view));
+        else recipe.parameters.emplace_back(each.name, each.text);
     }
     recipe.second_input = find_unset_texture(chain);
 
@@ -119,7 +128,7 @@ void make_frei0r_plugin(const Request& request) {
     file.commit();
 
     fmt::print("{}\n", path.string());
-    for (const frei0r::Control& control : frei0r::controls_of(shader))
+    for (const frei0r::Control& control : frei0r::controls_of(chain.shader().reflection()))
         fmt::print("  {:<20}  {}\n", control.name, control.explanation());
     warn_of_hosts(chain, recipe);
 }

@@ -27,14 +27,13 @@ void dump(const Request& request) {
     Request on_host = request;  // a listing needs no device
     if (request.run.backend == Backend::OpenCl) on_host.run = {};
     Chain chain(on_host, scripts, compile_and_report(scripts));
-    Chain::Link& link = chain.links().front();
     media::Frame input;
     Shape output;
     if (request.stage >= Stage::Assembly) {
         input = sample_input(request);
         output = requested_shape(request, chain.connect(input.view));
     }
-    fmt::print("{}", take(link.shader.dump(request.stage, link.bindings, output, request.run)));
+    fmt::print("{}", take(chain.shader().dump(request.stage, chain.bindings(), output, request.run)));
 }
 
 }  // namespace shd::command

@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <csignal>
+#include <map>
 #include <set>
 
 #include "media/failure.h"
@@ -34,7 +35,7 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, Target& target, 
         target = choices[found - words.begin()].second;
     };
     return app.add_option_function<std::string>(name, choose, help)
-        ->type_name(words.size() > 6 ? "NAME" : fmt::to_string(fmt::join(words, "|")));
+        ->type_name(words.size() > 8 ? "NAME" : fmt::to_string(fmt::join(words, "|")));
 }
 
 void add_size(CLI::App& app, const std::string& name, std::optional<std::pair<int, int>>& target,
@@ -142,13 +143,27 @@ void add_colour_options(CLI::App& app, Request& request) {
                        "How subsampled chroma is resampled");
 }
 
-void add_compile_options(CLI::App& app, Request& request, bool takes_several) {
-    auto* shaders =
-        app.add_option("shader", request.shaders, "A file, or a name from 'shdc list'")->type_name("SHADER");
-    if (!takes_several) shaders->expected(1)->allow_extra_args(false);
-    app.add_option("-e,--eval", request.snippet, "Statements or one expression over pixel, uv, xy and src")
+/// Names and code make one list, in the order in which they were typed.
+std::vector<Request::Link> links_of(const CLI::App& command) {
+    std::vector<Request::Link> links;
+    std::map<const CLI::Option*, size_t> taken;
+    for (const CLI::Option* option : command.parse_order())
+        if (const bool is_code = option->check_lname("eval"); is_code || option->get_positional())
+            links.push_back({option->results().at(taken[option]++), is_code});
+    return links;
+}
+
+void add_compile_options(CLI::App& app, Request& request) {
+    app.add_option("shader", "A file, or a name from 'shdc list'; NAME:A=1:B=2 sets its own parameters")
+        ->type_name("SHADER")
+        ->expected(1, -1)
+        ->allow_extra_args();
+    app.add_option("-e,--eval", "Statements or one expression over pixel, uv, xy, src and the names of -p and -t")
         ->type_name("CODE")
-        ->excludes(shaders);
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    add_assignments(app, "-p,--param", request.parameters, "NAME=VALUE",
+                    "A parameter: numbers, true, false, #RRGGBB or a choice");
+    add_assignments(app, "-t,--texture", request.textures, "NAME=FILE", "Another texture");
     add_assignments(app, "-D,--define", request.compile.defines, "NAME[=VALUE]",
                     "A macro; wins over the file's own #define", "1");
     app.add_option("-I,--include", request.include_folders, "A folder to look in for #include")
@@ -166,14 +181,7 @@ void add_compile_options(CLI::App& app, Request& request, bool takes_several) {
                  "Round every operation as written: the same bits on every back end");
 }
 
-void add_argument_options(CLI::App& app, Request& request) {
-    add_assignments(app, "-p,--param", request.parameters, "NAME=VALUE",
-                    "A parameter: numbers, true, false, #RRGGBB or a choice");
-    add_assignments(app, "-t,--texture", request.textures, "NAME=FILE", "Another texture");
-}
-
 void add_run_options(CLI::App& app, Request& request) {
-    add_argument_options(app, request);
     app.add_option("-i,--input", request.input, "The main input; - is standard input")->type_name("FILE");
     add_size(app, "--in-size", request.in.size, "The size of headerless input");
     add_choice(app, "--in-format", request.in.format, named(all_formats()), "The pixel format of headerless input");
@@ -247,6 +255,7 @@ int parse_and_run(int argc, char** argv) {
     Request request;
     const auto command = [&](const char* name, void (*action)(const Request&), const char* help) -> CLI::App& {
         return *app.add_subcommand(name, help)->callback([action, name, &app, &request] {
+            request.links = links_of(*app.get_subcommand(name));
             check_device(*app.get_subcommand(name), request.run);
             action(request);
         });
@@ -267,16 +276,17 @@ int parse_and_run(int argc, char** argv) {
                        {"vector-opt", Stage::VectorOptimised},
                        {"scalar", Stage::Scalar},
                        {"scalar-opt", Stage::ScalarOptimised},
+                       {"graph", Stage::Graph},
+                       {"lowered", Stage::Lowered},
                        {"asm", Stage::Assembly},
                        {"opencl", Stage::OpenCl}},
                       "The default is scalar-opt");
-    for (CLI::App* sub : {&running, &checking, &timing}) add_compile_options(*sub, request, true);
-    for (CLI::App* sub : {&dumping, &describing, &editing, &plugging}) add_compile_options(*sub, request, false);
+    for (CLI::App* sub : {&running, &checking, &timing, &dumping, &describing, &editing, &plugging})
+        add_compile_options(*sub, request);
     for (CLI::App* sub : {&running, &dumping, &timing, &editing}) add_run_options(*sub, request);
     for (CLI::App* sub : {&running, &dumping, &timing}) add_output_options(*sub, request);
     add_editor_options(editing, request);
     add_stream_options(running, request);
-    add_argument_options(plugging, request);
     plugging.add_option("-o,--output", request.out.path, "The folder for shd_NAME.so")->type_name("DIR")->required();
     for (CLI::App* sub : {&timing, &describing}) sub->add_flag("--json", request.as_json, "Print one JSON object");
 
@@ -317,6 +327,10 @@ int main(int argc, char** argv) {
         return report(misuse.what(), CommandLineAtFault);
     } catch (const std::bad_alloc&) {
         return report("out of memory", ShaderOrDataAtFault);
+    } catch (const std::system_error& failure) {
+        const bool lacks_thread = failure.code() == std::errc::resource_unavailable_try_again;
+        return report(lacks_thread ? "cannot start a thread: there are too many, or memory is short" : failure.what(),
+                      ShaderOrDataAtFault);
     } catch (const std::exception& failure) {
         return report(failure.what(), ShaderOrDataAtFault);
     }

@@ -10,26 +10,23 @@ namespace shd::command {
 
 using media::Frame;
 
-Output::Output(const Request& request, Chain& chain, const media::Stream& stream, const Frame& first,
-               const std::optional<ImageView>& picture)
+Output::Output(const Request& request, const Chain& chain, const media::Stream& stream, const Frame& first,
+               const Shape& natural)
     : request_(request),
       wish_{.options = request.out,
-            .natural = as_requested(first, chain.connect(picture)),
+            .natural = as_requested(first, natural),
             .source = stream,
             .first = label_of(first),
             .losses = {request.input, request.out.path}} {
     wish_.options.pipe_is_headerless = request.in.size.has_value();
     wish_.options.ends_early = request.end_frame && !(stream.frames && request.end_frame >= stream.frames);
+    const std::optional<ImageView> picture = request.input ? std::optional(first.view) : std::nullopt;
     wish_.needs_alpha = needs_alpha(chain, picture);
     sink_ = media::open_sink(wish_);
 
     if (!sink_->holds_extras) losses_.cannot_hold(kept(stream.extras));
-    if (!sink_->holds_alpha || !traits_of(sink_->shape.format).has_alpha) {
-        if (wish_.needs_alpha && !(stream.has_alpha && request.out.format))
-            media::tell("warning", "{} has no place for alpha, so the transparency is lost", losses_.output());
-        awaits_transparency_ = !wish_.needs_alpha && !request.out.format && request.run.alpha != Alpha::Opaque &&
-                               first.description.stored && !media::shows_through(first.view);
-    }
+    if (!sink_->holds_alpha || !traits_of(sink_->shape.format).has_alpha)
+        awaits_transparency_ = wish_.needs_alpha || !chain.is_opaque(picture, stream.frames == 1);
     warn_of_tags(first);
 }
 
@@ -66,17 +63,10 @@ Frame Output::label_of(const Frame& input) const {
     return label;
 }
 
-/// Every picture is read with alpha, so only a look can tell whether it has any.
-bool Output::needs_alpha(Chain& chain, const std::optional<ImageView>& picture) const {
+bool Output::needs_alpha(const Chain& chain, const std::optional<ImageView>& picture) const {
     const media::Stream& stream = wish_.source;
-    if (request_.run.alpha == Alpha::Opaque || media::always_holds_alpha(wish_.options)) return false;
-    if (chain.makes_transparency(picture)) return true;
-    Resident resident(request_.run);
-    if (stream.has_alpha) {  // which may come only later
-        Image clear(picture->shape);
-        std::ranges::fill(clear.bytes(), std::byte{0});
-        return chain.makes_transparency(resident.receive(std::as_const(clear).view()));
-    }
+    if (media::always_holds_alpha(wish_.options)) return false;
+    if (!chain.is_opaque(picture, !stream.has_alpha)) return true;
     if (stream.kind != media::Stream::Sequence) return false;
 
     // A sequence may fade out. To look at all its files would double the time that it takes.
@@ -88,7 +78,7 @@ bool Output::needs_alpha(Chain& chain, const std::optional<ImageView>& picture) 
     for (int64_t number = last; number > request_.first_frame; number -= step) {
         files->seek(number);
         if (!files->read(frame) || !media::shows_through(frame.view)) continue;
-        return chain.makes_transparency(resident.receive(frame.view));
+        return !chain.is_opaque(frame.view, false);
     }
     return false;
 }
@@ -134,17 +124,22 @@ Shape Output::shape_for(const Frame& input, const Shape& natural) {
     losses_.cannot_hold(sink_->capacity.excess(description.metadata, wanted.tags));
     if (!sink_->holds_extras) losses_.cannot_hold(description.extras);
     if (!sink_->describes_each_frame) warn_of_changes(input, wanted);
-    if (awaits_transparency_ && description.stored->has_alpha && media::shows_through(input.view)) {
-        media::tell("warning", "{} has no place for alpha, so the transparency from frame {} on is lost",
-                    losses_.output(), input.number);
-        awaits_transparency_ = false;
-    }
     const media::Stream& stream = wish_.source;
     const double frames_due = stream.rate.times(1) * stream.tick.times(input.time - wish_.first.time);
     if (sink_->has_fixed_rate && std::fabs(frames_due - static_cast<double>(input.number - wish_.first.number)) > 0.9)
         media::tell("warning", "the input's rate varies, which {} cannot hold, so the frames get even spacing",
                     losses_.output());
     return shape;
+}
+
+void Output::write(const Frame& frame, bool has_lost_transparency) {
+    // Some sinks take alpha and then drop it, which the run cannot know.
+    if (awaits_transparency_ && (has_lost_transparency || media::shows_through(frame.view))) {
+        media::tell("warning", "{} has no place for alpha, so the transparency{} is lost", losses_.output(),
+                    frame.number == wish_.first.number ? "" : fmt::format(" from frame {} on", frame.number));
+        awaits_transparency_ = false;
+    }
+    sink_->write(frame);
 }
 
 }  // namespace shd::command

@@ -9,8 +9,12 @@ namespace shd::command {
 struct Request {
     using Assignments = std::vector<std::pair<std::string, std::string>>;
 
-    std::vector<std::string> shaders;  ///< files or library names
-    std::optional<std::string> snippet;
+    struct Link {
+        std::string text;  ///< a file or a library name, perhaps with settings after colons; or code
+        bool is_code = false;
+    };
+
+    std::vector<Link> links;
     CompileOptions compile;
     std::vector<std::string> include_folders;
 

@@ -71,20 +71,24 @@ void run(const Request& request) {
         return true;
     };
     if (!read(0)) throw media::Failure("{} ends before frame {}", *request.input, request.first_frame);
-    Output output(request, chain, input.stream, inputs[0], pictures[0]);
+    Output output(request, chain, input.stream, inputs[0], chain.connect(pictures[0]));
     Progress progress(input.count());
     std::future<void> writing;
     for (size_t turn = 0;; turn ^= 1) {
         std::future<bool> reading = std::async(std::launch::async, read, turn ^ 1);
         const Frame& frame = inputs[turn];
         const Shape shape = output.shape_for(frame, chain.connect(pictures[turn]));
-        chain.run(frame.number, input.stream.tick.times(frame.time), results[turn].reshape(shape));
+        bool has_lost_transparency = false;
+        RunOptions options = request.run;
+        if (output.awaits_transparency()) options.lost_transparency = &has_lost_transparency;
+        chain.run(frame.number, input.stream.tick.times(frame.time), results[turn].reshape(shape), options);
 
         if (writing.valid()) writing.get();
-        writing = std::async(std::launch::async, [&, turn, result = output.label_of(frame)]() mutable {
-            result.view = results[turn].deliver();
-            output.write(result);
-        });
+        writing =
+            std::async(std::launch::async, [&, turn, has_lost_transparency, result = output.label_of(frame)]() mutable {
+                result.view = results[turn].deliver();
+                output.write(result, has_lost_transparency);
+            });
         progress.count_frame();
         if (!reading.get()) break;
     }

@@ -1,6 +1,7 @@
 #include "shdc/scripts.h"
 
 #include <algorithm>
+#include <map>
 
 #include "media/failure.h"
 #include "media/files.h"
@@ -30,6 +31,32 @@ Script find_script(const std::string& argument, const Request& request) {
     throw media::Failure("'{}' is neither a file nor a library shader; 'shdc list' shows those", argument);
 }
 
+bool is_letter(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+/// As a variable: not as part of a longer word, a member or a function.
+bool mentions(std::string_view code, std::string_view name) {
+    const bool is_taken = name == "pixel" || name == "uv" || name == "xy" || name == "src" || name.starts_with("shd_");
+    if (is_taken || !std::ranges::all_of(name, is_letter) || std::isdigit(static_cast<unsigned char>(name[0])) != 0)
+        return false;
+    for (size_t at = 0; (at = code.find(name, at)) != std::string_view::npos; ++at) {
+        const std::string_view rest = code.substr(at + name.size());
+        const size_t next = rest.find_first_not_of(' ');
+        if ((at == 0 || (!is_letter(code[at - 1]) && code[at - 1] != '.')) && (rest.empty() || !is_letter(rest[0])) &&
+            (next == std::string_view::npos || rest[next] != '('))
+            return true;
+    }
+    return false;
+}
+
+std::string declaration_of(std::string_view name, std::string_view value) {
+    if (value.starts_with('#'))
+        return fmt::format(R"(float{} {} <string widget = "color";>;)", value.size() > 7 ? 4 : 3, name);
+    const ptrdiff_t count = std::ranges::count(value, ',') + 1;
+    const std::string_view base = value.starts_with("true") || value.starts_with("false") ? "bool" : "float";
+    if (count > 4) return fmt::format("{} {}[{}];", base, name, count);
+    return fmt::format("{}{} {};", base, count > 1 ? fmt::to_string(count) : "", name);
+}
+
 }  // namespace
 
 Script script_at(const std::string& path, std::string text, const Request& request) {
@@ -49,22 +76,80 @@ Shader Script::compile_and_report() const {
     return take(std::move(shader));
 }
 
-bool Script::is_given(const Texture& texture, const Request& request) const {
-    return std::any_of(request.textures.begin(), request.textures.end(), [&](const auto& given) {
-        return given.first == texture.name || given.first == name + "." + texture.name;
-    });
+std::pair<std::string, Request::Assignments> split_settings(const std::string& argument) {
+    size_t end = argument.size();
+    while (end > argument.find(':') && !is_file(argument.substr(0, end))) end = argument.rfind(':', end - 1);
+    Request::Assignments settings;
+    for (size_t start = end + 1; start <= argument.size();) {
+        const std::string piece = argument.substr(start, argument.find(':', start) - start);
+        const size_t equals = piece.find('=');
+        if (equals != 0 && equals != std::string::npos)
+            settings.emplace_back(piece.substr(0, equals), piece.substr(equals + 1));
+        else if (!settings.empty()) settings.back().second += ":" + piece;  // of a file's name
+        else
+            throw media::Misuse("there is no file '{}', and a shader's settings are NAME=VALUE, not '{}'", argument,
+                                piece);
+        start += piece.size() + 1;
+    }
+    return {argument.substr(0, end), settings};
 }
 
 std::vector<Script> find_scripts(const Request& request) {
-    if (request.snippet) {
-        Script script = script_at("-e", *request.snippet, request);
-        script.options.is_snippet = true;
-        return {script};
-    }
-    if (request.shaders.empty()) throw media::Misuse("name a shader, or give code with -e");
+    if (request.links.empty()) throw media::Misuse("name a shader, or give code with -e");
     std::vector<Script> scripts;
-    for (const std::string& argument : request.shaders) scripts.push_back(find_script(argument, request));
+    for (const auto& [text, is_code] : request.links) {
+        if (is_code) {
+            scripts.emplace_back(script_at("-e", text, request)).options.is_snippet = true;
+        } else {
+            const auto [name, settings] = split_settings(text);
+            scripts.emplace_back(find_script(name, request)).settings = settings;
+        }
+    }
+    for (size_t n = 0; n < scripts.size(); ++n) scripts[n].options.snippet_globals = globals_for(scripts, n, request);
     return scripts;
+}
+
+std::vector<Shader> compile_and_report(std::span<const Script> scripts) {
+    std::vector<Shader> shaders;
+    for (const Script& script : scripts) {
+        // A shader that is in the chain twice says its warnings once.
+        const auto twin = std::ranges::find_if(scripts, [&](const Script& other) {
+            return other.options.name == script.options.name && other.text == script.text &&
+                   other.options.snippet_globals == script.options.snippet_globals;
+        });
+        shaders.push_back(&*twin == &script ? script.compile_and_report() : shaders[twin - scripts.begin()]);
+    }
+    return shaders;
+}
+
+std::string joined_names(std::span<const Script> scripts, std::string_view between) {
+    std::string names;
+    for (const Script& script : scripts) names += fmt::format("{}{}", names.empty() ? "" : between, script.name);
+    return names;
+}
+
+std::optional<std::string_view> name_within(std::span<const Script> scripts, size_t link, std::string_view name) {
+    const auto own_name = [&](size_t n) -> std::optional<std::string_view> {
+        for (const std::string& label : {fmt::to_string(n + 1), scripts[n].name})
+            if (name.starts_with(label + ".")) return name.substr(label.size() + 1);
+        return std::nullopt;
+    };
+    for (size_t n = 0; n < scripts.size(); ++n)
+        if (own_name(n)) return own_name(link);
+    return name;
+}
+
+std::string globals_for(std::span<const Script> scripts, size_t link, const Request& request) {
+    if (!scripts[link].options.is_snippet) return "";
+    std::map<std::string_view, std::string> declarations;
+    for (const Request::Assignments* given : {&request.parameters, &request.textures})
+        for (const auto& [whole_name, value] : *given)
+            if (const auto name = name_within(scripts, link, whole_name); name && mentions(scripts[link].text, *name))
+                declarations[*name] =
+                    given == &request.textures ? fmt::format("sampler {};", *name) : declaration_of(*name, value);
+    std::string text;
+    for (const auto& [name, declaration] : declarations) text += declaration;
+    return text;
 }
 
 }  // namespace shd::command

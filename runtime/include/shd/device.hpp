@@ -34,6 +34,8 @@ public:
     MutableImageView view() const { return MutableImageView::packed(shape_, memory_.get()); }
 
 private:
+    friend struct FrameAllocator;
+
     Shape shape_;
     std::shared_ptr<std::byte> memory_;
 };

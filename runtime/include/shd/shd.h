@@ -91,6 +91,9 @@ SHD_API const shd_library_shader* const* shd_library(void);
 SHD_API shd_error* shd_compile(const char* source, size_t size, const shd_compile_options* options,
                                shd_shader** shader);
 SHD_API shd_error* shd_compile_library(const char* name, const shd_compile_options* options, shd_shader** shader);
+/* A shader in which each of these reads the result of the one before; they may be freed afterwards. A parameter or a
+   texture of one link is named "sharpen.amount" or "2.amount", and "amount" alone sets them all. */
+SHD_API shd_error* shd_chain(shd_shader* const* shaders, size_t count, shd_shader** shader);
 SHD_API void shd_shader_free(shd_shader* shader);
 
 /* Reflection */
@@ -214,7 +217,9 @@ enum {
     SHD_STAGE_SCALAR,
     SHD_STAGE_SCALAR_OPTIMISED,
     SHD_STAGE_ASSEMBLY,
-    SHD_STAGE_OPENCL
+    SHD_STAGE_OPENCL,
+    SHD_STAGE_GRAPH,
+    SHD_STAGE_LOWERED
 };
 
 typedef void shd_draw(const void* pass, int first, int end);
@@ -226,8 +231,8 @@ typedef struct shd_run_options {
     int filter, address, chroma;
     int alpha;
     uint32_t max_iterations;
-    /* Called once for each pass. It must call draw(pass, first, end) for ranges that hold each row once, in any order
-       and on any threads, and return when they all have. */
+    /* Called once for each group of stages. It must call draw(pass, first, end) for ranges that hold each row once, in
+       any order and on any threads, and return when they all have. */
     void (*scheduler)(void* context, int rows, shd_draw* draw, const void* pass);
     void* scheduler_context;
     const shd_stop* stop;
@@ -248,11 +253,13 @@ SHD_API void shd_stop_free(shd_stop* stop);
 SHD_API shd_error* shd_output_shape(const shd_shader* shader, shd_bindings* bindings, shd_shape* shape);
 SHD_API shd_error* shd_is_pointwise(const shd_shader* shader, shd_bindings* bindings, const shd_shape* target,
                                     int* answer);
+SHD_API shd_error* shd_is_opaque(const shd_shader* shader, shd_bindings* bindings, const shd_shape* target,
+                                 const shd_run_options* options, int* answer);
 SHD_API shd_error* shd_prepare(const shd_shader* shader, shd_bindings* bindings, const shd_shape* target,
                                const shd_run_options* options);
 SHD_API shd_error* shd_run(const shd_shader* shader, shd_bindings* bindings, const shd_image* target,
                            const shd_run_options* options);
-/* The text lasts until the next dump with these bindings. Only the assembly and OpenCL C need a target. */
+/* The text lasts until the next dump with these bindings. The stages from the assembly on need a target. */
 SHD_API shd_error* shd_dump(const shd_shader* shader, int stage, shd_bindings* bindings, const shd_shape* target,
                             const shd_run_options* options, const char** text);
 

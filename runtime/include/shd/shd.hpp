@@ -44,6 +44,8 @@ struct CompileOptions {
     bool is_snippet = false;
     /// Rounds every operation as written, so that all back ends give the same bits.
     bool precise = false;
+    /// HLSL that declares further uniforms and samplers for a snippet.
+    std::string snippet_globals{};
 };
 
 /// One in a `Reflection` is also a handle, with which `Bindings::set` need not search.
@@ -97,6 +99,8 @@ struct Reflection {
     std::vector<Diagnostic> warnings;
     /// The shader only rescales: its output shows the whole of its input, at any size.
     bool scales = false;
+    /// In a chain: for each link, what stands before the dot in its names. A single shader has none.
+    std::vector<std::string> links;
 
     /// Null if there is none of that name.
     SHD_API const Parameter* parameter(std::string_view name) const;
@@ -112,9 +116,14 @@ SHD_API bool is_available(Backend backend);
 /// What `Backend::Auto` stands for here and now: the interpreter if the system refuses executable memory.
 SHD_API Backend best_backend();
 
-/// Called once for each pass. It must call `draw(first, end)` for ranges that hold each row once, in any order and
-/// on any threads, and return when they all have.
+/// Called once for each group of stages. It must call `draw(first, end)` for ranges that hold each row once, in any
+/// order and on any threads, and return when they all have.
 using Scheduler = std::function<void(int rows, const std::function<void(int first, int end)>& draw)>;
+
+struct StageTime {
+    std::string name;
+    double milliseconds = 0;  ///< of all threads together
+};
 
 struct RunOptions {
     Backend backend = Backend::Auto;
@@ -133,15 +142,20 @@ struct RunOptions {
     std::stop_token stop{};
     std::optional<std::chrono::steady_clock::time_point> deadline{};
     int device = 0;  ///< for `Backend::OpenCl`: which of `devices()`
+    /// Set to true if a pixel that is not opaque goes to a target without alpha. Looking for those takes time.
+    bool* lost_transparency = nullptr;
+    /// Gets the time that each stage of the run took.
+    std::vector<StageTime>* profile = nullptr;
 };
 
-enum class Stage : uint8_t { Vector, VectorOptimised, Scalar, ScalarOptimised, Assembly, OpenCl };
+enum class Stage : uint8_t { Vector, VectorOptimised, Scalar, ScalarOptimised, Assembly, OpenCl, Graph, Lowered };
 
 class Bindings;
-class Effect;
-class Instance;
+class Stream;
+struct Compiled;
 
-/// A compiled shader. It never changes, copies are cheap, and any number of threads may use it at once.
+/// A compiled shader, or a chain of them. It never changes, copies are cheap, and any number of threads may use it at
+/// once.
 class Shader {
 public:
     Shader(const Shader&) = default;  // and no move, so none is ever empty
@@ -149,11 +163,15 @@ public:
 
     SHD_API const Reflection& reflection() const;
 
-    /// The shape that the shader gives its output: the input's, unless it says otherwise.
-    SHD_API Result<Shape> output_shape(Bindings& bindings) const;
+    /// The shape that the shader gives its output: the input's, unless it says otherwise. With a size, it has that, and
+    /// the pixel aspect that goes with it.
+    SHD_API Result<Shape> output_shape(Bindings& bindings, std::optional<std::pair<int, int>> size = {}) const;
 
     /// Whether each pixel of a target of this size depends on no other pixel of the input.
     SHD_API Result<bool> is_pointwise(Bindings& bindings, const Shape& target) const;
+
+    /// Whether every frame is sure to be opaque, with these parameters and with any pictures of these formats.
+    SHD_API Result<bool> is_opaque(Bindings& bindings, const Shape& target, const RunOptions& options = {}) const;
 
     /// Makes one frame. The target may have any size and format. A picture that it overlaps is copied first.
     SHD_API Result<> run(Bindings& bindings, const MutableImageView& target, const RunOptions& options = {}) const;
@@ -161,22 +179,28 @@ public:
     /// Generates the machine code that `run` would otherwise generate when first called.
     SHD_API Result<> prepare(Bindings& bindings, const Shape& target, const RunOptions& options = {}) const;
 
-    /// The code at a stage of compilation. Only the assembly and OpenCL C depend on the later arguments.
+    /// The code at a stage of compilation. Those up to the optimised scalar code need none of the later arguments.
     SHD_API Result<std::string> dump(Stage stage, Bindings& bindings, const Shape& target,
                                      const RunOptions& options = {}) const;
 
 private:
     friend class Bindings;
     friend Result<Shader> compile(std::string_view source, const CompileOptions& options);
-    explicit Shader(std::shared_ptr<const Effect> effect) : effect_(std::move(effect)) {}
+    friend Result<Shader> chain(std::span<const Shader> shaders);
+    explicit Shader(std::shared_ptr<const Compiled> compiled) : compiled_(std::move(compiled)) {}
 
-    std::shared_ptr<const Effect> effect_;
+    std::shared_ptr<const Compiled> compiled_;
 };
 
 SHD_API Result<Shader> compile(std::string_view source, const CompileOptions& options = {});
 
 /// Compiles the shader of this name in `library()`.
 SHD_API Result<Shader> compile_library(std::string_view name, const CompileOptions& options = {});
+
+/// A shader in which each of these reads the result of the one before. A parameter or a texture of one link is named
+/// `sharpen.amount`, by the name that it was compiled under, or `2.amount`, by its place. `amount` alone sets them all.
+SHD_API Result<Shader> chain(std::span<const Shader> shaders);
+inline Result<Shader> chain(std::initializer_list<Shader> shaders) { return chain(std::span(shaders)); }
 
 struct Signature {
     struct Value {
@@ -221,9 +245,9 @@ public:
 private:
     friend class Bindings;
     friend class Script;
-    explicit Function(std::shared_ptr<const Effect> effect) : effect_(std::move(effect)) {}
+    explicit Function(std::shared_ptr<const Compiled> compiled) : compiled_(std::move(compiled)) {}
 
-    std::shared_ptr<const Effect> effect_;
+    std::shared_ptr<const Compiled> compiled_;
 };
 
 /// A checked source, which needs no entry, and is native unless the options name a host.
@@ -280,10 +304,10 @@ private:
     friend class Function;
     friend class Shader;
     /// Both throw if there is none.
-    Instance& instance() const;
-    Instance& instance_of(const std::shared_ptr<const Effect>& effect) const;
+    Stream& stream() const;
+    Stream& stream_of(const Compiled& compiled) const;
 
-    std::unique_ptr<Instance> instance_;
+    std::unique_ptr<Stream> stream_;
 };
 
 struct LibraryShader {

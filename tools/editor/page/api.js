@@ -6,6 +6,8 @@
  * @property {string} path empty if there is no file to save
  * @property {string} text
  * @property {boolean} is_snippet
+ * @property {{prefix: string, is_snippet: boolean, text: string}[]} links with the code or the name of each
+ * @property {number} edited its place among them
  * @property {string[]} options those that `shdc run` needs too
  * @property {[string, string][]} values
  * @property {number} largest_upload

@@ -24,10 +24,22 @@ export function resultName(input, extension) {
 export function commandFor(start, shader, { scene, facts }) {
   const { input } = facts;
   const extension = input.frames === 1 ? ".png" : (/\.\w+$/.exec(input.name)?.[0] ?? ".y4m");
+  const links = start.links.flatMap(({ is_snippet, text }, n) => {
+    if (is_snippet) return ["-e", n === start.edited ? scene.text : text];
+    return [asPath(n === start.edited ? shader : text)];
+  });
+  const linkOf = (/** @type {string} */ name) => start.links.findIndex(({ prefix }) => name.startsWith(prefix));
+  // The edited link may get another name, but it keeps its place.
+  const byPlace = (/** @type {string} */ name) =>
+    start.links.length > 1 ? `${linkOf(name) + 1}.${name.slice(start.links[linkOf(name)].prefix.length)}` : name;
+  // Only `-p` declares the parameters of code.
+  const values = new Map(scene.values);
+  for (const { name, value } of facts.shader?.parameters ?? [])
+    if (start.links[linkOf(name)].is_snippet && !values.has(name)) values.set(name, String(value));
   const words = [
-    ...["shdc", "run", ...(start.is_snippet ? ["-e", scene.text] : [asPath(shader)]), ...start.options],
-    ...scene.values.flatMap(([name, value]) => ["-p", `${name}=${value}`]),
-    ...Object.entries(facts.textures).flatMap(([name, file]) => ["-t", `${name}=${file}`]),
+    ...["shdc", "run", ...links, ...start.options],
+    ...[...values].flatMap(([name, value]) => ["-p", `${byPlace(name)}=${value}`]),
+    ...Object.entries(facts.textures).flatMap(([name, file]) => ["-t", `${byPlace(name)}=${file}`]),
     ...["-i", asPath(input.name), "-o", asPath(resultName(input.name, extension))],
   ];
   return words.map(quoted).join(" ");

@@ -54,7 +54,9 @@ function show(preview) {
   readout.update();
   if (output) requestAnimationFrame(() => setTimeout(drawHistogram, 20, output)); // the picture goes first
   const declared = facts.shader && [...facts.shader.parameters, ...facts.shader.textures].map(({ name }) => name);
-  if (declared) code.otherNames = start.is_snippet ? [...declared, ...snippetNames] : declared;
+  const { prefix } = start.links[start.edited];
+  const own = declared?.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
+  if (own) code.otherNames = start.is_snippet ? [...own, ...snippetNames] : own;
 }
 
 byId("open-picture").onclick = () => pictures.choose("");

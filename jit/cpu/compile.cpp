@@ -1,0 +1,95 @@
+// From IR to machine IR with real registers. Gathers get their address arithmetic first, as IR, so that value numbering
+// shares it between the taps of a bilinear read.
+#include "cpu/compile.h"
+
+#include "cpu/allocator.h"
+#include "ir/term.h"
+#include "ir/verifier.h"
+
+namespace shd::jit::cpu {
+namespace {
+
+using namespace ir;
+
+/// A gather reads whole words, so the last elements of a row are the upper bytes of its last word.
+Term as_gather(Builder& out, const Inst& load) {
+    const MemoryOperand operand = load.memory();
+    const Term x(out, load.args[0]);
+    const Term y(out, load.args[1]);
+    const auto word_at = [&](Term offset) {
+        // The caller finds a row that is a leaf, which may lie in a ring.
+        const bool knows_row = out[y.value()].has(Leaf) && out[y.value()].op != Op::Column;
+        if (!knows_row) offset = y * Term(out, out.leaf(Op::Stride, Kind::Int, operand.plane)) + offset;
+        const Value row = knows_row ? y.value() : out.constant(0);
+        return Term(out, out.emit({Op::Gather, load.kind, 1, operand.plane, {offset.value(), row}}));
+    };
+    const Term offset = operand.bytes() == 3 ? x * 3 : x << std::countr_zero(operand.bytes());
+    if (operand.bytes() == 4) return word_at(offset);
+    const Term start = min(offset, {out, out.leaf(Op::LastWord, Kind::Int, operand.plane)});
+    const Term word = word_at(start);
+    return shift_right_unsigned(word, (offset - start) << 3) & operand.largest();
+}
+
+Selection select_gathers(const Program& in, std::span<const Access> accesses) {
+    const bool gathers = std::find(accesses.begin(), accesses.end(), Access::Gather) != accesses.end();
+    Rewriter out(in, {.number_values = gathers});
+    std::vector<std::pair<Value, Access>> loads;
+    auto access = accesses.begin();
+    for (const Value v : in.values()) {
+        if (in[v].op != Op::Load) out.copy(v);
+        else if (const Access own = *access++; own != Access::Gather) loads.emplace_back(out.copy(v), own);
+        else out.replace(v, as_gather(out, out.translate(v)).value());
+    }
+    Selection selection{std::move(out).finish(), {}};
+    check_pass(selection.program, Form::Predicated);
+    selection.accesses.extend(selection.program);
+    for (const auto& [load, own] : loads) selection.accesses[load] = own;
+    return selection;
+}
+
+bool only_copies(const Program& program) {
+    const Inst& store = program.insts.back();
+    const auto works = [](const Inst& inst) { return !inst.has(Leaf); };
+    return store.op == Op::Store && program[store.args[0]].op == Op::Load &&
+           program[store.args[0]].memory().bytes() == store.memory().bytes() &&
+           std::count_if(program.insts.begin(), program.insts.end(), works) == 2;
+}
+
+/// Whether bytes are only moved and looked up, so that each of a lane's four can be a pixel of its own.
+bool works_on_bytes(const Program& program, std::span<const Access> accesses) {
+    const auto keeps_bytes_apart = [&](const Inst& inst) {
+        if (inst.has(Leaf)) return true;
+        if (inst.op == Op::Load) return inst.memory().bytes() == 1;
+        return inst.arity() > 0 && !program[inst.args[0]].has(Leaf) &&
+               (inst.op == Op::Lookup || (inst.op == Op::And && program.constant_bits(inst.args[1]) == 255U) ||
+                (inst.op == Op::Store && inst.memory().bytes() == 1));
+    };
+    return std::count(accesses.begin(), accesses.end(), Access::Plain) == std::ssize(accesses) &&
+           std::all_of(program.insts.begin(), program.insts.end(), keeps_bytes_apart);
+}
+
+}  // namespace
+
+Selection compile(const Program& program, std::span<const Access> accesses, const Target& target) {
+    Selection out = select_gathers(program, accesses);
+    Abi& abi = out.abi;
+    const uint32_t bytes = target.vector_bytes();
+    for (const Inst& inst : program.insts)
+        if (inst.is_store()) abi.unroll_factor = std::max(abi.unroll_factor, inst.memory().row + 1U);
+    abi.step = works_on_bytes(program, accesses) ? bytes : target.lanes;
+    constexpr size_t instructions_per_call = 8'000'000;
+    const size_t longest_step = size_t{out.program.size()} * (program.has(Op::Loop) ? fuel_per_refuel : 1);
+    abi.longest_call = abi.step * static_cast<uint32_t>(instructions_per_call / (longest_step + 1) + 1);
+    abi.only_transposes = accesses.size() == 1 && accesses[0] == Access::Transposed && only_copies(program);
+
+    out.function.code.reserve(size_t{2} * out.program.size());
+    target.select(out);
+    const Operand spill_area = memory(target.registers.context).plus(abi.add_to_context(0, bytes));
+    abi.add_to_context(allocate_registers(out.function, target.registers, spill_area, bytes), bytes);
+    // These are seldom used, so they go last.
+    for (auto& load : abi.loads) load.bounce_buffer = abi.add_to_context(abi.patterns[load.pattern].size, bytes);
+    for (auto& store : abi.stores) store.bounce_buffer = abi.add_to_context(store.pixel_bytes * abi.step, bytes);
+    return out;
+}
+
+}  // namespace shd::jit::cpu

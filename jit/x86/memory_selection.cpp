@@ -1,0 +1,319 @@
+// The instructions for each class of access, and for stores, tables, arrays and counters.
+#include "x86/memory_selection.h"
+
+#include <cstddef>
+
+namespace shd::jit::x86 {
+namespace {
+
+using ir::Op;
+
+constexpr uint32_t pointer_bytes = 8;
+constexpr uint32_t queue_bytes = 4096;
+
+Operand first_argument(uint32_t lane = 0) { return in_context(offsetof(Header, first_argument)).plus(4 * lane); }
+Operand second_argument(uint32_t lane = 0) { return in_context(offsetof(Header, second_argument)).plus(4 * lane); }
+Operand result() { return in_context(offsetof(Header, result)); }
+
+uint32_t lookup_bytes(Isa isa) {
+    return has_byte_permutes(isa) ? 256 : isa == Isa::Sse2 ? 1024 : 16 * vector_bytes(isa);
+}
+
+}  // namespace
+
+void lay_out_lookup(std::span<const std::byte, 256> table, Isa isa, std::byte* to) {
+    const auto byte_at = [&](uint32_t n) {
+        if (has_byte_permutes(isa)) return table[n];
+        if (isa == Isa::Sse2) return n % 4 == 1 ? table[n / 4] : std::byte{};
+        const uint32_t entry = n / vector_bytes(isa) * 16 + n % 16;
+        return entry % 128 < 16 ? table[entry] : table[entry] ^ table[entry - 16];
+    };
+    for (uint32_t n = 0; n < lookup_bytes(isa); ++n) to[n] = byte_at(n);
+}
+
+MemorySelector::MemorySelector(Simd& simd, Abi& abi, std::span<const uint32_t> array_sizes) : simd_(simd), abi_(abi) {
+    for (const uint32_t size : array_sizes) arrays_.push_back(abi.add_to_context(size * simd.bytes(), simd.bytes()));
+}
+
+/// A leaf is repeated in every lane. Its first 16 bits then also serve a mask register.
+Operand MemorySelector::leaf(const ir::Inst& inst) {
+    const Bank bank = inst.kind == ir::Kind::Bool ? simd_.mask_bank() : Bank::Vector;
+    if (inst.op == Op::Const) return simd_.constant(inst.imm, bank);
+    if (inst.op == Op::Column) {
+        abi_.columns.push_back({inst, abi_.add_to_record(simd_.bytes(), simd_.bytes())});
+        return simd_.resident(bank, in_record(abi_.columns.back().offset), false);
+    }
+    const uint32_t offset = abi_.add_to_context(simd_.bytes(), simd_.bytes());
+    (inst.op == Op::Row ? abi_.rows : abi_.uniforms).push_back({inst, offset});
+    return simd_.resident(bank, in_context(offset), true);
+}
+
+Operand MemorySelector::computed_load(const LoadSite& site, Operand x, Operand y) {
+    switch (site.access) {
+    case Access::Broadcast: return simd_.broadcast(first_lane_address(site, x, y));
+    case Access::Tested: return tested_load(site, x, y);
+    default:
+        pass_arguments(x, y);
+        call_gather(site);
+        return simd_.load_elements(result(), site.operand.bytes());
+    }
+}
+
+Operand MemorySelector::gather(uint32_t plane, const ir::Inst& row, Operand offsets) {
+    simd_.emit(op::Mov, r64(rax), base(plane, row));
+    return simd_.gather(rax, offsets);
+}
+
+std::pair<uint32_t, Gp> MemorySelector::add_row_pointer() {
+    if (const uint32_t n = held_pointers_; n < pointer_registers.size()) {
+        ++held_pointers_;
+        return {offsetof(Header, pointers) + n * pointer_bytes, pointer_registers[n]};
+    }
+    const uint32_t pointer = abi_.add_to_context(pointer_bytes, pointer_bytes);
+    simd_.emit(op::Mov, r64(rax), in_context(pointer));
+    return {pointer, rax};
+}
+
+Operand MemorySelector::transposed_load(const LoadSite& site) {
+    const auto [pointer, row] = add_row_pointer();
+    abi_.transposed.push_back({site.operand.plane, site.column.imm, site.row.imm, pointer});
+    return simd_.load_elements(indexed(row, position_register, site.operand.bytes()), site.operand.bytes());
+}
+
+uint32_t MemorySelector::pattern_of(const LoadSite& site) {
+    const auto [entry, is_new] = patterns_.try_emplace({site.column.imm, site.operand.plane}, abi_.patterns.size());
+    if (!is_new) return entry->second;
+    Abi::Pattern& pattern = abi_.patterns.emplace_back(Abi::Pattern{site.access, site.column.imm, site.operand.plane});
+    pattern.size = simd_.bytes();
+    Operand& indices = window_indices_.emplace_back();
+    if (site.access != Access::Plain) {
+        pattern.indices = abi_.add_to_record(simd_.bytes(), simd_.bytes());
+        if (!slides(site.access)) pattern.start = abi_.add_to_step(4, 4);
+        pattern.size *= window_vectors(site.access);
+        indices = simd_.resident(Bank::Vector, in_record(pattern.indices), slides(site.access));
+    }
+    return entry->second;
+}
+
+Operand MemorySelector::planned_load(const LoadSite& site) {
+    if (site.access == Access::Transposed) return transposed_load(site);
+    const uint32_t number = pattern_of(site);
+    const Abi::Pattern& pattern = abi_.patterns[number];
+    const auto [pointer, row] = add_row_pointer();
+    abi_.loads.push_back({number, site.row, pointer, 0});
+    const uint32_t size = site.operand.bytes();
+    if (!slides(site.access)) simd_.emit(op::Mov, r32(rcx), memory(step_register).plus(pattern.start));
+    const Operand address = slides(site.access) ? indexed(row, position_register, size) : memory(row, rcx);
+    if (site.access == Access::Plain) return simd_.load_elements(address, size * abi_.step / simd_.lanes());
+    if (simd_.isa() == Isa::Sse2) return simd_.pick_elements(address, size, in_record(pattern.indices));
+    return simd_.permute(address, size, window_vectors(site.access), window_indices_[number]);
+}
+
+Operand MemorySelector::base(uint32_t plane, const ir::Inst& row) {
+    const auto [entry, is_new] = bases_.try_emplace({plane, row.op, row.imm});
+    if (is_new) {
+        entry->second = abi_.add_to_context(2 * pointer_bytes, pointer_bytes);
+        abi_.bases.push_back({plane, row, entry->second});
+    }
+    return in_context(entry->second);
+}
+
+/// May overwrite rcx.
+Operand MemorySelector::indexed(Gp start, Gp index, uint32_t bytes) {
+    if (bytes <= 8 && std::has_single_bit(bytes))
+        return memory(start, index, static_cast<uint8_t>(std::countr_zero(bytes)));
+    simd_.emit(op::Imul, r64(rcx), r64(index), immediate(bytes));
+    return memory(start, rcx);
+}
+
+Operand MemorySelector::first_lane_address(const LoadSite& site, Operand x, Operand y) {
+    if (!site.knows_row()) {
+        simd_.read_first_lane(rdx, y);
+        simd_.emit(op::Imul, r64(rdx), base(site).plus(pointer_bytes));
+    }
+    simd_.emit(site.knows_row() ? op::Mov : op::Add, r64(rdx), base(site));
+    simd_.read_first_lane(rcx, x);
+    return indexed(rdx, rcx, site.operand.bytes());
+}
+
+/// The allocator does not know of this branch, so no vector instruction may stand within it.
+Operand MemorySelector::tested_load(const LoadSite& site, Operand x, Operand y) {
+    simd_.emit(op::Lea, r64(rdx), first_lane_address(site, x, y));
+    pass_arguments(x, y);
+    const Operand consecutive = simd_.binary(op::IAdd, simd_.broadcast(first_argument()), simd_.lane_numbers());
+    const Operand found = simd_.new_label();
+    simd_.jump_if_none(simd_.invert_mask(simd_.compare(op::IEq, consecutive, x)), found);
+    call_gather(site);
+    simd_.emit(op::Lea, r64(rdx), result());
+    simd_.emit(Opcode::Label, found);
+    return simd_.load_elements(memory(rdx), site.operand.bytes());
+}
+
+void MemorySelector::store(ir::MemoryOperand operand, std::span<const Operand> parts) {
+    const auto [pointer, row] = add_row_pointer();
+    const uint32_t pixel_bytes = operand.bytes() * static_cast<uint32_t>(parts.size());
+    abi_.stores.push_back({operand, pixel_bytes, pointer, 0});
+    Operand address = indexed(row, position_register, pixel_bytes);
+    for (const Operand vector : simd_.interleave(parts)) {
+        simd_.store_elements(address, operand.bytes() * abi_.step / simd_.lanes(), vector);
+        address = address.plus(operand.bytes() * simd_.lanes());
+    }
+}
+
+Operand MemorySelector::look_up(uint32_t table, Operand word) {
+    const uint32_t size = lookup_bytes(simd_.isa());
+    while (lookups_.size() <= table) {
+        const uint32_t start = abi_.lookups.emplace_back(abi_.add_to_context(size, simd_.bytes()));
+        std::vector<Operand>& vectors = lookups_.emplace_back();
+        for (uint32_t at = 0; at < size; at += simd_.bytes())
+            vectors.push_back(simd_.resident(Bank::Vector, in_context(start + at), true));
+    }
+    if (has_byte_permutes(simd_.isa())) return simd_.look_up_in_quarters(word, lookups_[table]);
+    if (simd_.isa() != Isa::Sse2) return simd_.look_up_in_rows(word, lookups_[table]);
+
+    // Each entry has a zero byte on either side, so a 16-bit read puts it in either byte of a pair.
+    simd_.store(first_argument(), word);
+    const auto entry_of = [&](uint32_t byte) {
+        simd_.emit(op::Movzx, r32(rax), first_argument().plus(byte).sized(1));
+        return memory(context_register, rax, 2).plus(abi_.lookups[table]);
+    };
+    for (uint32_t byte = 0; byte < simd_.bytes(); byte += 2) {
+        simd_.emit(op::Mov, r32(rcx), entry_of(byte + 1));
+        simd_.emit(op::Add, r32(rcx).sized(2), entry_of(byte).plus(1));
+        word = simd_.insert_short(word, byte / 2, rcx);
+    }
+    return word;
+}
+
+/// An array is a plane with a row for each element and a column for each lane.
+Operand MemorySelector::element_address(uint32_t array, Operand index) {
+    simd_.read_first_lane(rax, index);
+    simd_.emit(op::Imul, r32(rax), r32(rax), immediate(simd_.bytes()));
+    return memory(context_register, rax).plus(arrays_[array]);
+}
+
+Operand MemorySelector::load_element(uint32_t array, Operand index, bool same_index) {
+    if (same_index) return simd_.load(element_address(array, index));
+    pass_arguments(simd_.lane_numbers(), index);
+    simd_.emit(op::Lea, r64(rcx), in_context(arrays_[array]));
+    simd_.emit(op::Mov, r32(rdx), immediate(simd_.bytes()));
+    call(gathers_[4]);
+    return simd_.load(result());
+}
+
+void MemorySelector::store_element(uint32_t array, Operand index, bool same_index, Operand value) {
+    if (same_index) return simd_.store(element_address(array, index), value);
+    pass_arguments(index, value);
+    simd_.emit(op::Lea, r64(rcx), in_context(arrays_[array]));
+    call(scatter_);
+}
+
+void MemorySelector::count(uint32_t buffer, Operand index, Operand amount) {
+    const uint32_t entry_bytes = 2 * simd_.bytes();
+    if (!queues_.contains(buffer)) {
+        const uint32_t pointer = abi_.add_to_context(2 * pointer_bytes, pointer_bytes);
+        abi_.counters.push_back({buffer, pointer});
+        queues_[buffer] = {in_context(pointer), in_context(pointer + pointer_bytes),
+                           in_context(abi_.add_to_context(queue_bytes, simd_.bytes())), simd_.new_label()};
+    }
+    const Queue& queue = queues_[buffer];
+    const Operand first_copy = simd_.binary(op::Shl, index, immediate(std::countr_zero(counter_copies)));
+    const Operand of_pixels = simd_.binary(op::And, amount, in_context(offsetof(Header, is_pixel)));
+    simd_.emit(op::Mov, r64(rdx), queue.used);
+    const Operand entry = memory(context_register, rdx).plus(queue.entries.number);
+    simd_.store(entry, first_copy);
+    simd_.store(entry.plus(simd_.bytes()), of_pixels);
+    simd_.emit(op::Add, r64(rdx), immediate(entry_bytes));
+    simd_.emit(op::Mov, queue.used, r64(rdx));
+    simd_.emit(op::Cmp, r64(rdx), immediate(queue_bytes));
+    const Operand has_room = simd_.new_label();
+    simd_.emit(op::Jb, has_room);
+    simd_.emit(op::Call, queue.flush);
+    simd_.emit(Opcode::Label, has_room);
+}
+
+void MemorySelector::flush_counts() {
+    for (const auto& [buffer, queue] : queues_) simd_.emit(op::Call, queue.flush);
+}
+
+/// Several indices are read before any counter is written: where loads may not pass a store of unknown address,
+/// each would otherwise wait for the one before.
+void MemorySelector::emit_flush(const Queue& queue) {
+    constexpr std::array borrowed{rax, rbx, rsi, rbp, r8, r9, r10, r12};
+    const auto indices = std::span(borrowed).first(std::min<size_t>(borrowed.size(), simd_.lanes()));
+    const Operand next = simd_.new_label();
+    const Operand test = simd_.new_label();
+    simd_.emit(Opcode::Label, queue.flush);
+    for (const Gp index : indices) simd_.emit(op::Push, r64(index));
+    simd_.emit(op::Mov, r64(rcx), queue.counters);
+    simd_.emit(op::Mov, r32(rdx), immediate(0));
+    simd_.emit(op::Jmp, test);
+    simd_.emit(Opcode::Label, next);
+    for (uint32_t lane = 0; lane < simd_.lanes(); ++lane) {
+        const Operand entry = memory(context_register, rdx).plus(queue.entries.number + 4 * lane);
+        for (uint32_t n = 0; n < indices.size() && lane % indices.size() == 0; ++n)
+            simd_.emit(op::Mov, r32(indices[n]), entry.plus(4 * n));
+        simd_.emit(op::Mov, r32(r11), entry.plus(simd_.bytes()));
+        simd_.emit(op::Add, memory(rcx, indices[lane % indices.size()], 2).plus(4 * (lane % counter_copies)), r32(r11));
+    }
+    simd_.emit(op::Add, r64(rdx), immediate(2 * simd_.bytes()));
+    simd_.emit(Opcode::Label, test);
+    simd_.emit(op::Cmp, r64(rdx), queue.used);
+    simd_.emit(op::Jb, next);
+    simd_.emit(op::Sub, queue.used, r64(rdx));
+    for (size_t n = indices.size(); n-- > 0;) simd_.emit(op::Pop, r64(indices[n]));
+    simd_.emit(op::Ret);
+}
+
+void MemorySelector::pass_arguments(Operand first, Operand second) {
+    simd_.store(first_argument(), first);
+    simd_.store(second_argument(), second.kind != Operand::None ? second : simd_.constant(0));
+}
+
+void MemorySelector::call_gather(const LoadSite& site) {
+    simd_.emit(op::Mov, r64(rcx), base(site));
+    simd_.emit(op::Mov, r64(rdx), base(site).plus(pointer_bytes));
+    call(gathers_[site.operand.bytes()]);
+}
+
+void MemorySelector::call(Operand& subroutine) {
+    if (subroutine.kind == Operand::None) subroutine = simd_.new_label();
+    simd_.emit(op::Call, subroutine);
+}
+
+/// Each takes its memory in rcx and uses general registers only.
+void MemorySelector::finish() {
+    const auto subroutine = [&](Operand label, auto for_lane) {
+        if (label.kind == Operand::None) return;
+        simd_.emit(Opcode::Label, label);
+        for (uint32_t lane = 0; lane < simd_.lanes(); ++lane) {
+            simd_.emit(op::Mov, r32(rax), first_argument(lane));
+            simd_.emit(op::Mov, r32(r11), second_argument(lane));
+            for_lane(lane);
+        }
+        simd_.emit(op::Ret);
+    };
+    for (const auto& entry : gathers_) {
+        const uint32_t size = entry.first;
+        subroutine(entry.second, [&](uint32_t lane) {  // (x, y), with the stride in rdx
+            simd_.emit(op::Imul, r64(r11), r64(rdx));
+            simd_.emit(op::Add, r64(r11), r64(rcx));
+            if (size == 3) simd_.emit(op::Add, r64(r11), r64(rax));
+            const auto piece = static_cast<uint8_t>(std::bit_floor(size));
+            const Operand from = memory(r11, rax, static_cast<uint8_t>(std::countr_zero(piece)));
+            if (size == 3) simd_.emit(op::Lea, r64(r11), from);
+            for (uint32_t at = 0; at + piece <= size; ++at) {  // three bytes are two overlapping pairs
+                simd_.emit(piece == 4 ? op::Mov : op::Movzx, r32(rax),
+                           (size == 3 ? memory(r11).plus(at) : from).sized(piece));
+                simd_.emit(op::Mov, result().plus(size * lane + at), r32(rax).sized(piece));
+            }
+        });
+    }
+    subroutine(scatter_, [&](uint32_t lane) {  // (element, value)
+        simd_.emit(op::Imul, r32(rax), r32(rax), immediate(simd_.bytes()));
+        simd_.emit(op::Mov, memory(rcx, rax).plus(4 * lane), r32(r11));
+    });
+    for (const auto& [buffer, queue] : queues_) emit_flush(queue);
+}
+
+}  // namespace shd::jit::x86

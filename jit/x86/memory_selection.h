@@ -1,0 +1,79 @@
+#pragma once
+
+#include "cpu/abi.h"
+#include "x86/simd.h"
+
+namespace shd::jit::x86 {
+
+/// What selection needs to know of one load.
+struct LoadSite {
+    Access access;
+    ir::MemoryOperand operand;
+    ir::Inst column;
+    ir::Inst row;
+
+    /// Whether the caller can find the row.
+    bool knows_row() const { return row.has(ir::Leaf) && row.op != ir::Op::Column; }
+};
+
+/// Writes a table as the code of `lookup` reads it.
+void lay_out_lookup(std::span<const std::byte, 256> table, Isa isa, std::byte* to);
+
+/// The code for leaves, loads, stores, arrays and counters, and the abi that it needs.
+class MemorySelector {
+public:
+    MemorySelector(Simd& simd, Abi& abi, std::span<const uint32_t> array_sizes);
+
+    Operand leaf(const ir::Inst& inst);
+    Operand planned_load(const LoadSite& site);
+    /// There is no `y` if the site knows its row.
+    Operand computed_load(const LoadSite& site, Operand x, Operand y);
+    Operand gather(uint32_t plane, const ir::Inst& row, Operand offsets);
+    void store(ir::MemoryOperand operand, std::span<const Operand> parts);
+    Operand look_up(uint32_t table, Operand word);
+    Operand load_element(uint32_t array, Operand index, bool same_index);
+    void store_element(uint32_t array, Operand index, bool same_index, Operand value);
+    void count(uint32_t buffer, Operand index, Operand amount);
+    void flush_counts();
+
+    /// Emits the subroutines that the code so far has called.
+    void finish();
+
+private:
+    /// Counts wait here for a while. Adding each at once would stall on addresses that are not yet known.
+    struct Queue {
+        Operand counters;
+        Operand used;
+        Operand entries;  ///< a vector of counters, then one of amounts, and so on
+        Operand flush;
+    };
+
+    /// Makes room for the caller's pointer to a row. Gives its place, and a register that holds it for now.
+    std::pair<uint32_t, Gp> add_row_pointer();
+    Operand transposed_load(const LoadSite& site);
+    void emit_flush(const Queue& queue);
+    uint32_t pattern_of(const LoadSite& site);
+    Operand base(uint32_t plane, const ir::Inst& row);
+    Operand base(const LoadSite& site) { return base(site.operand.plane, site.knows_row() ? site.row : ir::Inst{}); }
+    Operand indexed(Gp start, Gp index, uint32_t bytes);
+    Operand first_lane_address(const LoadSite& site, Operand x, Operand y);
+    Operand tested_load(const LoadSite& site, Operand x, Operand y);
+    Operand element_address(uint32_t array, Operand index);
+    void pass_arguments(Operand first, Operand second);
+    void call_gather(const LoadSite& site);
+    void call(Operand& subroutine);
+
+    Simd& simd_;
+    Abi& abi_;
+    uint32_t held_pointers_ = 0;
+    std::vector<uint32_t> arrays_;
+    std::vector<std::vector<Operand>> lookups_;
+    std::map<std::pair<uint32_t, uint32_t>, uint32_t> patterns_;
+    std::vector<Operand> window_indices_;  ///< by pattern
+    std::map<std::tuple<uint32_t, ir::Op, uint32_t>, uint32_t> bases_;
+    std::map<uint32_t, Operand> gathers_;  ///< by the size of an element
+    Operand scatter_;
+    std::map<uint32_t, Queue> queues_;  ///< by buffer
+};
+
+}  // namespace shd::jit::x86

@@ -1,0 +1,54 @@
+#include "compile/chain.h"
+
+#include <fmt/format.h>
+
+namespace shd {
+
+Chain::Chain(std::vector<std::shared_ptr<const Effect>> effects) : links(std::move(effects)) {
+    const Reflection& first = links[0]->reflection;
+    reflection.host = first.host;
+    reflection.host_evidence = first.host_evidence;
+    reflection.space = first.space;
+    reflection.scales = true;
+    for (size_t n = 0; n < links.size(); ++n) {
+        const Reflection& own = links[n]->reflection;
+        const std::string prefix = links.size() > 1 ? label_of(n) + "." : "";
+        if (links.size() > 1) reflection.links.push_back(label_of(n));
+        for (const Parameter& parameter : own.parameters)
+            reflection.parameters.emplace_back(parameter).name.insert(0, prefix);
+        for (const size_t uniform : links[n]->uniform_of_parameter) uniform_of_parameter.push_back({n, uniform});
+        for (const Texture& texture : own.textures)
+            if (n == 0 || texture.role != Texture::Role::Input)
+                reflection.textures.emplace_back(texture).name.insert(0, prefix);
+        for (Pass pass : own.passes) {
+            if (!prefix.empty()) pass.name = pass.name.empty() ? label_of(n) : prefix + pass.name;
+            if (!pass.target.empty()) pass.target.insert(0, prefix);
+            reflection.passes.push_back(std::move(pass));
+        }
+        reflection.warnings.insert(reflection.warnings.end(), own.warnings.begin(), own.warnings.end());
+        reflection.computes_alpha |= own.computes_alpha;
+        reflection.scales &= own.scales;
+    }
+}
+
+std::string Chain::label_of(size_t link) const {
+    const std::string& name = links[link]->name;
+    const auto is_namesake = [&](const auto& other) { return other->name == name; };
+    const bool is_word = !name.empty() && (std::isalpha(static_cast<unsigned char>(name[0])) != 0 || name[0] == '_');
+    return is_word && std::count_if(links.begin(), links.end(), is_namesake) == 1 ? name : fmt::to_string(link + 1);
+}
+
+std::optional<std::string_view> Chain::name_within(size_t link, std::string_view name) const {
+    const auto after = [&](std::string_view prefix) -> std::optional<std::string_view> {
+        if (name.size() <= prefix.size() || !name.starts_with(prefix) || name[prefix.size()] != '.')
+            return std::nullopt;
+        return name.substr(prefix.size() + 1);
+    };
+    const fmt::format_int place(link + 1);
+    if (const auto rest = after({place.data(), place.size()})) return rest;
+    // A shader in a file named 2.fx must not take what is meant for the second link.
+    const bool is_number = links[link]->name.find_first_not_of("0123456789") == std::string::npos;
+    return is_number && links.size() > 1 ? std::nullopt : after(links[link]->name);
+}
+
+}  // namespace shd

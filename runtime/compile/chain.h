@@ -1,0 +1,28 @@
+#pragma once
+
+#include "compile/effect.h"
+
+namespace shd {
+
+/// Effects that each read the result of the one before. A single shader or function is a chain of one link.
+struct Chain {
+    explicit Chain(std::vector<std::shared_ptr<const Effect>> effects);
+
+    /// What tells a link from the others: its name, or if that is not enough, its place from 1.
+    std::string label_of(size_t link) const;
+
+    /// `name` may start with a link's name or place, and a dot. Gives the rest if it is meant for this link.
+    std::optional<std::string_view> name_within(size_t link, std::string_view name) const;
+
+    struct Uniform {
+        size_t link = 0;
+        size_t number = 0;
+    };
+
+    std::vector<std::shared_ptr<const Effect>> links;
+    /// With several links, each name starts with a label and a dot.
+    Reflection reflection;
+    std::vector<Uniform> uniform_of_parameter;
+};
+
+}  // namespace shd

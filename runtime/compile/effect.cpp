@@ -1,0 +1,327 @@
+#include "compile/effect.h"
+
+#include <set>
+
+#include "base/fault.h"
+#include "base/library.h"
+#include "base/parameters.h"
+#include "compile/signatures.h"
+#include "front_end.h"
+#include "hosts/host.h"
+#include "ir/printer.h"
+#include "ir/term.h"
+
+namespace shd {
+namespace {
+
+using ir::Op;
+using Role = Texture::Role;
+
+syntax::IncludeHandler include_handler(const CompileOptions& options) {
+    return [&options](std::string_view name, std::string_view includer) -> std::optional<syntax::IncludedFile> {
+        std::optional<Source> found;
+        try {
+            if (options.include) found = call_host("#include", [&] { return options.include(name, includer); });
+        } catch (const Error& error) {
+            if (error.cause != Error::Cause::Shader) throw;
+            throw syntax::RefusedInclude{error.message};
+        }
+        if (!found) found = library_header(name);
+        if (!found) return std::nullopt;
+        return syntax::IncludedFile{std::move(found->name), std::move(found->text)};
+    };
+}
+
+std::vector<Diagnostic> publish(const syntax::Diagnostics& diagnostics) {
+    std::vector<Diagnostic> all;
+    for (const syntax::Diagnostic& d : diagnostics.all())
+        all.push_back({d.is_error ? Diagnostic::Severity::Error : Diagnostic::Severity::Warning, d.file, d.line,
+                       d.column, d.message, d.text});
+    return all;
+}
+
+[[noreturn]] void fail_with(const syntax::Diagnostics& diagnostics) {
+    Error error{Error::Cause::Shader, "", publish(diagnostics)};
+    for (const Diagnostic& d : error.diagnostics)
+        if (error.message.empty() && d.severity == Diagnostic::Severity::Error)
+            error.message = fmt::format("{}:{}:{}: {}", d.file, d.line, d.column, d.message);
+    throw Error(std::move(error));
+}
+
+std::optional<Extent> compile_extent(const BindingLayout::Extent& extent, syntax::Location at,
+                                     syntax::Diagnostics& diagnostics) {
+    const std::optional<semantics::Annotation>& note = extent.size ? extent.size : extent.scale;
+    if (!note) return std::nullopt;
+    return Extent{{*note, 2, at, diagnostics}, !extent.size};
+}
+
+ir::Program scalar_of(const semantics::PassProgram& pass, passes::Level level, syntax::Diagnostics& diagnostics) {
+    ir::Program scalar = to_scalar(pass.program, level);
+    if (scalar.size() > limits::instructions)
+        diagnostics.stop(pass.location, "with an instruction for each component, the shader passes the limit of {}",
+                         limits::instructions);
+    return scalar;
+}
+
+/// What is still to come, most of it in the first run, where each read becomes a hundred instructions or so.
+size_t steps_to_finish(const ir::Program& scalar) {
+    size_t steps = 0;
+    for (const ir::Inst& inst : scalar.insts) steps += inst.kind == ir::Kind::Texel ? 512 : 12;
+    return steps;
+}
+
+ir::Program without_derivatives(const ir::Program& scalar, passes::Level level, syntax::Location at,
+                                syntax::Diagnostics& diagnostics) {
+    auto expanded = without_neighbours(scalar, level);
+    if (auto* program = std::get_if<ir::Program>(&expanded)) return std::move(*program);
+    if (std::get<passes::Unexpanded>(expanded) == passes::Unexpanded::TooMany)
+        diagnostics.stop(
+            at, "the derivatives, each of which repeats all that it depends on, pass the limit of {} instructions",
+            limits::instructions);
+    diagnostics.stop(at, "derivatives of values from an array indexed at run time, or from a loop "
+                         "that differs between pixels, are not supported");
+}
+
+/// Makes a function's scalar code load its arguments, from `first_plane` on, and store only words.
+ir::Program with_arrays(const ir::Program& function, uint32_t first_plane) {
+    using namespace ir;
+    Rewriter out(function, {.number_values = true});
+    // Leaves may stand in any region, so the loads cannot take their places.
+    for (const Value v : function.values()) {
+        const Inst& leaf = function[v];
+        if (leaf.op != Op::Argument) continue;
+        const Term number = load(leaf.kind == Kind::Float ? Kind::Float : Kind::Int, first_plane + leaf.imm,
+                                 {out, out.emit(Op::X)}, {out, out.emit(Op::Y)});
+        out.replace(v, (leaf.kind == Kind::Bool ? not_equal(number, 0) : number).value());
+    }
+    for (const Value v : function.values()) {
+        const Inst& inst = function[v];
+        if (inst.op == Op::Store && function[inst.args[0]].kind == Kind::Bool)
+            apply(Op::Store, {select({out, out.renamed(inst.args[0])}, 1, 0)}, inst.imm);
+        else if (inst.op != Op::Argument) out.copy(v);
+    }
+    return std::move(out).finish();
+}
+
+std::string stem_of(const std::string& path) {
+    const std::string file = path.substr(path.find_last_of('/') + 1);
+    return file.substr(0, file.find_last_of('.'));
+}
+
+}  // namespace
+
+Effect::Effect(std::string_view source, const CompileOptions& options, passes::Level requested,
+               const semantics::Signature* function)
+    : name(stem_of(options.name)), level(requested) {
+    check_choice(options.host, Host::Obs, "host");
+    check_choice(options.space.value_or(Space{}), Space::Planes, "space");
+    FrontEnd front_end(include_handler(options));
+    syntax::Diagnostics& diagnostics = front_end.diagnostics();
+    try {
+        const DetectionInput signs{source, front_end.preprocess(options.name, source, options.defines)};
+        const HostRules* host = &rules_of(options.host == Host::Auto ? Host::Native : options.host);
+        if (options.host == Host::Auto && !options.is_snippet && function == nullptr) {
+            auto [recognised, evidence] = recognise_host(signs);
+            host = recognised;
+            reflection.host_evidence = std::move(evidence.reason);
+        }
+        reflection.host = host->host;
+
+        semantics::Dialect dialect{.entry = options.entry,
+                                   .technique = options.technique,
+                                   .is_snippet = options.is_snippet,
+                                   .snippet_globals = options.snippet_globals};
+        const std::string_view prelude = host->prepare(signs, dialect);
+        if (function != nullptr) {
+            dialect.is_function = true;
+            dialect.entry = function->name;
+            dialect.parameter_types = function->parameter_types;
+        }
+        module = front_end.translate(dialect, prelude);
+        if (module.uses_precise) level = std::min(level, passes::Level::Precise);
+        layout = build_layout(*host, {module, front_end.sources(), diagnostics});
+        reflection.space = layout.space = options.space.value_or(layout.space);
+        layout.needs_input = !options.is_snippet;
+        find_input();
+        plan_uniforms();
+        plan_textures(diagnostics);
+        if (function == nullptr) plan_passes(diagnostics);
+        else if (!function->name.empty()) plan_function(*function, diagnostics);
+    } catch (const syntax::Failure&) {
+        fail_with(diagnostics);
+    } catch (const syntax::FatalFailure&) {
+        fail_with(diagnostics);
+    }
+    if (diagnostics.error_count() > 0) fail_with(diagnostics);
+    reflection.warnings = publish(diagnostics);
+    reflect();
+}
+
+uint32_t Effect::add_texture(BindingLayout::Texture use) {
+    layout.textures.push_back(std::move(use));
+    semantics::Texture& texture = module.textures.emplace_back();
+    texture.size_offset = static_cast<uint32_t>(module.words.size());
+    module.words.resize(module.words.size() + 4);
+    return static_cast<uint32_t>(module.textures.size() - 1);
+}
+
+/// Even a shader that reads no picture can keep the input's alpha.
+void Effect::find_input() {
+    while (input < layout.textures.size() && layout.textures[input].role != Role::Input) ++input;
+    if (input == layout.textures.size()) add_texture({Role::Input});
+    if (layout.hands_on_alpha) alpha_source = add_texture({Role::Extra, true});
+}
+
+void Effect::plan_uniforms() {
+    default_words = module.words;
+    follows_clock.resize(module.words.size());
+    const std::vector<Size> some_sizes(module.textures.size(), {1, 1});
+    const FrameInfo first{.input = {1, 1}, .output = {1, 1}, .target = {1, 1}, .textures = some_sizes};
+    FrameInfo later = first;
+    later.frame = 1;
+    later.seconds = 1.5;
+    for (size_t n = 0; n < module.uniforms.size(); ++n) {
+        const semantics::Uniform& uniform = module.uniforms[n];
+        const auto& [description, supplier] = layout.uniforms[n];
+        for (uint32_t i = 0; i < uniform.size; ++i)
+            default_words[uniform.offset + i] = to_word(description.default_value[i], uniform.base);
+        for (uint32_t i = 0; supplier && i < std::min<size_t>(uniform.size, std::tuple_size_v<Numbers>); ++i)
+            follows_clock[uniform.offset + i] = supplier(first)[i] != supplier(later)[i];
+    }
+}
+
+void Effect::plan_textures(syntax::Diagnostics& diagnostics) {
+    for (size_t n = 0; n < module.textures.size(); ++n) {
+        const BindingLayout::Texture& use = layout.textures[n];
+        if (module.textures[n].is_buffer && use.role != Role::Counters)
+            diagnostics.stop(module.textures[n].location, "'{}' is a buffer, so it cannot stand for a picture",
+                             module.textures[n].name);
+        const bool is_ours = use.role == Role::Target || use.role == Role::Counters;
+        extents.push_back(is_ours ? compile_extent(use.extent, module.textures[n].location, diagnostics)
+                                  : std::nullopt);
+        if (use.role == Role::Counters && !use.extent.size)
+            diagnostics.stop(module.textures[n].location, "'{}' needs a length, such as < int size = 256; >",
+                             module.textures[n].name);
+    }
+}
+
+void Effect::plan_function(const semantics::Signature& function, syntax::Diagnostics& diagnostics) {
+    const semantics::PassProgram& source = module.passes[0];
+    const ir::Program scalar = scalar_of(source, level, diagnostics);
+    if (scalar.count_of(Op::Neighbour) + scalar.count_of(Op::Count) > 0)
+        diagnostics.stop(source.location, "'{}' takes derivatives or counts, so it runs only as part of a shader",
+                         function.name);
+    passes.push_back(plan_pass(0, with_arrays(scalar, first_array_plane()), diagnostics));
+    passes[0].kind = CompiledPass::MapsArrays;
+    const auto own = std::find_if(module.functions.begin(), module.functions.end(), [&](const auto& other) {
+        return other.name == function.name && other.parameter_types == function.parameter_types;
+    });
+    signature = shd::publish(module.functions).at(own - module.functions.begin());
+}
+
+void Effect::plan_passes(syntax::Diagnostics& diagnostics) {
+    for (uint32_t number = 0; number < module.passes.size(); ++number) {
+        const semantics::PassProgram& source = module.passes[number];
+        passes.push_back(plan_pass(
+            number, without_derivatives(scalar_of(source, level, diagnostics), level, source.location, diagnostics),
+            diagnostics));
+    }
+
+    const auto draws_output = [](const CompiledPass& pass) { return pass.kind == CompiledPass::DrawsOutput; };
+    const auto last = std::find_if(passes.rbegin(), passes.rend(), draws_output);
+    if (last == passes.rend())
+        diagnostics.stop(module.passes.back().location,
+                         "no pass draws the output; the last one must give a colour and name no target");
+    const syntax::Location at = module.passes[last->number].location;
+    if (layout.orientation) orientation.emplace(*layout.orientation, 4, at, diagnostics);
+    if (layout.keeps_siting) keeps_siting.emplace(*layout.keeps_siting, 1, at, diagnostics);
+    std::erase_if(passes, [&, kept = last->number](const CompiledPass& pass) {
+        if (pass.kind == CompiledPass::DrawsTexture || pass.number == kept || !pass.counts.empty()) return false;
+        diagnostics.warn(
+            module.passes[pass.number].location, "this pass has no effect, since {}",
+            draws_output(pass) ? "it names no target and a later one overwrites the output" : "it gives no colour");
+        return true;
+    });
+}
+
+CompiledPass Effect::plan_pass(uint32_t number, ir::Program scalar, syntax::Diagnostics& diagnostics) const {
+    const semantics::PassProgram& source = module.passes[number];
+    const BindingLayout::PassBinding& plan = layout.passes[number];
+    diagnostics.use_budget(source.location, steps_to_finish(scalar));
+    scalar = optimise_scalar(scalar, level);
+
+    std::set<uint32_t> reads;
+    std::set<uint32_t> counts;
+    for (const ir::Inst& inst : scalar.insts) {
+        if (inst.kind == ir::Kind::Texel) reads.insert(inst.read().texture);
+        if (inst.loads_pixels()) reads.insert((inst.memory().plane - ir::first_plane_of(0)) / ir::planes_per_texture);
+        if (inst.op == Op::Count) counts.insert(inst.imm);
+    }
+    reads.erase(reads.lower_bound(static_cast<uint32_t>(module.textures.size())), reads.end());  // a function's arrays
+    for (const uint32_t buffer : counts)
+        if (reads.contains(buffer))
+            diagnostics.stop(source.location, "'{}' can be read only in a later pass than the one that counts into it",
+                             module.textures[buffer].name);
+
+    const CompiledPass::Kind kind = scalar.count_of(Op::Store) == 0 ? CompiledPass::OnlyCounts
+                                    : plan.target                   ? CompiledPass::DrawsTexture
+                                                                    : CompiledPass::DrawsOutput;
+    return {number,
+            kind,
+            plan.target.value_or(0),
+            compile_extent(plan.extent, source.location, diagnostics),
+            {reads.begin(), reads.end()},
+            {counts.begin(), counts.end()},
+            std::make_unique<PassCode>(std::move(scalar), module.words.size(), level)};
+}
+
+void Effect::reflect() {
+    reflection.scales = layout.scales;
+    for (size_t n = 0; n < layout.uniforms.size(); ++n) {
+        if (layout.uniforms[n].supplier) continue;
+        reflection.parameters.push_back(layout.uniforms[n].description);
+        uniform_of_parameter.push_back(n);
+    }
+    std::set<uint32_t> used;
+    for (const CompiledPass& pass : passes) {
+        for (const uint32_t n : pass.reads) used.insert(layout.textures[n].cut ? layout.textures[n].cut->from : n);
+        used.insert(pass.counts.begin(), pass.counts.end());
+        if (pass.kind == CompiledPass::DrawsTexture) used.insert(pass.target);
+        if (pass.kind == CompiledPass::DrawsOutput)
+            reflection.computes_alpha = module.passes[pass.number].computes_alpha && !layout.ignores_alpha;
+        reflection.passes.push_back({module.passes[pass.number].name,
+                                     pass.kind == CompiledPass::DrawsTexture ? module.textures[pass.target].name : "",
+                                     pass.kind == CompiledPass::OnlyCounts});
+    }
+    for (const uint32_t n : used) {
+        const BindingLayout::Texture& use = layout.textures[n];
+        reflection.textures.push_back({module.textures[n].name, use.role, use.role == Role::Extra && use.is_optional,
+                                       module.textures[n].default_file});
+    }
+}
+
+const CompiledPass& Effect::output_pass() const {
+    return *std::find_if(passes.rbegin(), passes.rend(),
+                         [](const CompiledPass& pass) { return pass.kind == CompiledPass::DrawsOutput; });
+}
+
+const Effect& converter(passes::Level level) {
+    static const auto& converters = *new jit::Cache<passes::Level, Effect>;  // it has room for them all
+    const CompileOptions options{.name = "convert", .space = Space::Yuv, .is_snippet = true};
+    return *converters.find_or_make(level, [&] { return std::make_shared<Effect>("pixel", options, level); });
+}
+
+std::string Effect::dump(Stage stage) const {
+    std::string text;
+    for (const CompiledPass& pass : passes) {
+        const ir::Program& vector = module.passes[pass.number].program;
+        if (passes.size() > 1) text += fmt::format("; pass {} {}\n", pass.number, module.passes[pass.number].name);
+        text += to_text(stage == Stage::Vector            ? vector
+                        : stage == Stage::VectorOptimised ? optimise(vector, level)
+                        : stage == Stage::Scalar          ? passes::scalarise(optimise(vector, level), {})
+                                                          : pass.code->scalar());
+    }
+    return text;
+}
+
+}  // namespace shd

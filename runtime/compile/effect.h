@@ -1,0 +1,79 @@
+#pragma once
+
+#include "compile/formula.h"
+#include "compile/pass_code.h"
+#include "hosts/binding_layout.h"
+
+namespace shd {
+
+/// A size, or a ratio to another.
+struct Extent {
+    Formula formula;
+    bool is_scale = false;
+};
+
+struct CompiledPass {
+    uint32_t number = 0;  ///< in the module
+    enum Kind : uint8_t { DrawsOutput, DrawsTexture, OnlyCounts, MapsArrays } kind = DrawsOutput;
+    uint32_t target = 0;
+    std::optional<Extent> extent{};
+    std::vector<uint32_t> reads{};   ///< textures
+    std::vector<uint32_t> counts{};  ///< buffers
+    std::unique_ptr<PassCode> code{};
+
+    bool reads_its_target() const { return std::find(reads.begin(), reads.end(), target) != reads.end(); }
+};
+
+/// A compiled source. Only its caches ever change.
+class Effect {
+public:
+    /// Throws an `Error` with the diagnostics. With a `function`, that is the one pass; if it has no name there is
+    /// none, and the module only lists the functions.
+    Effect(std::string_view source, const CompileOptions& options, passes::Level requested,
+           const semantics::Signature* function = nullptr);
+    Effect(const Effect&) = delete;
+    Effect& operator=(const Effect&) = delete;
+
+    const CompiledPass& output_pass() const;
+    /// A function's arrays are its planes from this one on, one for each number.
+    uint32_t first_array_plane() const { return ir::first_plane_of(static_cast<uint32_t>(module.textures.size())); }
+
+    /// Any stage up to the optimised scalar code.
+    std::string dump(Stage stage) const;
+
+    std::string name;  ///< that of its file, without folder and extension
+    semantics::Module module;
+    BindingLayout layout;
+    passes::Level level;
+    std::vector<CompiledPass> passes;
+    std::vector<std::optional<Extent>> extents;  ///< by texture
+    std::optional<Formula> orientation;
+    std::optional<Formula> keeps_siting;
+    uint32_t input = 0;  ///< a texture, which is added if the source has none
+    /// With `hands_on_alpha`, a texture that has the alpha to keep whenever the input's is a message from another link.
+    std::optional<uint32_t> alpha_source;
+    std::vector<uint32_t> default_words;
+    std::vector<bool> follows_clock;  ///< by word
+    Reflection reflection;
+    std::vector<size_t> uniform_of_parameter;
+    Signature signature;  ///< of a function
+
+private:
+    uint32_t add_texture(BindingLayout::Texture use);
+    void find_input();
+    void plan_uniforms();
+    void plan_textures(syntax::Diagnostics& diagnostics);
+    void plan_function(const semantics::Signature& function, syntax::Diagnostics& diagnostics);
+    void plan_passes(syntax::Diagnostics& diagnostics);
+    CompiledPass plan_pass(uint32_t number, ir::Program scalar, syntax::Diagnostics& diagnostics) const;
+    void reflect();
+};
+
+inline passes::Level level_for(const CompileOptions& options) {
+    return options.precise ? passes::Level::Precise : passes::Level::Fast;
+}
+
+/// The effect that only converts between formats, in YUV.
+const Effect& converter(passes::Level level);
+
+}  // namespace shd

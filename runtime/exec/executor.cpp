@@ -1,0 +1,132 @@
+#include "exec/executor.h"
+
+#include <fmt/format.h>
+
+#include "graph/printer.h"
+#include "image/formats.h"
+
+namespace shd {
+
+using graph::Buffer;
+using Step = graph::Schedule::Step;
+
+Executor::Executor(std::shared_ptr<const graph::Plan> plan, uint32_t strip_rows)
+    : plan_(std::move(plan)),
+      strip_rows_(strip_rows),
+      jobs_(plan_->programs.size()),
+      kernels_(jobs_.size()),
+      kernel_sizes_(jobs_.size()) {
+    for (size_t n = 0; n < jobs_.size(); ++n) {
+        const graph::Stage& stage = plan_->graph.stages[n];
+        dispatches_.emplace_back(plan_->programs[n], stage.sources.size(), stage.targets.size(), stage.counters.size());
+    }
+}
+
+template <class Visit> void Executor::for_each_plane(Visit visit) {
+    for (size_t n = 0; n < dispatches_.size(); ++n) {
+        const graph::Stage& stage = plan_->graph.stages[n];
+        Dispatch& dispatch = dispatches_[n];
+        for (size_t i = ir::uniform_plane + 1; i < stage.sources.size(); ++i)
+            visit(stage.sources[i], dispatch.sources[i]);
+        for (size_t i = 0; i < stage.targets.size(); ++i) visit(stage.targets[i], dispatch.targets[i]);
+        for (size_t i = 0; i < stage.counters.size(); ++i) visit(stage.counters[i], dispatch.counters[i]);
+    }
+}
+
+/// Calls `visit(first_stage, group)` for what each kernel runs.
+template <class Visit> void Executor::for_each_kernel(Visit visit) const {
+    for (const Step& step : schedule_.steps()) {
+        if (plan_->backend->draws_tiles) visit(step.first, step.group);
+        else
+            for (uint32_t n = 0; n < step.group.jobs.size(); ++n)
+                visit(step.first + n, jit::Group{step.group.jobs.subspan(n, 1)});
+    }
+}
+
+void Executor::bind(std::span<const ImageView> pictures, const graph::Oracle& oracle, const jit::Limits& limits) {
+    const graph::Graph& graph = plan_->graph;
+    for_each_plane([&](Buffer buffer, jit::Plane& plane) {
+        const ImageView& picture = pictures[buffer.picture];
+        plane = graph.is_temporary(buffer) ? plane_of(graph, buffer)
+                : buffer.as_words          ? plane_of_words(picture, buffer.plane)
+                                           : plane_of(picture, buffer.plane);
+    });
+    uint64_t revision = 0;
+    for (size_t n = 0; n < jobs_.size(); ++n) {
+        oracle.gather(graph.stages[n].scopes, uniforms_);
+        jobs_[n] = dispatches_[n].bind(uniforms_, graph.stages[n].domain, limits);
+        revision += dispatches_[n].revision();
+    }
+    if (scheduled_revision_ == revision) return;
+    scheduled_revision_.reset();
+    schedule_.update(*plan_, jobs_, strip_rows_);
+    scheduled_revision_ = revision;
+}
+
+void Executor::allocate() {
+    const std::span<const size_t> needed = schedule_.block_bytes();
+    pool_.resize(std::max(pool_.size(), needed.size()));
+    for (size_t n = 0; n < needed.size(); ++n) {
+        if (pool_[n].bytes >= needed[n]) continue;
+        pool_[n] = {};
+        pool_[n] = {plan_->backend->memory().allocate(needed[n], false), needed[n]};
+    }
+    for_each_plane([&](Buffer buffer, jit::Plane& plane) {
+        if (const std::optional<uint32_t> block = schedule_.block_of(buffer)) plane.data = pool_[*block].memory.get();
+    });
+}
+
+void Executor::generate_code() {
+    for_each_kernel([&](size_t first, const jit::Group& group) {
+        if (!kernels_[first] || kernel_sizes_[first] != group.jobs.size())
+            kernels_[first] = plan_->backend->make_kernel();
+        kernel_sizes_[first] = group.jobs.size();
+        kernels_[first]->prepare(group);
+    });
+}
+
+void Executor::fill_lookups(size_t stage) {
+    const ir::FloatMode mode(underflow_of(plan_->graph.stages[stage], *plan_->backend));
+    dispatches_[stage].fill_lookups();
+}
+
+/// One kernel has one time, which goes to its last stage.
+bool Executor::run_tiles(const Step& step, std::span<double> milliseconds) {
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point start = Clock::now();
+    jit::Workspace unused;
+    const bool is_done = kernels_[step.first]->run(step.group, {0, step.group.size(1)}, unused);
+    if (milliseconds.empty()) return is_done;
+    plan_->backend->memory().finish();
+    milliseconds.back() += std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+    return is_done;
+}
+
+void Executor::run(Workers& workers, std::span<double> milliseconds) {
+    for (const Step& step : schedule_.steps()) {
+        const size_t count = step.group.jobs.size();
+        for (size_t n = 0; n < count; ++n) fill_lookups(step.first + n);
+        const std::span<double> times = milliseconds.empty() ? milliseconds : milliseconds.subspan(step.first, count);
+        const bool is_done =
+            plan_->backend->draws_tiles
+                ? run_tiles(step, times)
+                : strips_.run({*plan_, schedule_, step, std::span(kernels_).subspan(step.first, count), times},
+                              workers);
+        if (!is_done) fail_at(step.group.jobs[0].limits);
+    }
+}
+
+std::string Executor::list_code() const {
+    const graph::Graph& graph = plan_->graph;
+    std::string text;
+    for_each_kernel([&](size_t first, const jit::Group& group) {
+        for (size_t n = first; n < first + group.jobs.size() && graph.stages.size() > 1; ++n)
+            text += fmt::format("{} stage {}: {}\n", plan_->backend->comment_mark, n + 1, graph.stages[n].name());
+        std::vector<std::string> sources;
+        for (const Buffer source : graph.stages[first].sources) sources.push_back(name_of(graph, source));
+        text += plan_->backend->list(group, sources);
+    });
+    return text;
+}
+
+}  // namespace shd

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "exec/strips.h"
+
+namespace shd {
+
+/// Runs one plan on a stream of frames.
+class Executor {
+public:
+    /// `strip_rows` is as `Schedule::update` takes it.
+    Executor(std::shared_ptr<const graph::Plan> plan, uint32_t strip_rows);
+
+    const graph::Plan& plan() const { return *plan_; }
+    const graph::Schedule& schedule() const { return schedule_; }
+    const jit::Job& job(size_t stage) const { return jobs_[stage]; }
+    const jit::Kernel& kernel(size_t stage) const { return *kernels_[stage]; }
+
+    /// Computes the tables and the schedule, for these views of the pictures that are not temporary. Only a run needs
+    /// their pixels.
+    void bind(std::span<const ImageView> pictures, const graph::Oracle& oracle, const jit::Limits& limits);
+    /// Takes memory for the temporary buffers that are whole frames.
+    void allocate();
+    void generate_code();
+    /// `milliseconds` is by stage, or empty. Throws if it meets a limit.
+    void run(Workers& workers, std::span<double> milliseconds);
+
+    void fill_lookups(size_t stage);
+    std::string list_code() const;
+
+private:
+    struct Block {
+        std::shared_ptr<std::byte> memory;
+        size_t bytes = 0;
+    };
+
+    template <class Visit> void for_each_plane(Visit visit);
+    template <class Visit> void for_each_kernel(Visit visit) const;
+    bool run_tiles(const graph::Schedule::Step& step, std::span<double> milliseconds);
+
+    std::shared_ptr<const graph::Plan> plan_;
+    uint32_t strip_rows_;
+    std::vector<Dispatch> dispatches_;
+    std::vector<jit::Job> jobs_;
+    std::vector<uint32_t> uniforms_;
+    graph::Schedule schedule_;
+    std::optional<uint64_t> scheduled_revision_;         ///< the sum of the tables'
+    std::vector<std::unique_ptr<jit::Kernel>> kernels_;  ///< by their first stage
+    std::vector<size_t> kernel_sizes_;
+    std::vector<Block> pool_;
+    StripRunner strips_;
+};
+
+}  // namespace shd

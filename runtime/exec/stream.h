@@ -1,0 +1,66 @@
+#pragma once
+
+#include "exec/arguments.h"
+#include "exec/arrays.h"
+#include "exec/executor.h"
+#include "exec/frames.h"
+#include "graph/build.h"
+#include "graph/shapes.h"
+
+namespace shd {
+
+/// What a `Shader` or a `Function` refers to.
+struct Compiled {
+    explicit Compiled(std::vector<std::shared_ptr<const Effect>> links) : chain(std::move(links)) {}
+
+    Chain chain;
+    graph::PlanCache plans;
+};
+
+/// A chain at work on one stream of frames or calls: what `Bindings` refers to. Its functions throw `Error`.
+class Stream {
+public:
+    /// `strip_rows` is as `Schedule::update` takes it.
+    explicit Stream(std::shared_ptr<const Compiled> compiled, uint32_t strip_rows = 0);
+    Stream(const Stream&) = delete;
+    Stream& operator=(const Stream&) = delete;
+
+    const Compiled& compiled() const { return *compiled_; }
+    Arguments& arguments() { return arguments_; }
+    void set_time(int64_t frame, double seconds);
+
+    Shape output_shape(graph::OutputSize size);
+    bool is_pointwise(const Shape& output);
+    bool is_opaque(const Shape& output, const RunOptions& options);
+
+    /// All that a run does before it generates code.
+    const Executor& plan(const Shape& output, const RunOptions& options, const jit::Backend& backend);
+    void prepare(const Shape& output, const RunOptions& options, const jit::Backend& backend);
+    void run(const MutableImageView& output, const RunOptions& options, const jit::Backend& backend);
+    void map(std::span<const ArrayView> inputs, std::span<const MutableArrayView> outputs, const RunOptions& options,
+             const jit::Backend& backend);
+
+    /// The system has refused it executable memory.
+    bool must_interpret = false;
+
+private:
+    using Build = graph::Graph (*)(const Chain&, const graph::Settings&, graph::Oracle&);
+
+    const graph::Graph& update_plan(Build build, const Shape& output, const RunOptions& options,
+                                    const jit::Backend& backend);
+
+    std::shared_ptr<const Compiled> compiled_;
+    uint32_t strip_rows_;
+    graph::StreamState state_;
+    Arguments arguments_;
+    Frames frames_;
+    Frame bounce_buffer_;  ///< for an output that lies elsewhere, or in columns
+
+    graph::Settings settings_;
+    std::unique_ptr<graph::Oracle> oracle_;  ///< none unless the executor's plan came from it
+    std::optional<Executor> executor_;
+    Workers workers_;
+    ArrayRunner arrays_;
+};
+
+}  // namespace shd

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <map>
+
+#include "compile/effect.h"
+#include "graph/graph.h"
+#include "image/frame.h"
+#include "kernel/probe.h"
+
+namespace shd::graph {
+
+/// All that one stream has been given, or remembers.
+struct StreamState {
+    struct Link {
+        std::vector<uint32_t> words;
+        std::vector<bool> is_set;                        ///< by uniform: the caller's value wins over the host's
+        std::vector<std::optional<ImageView>> pictures;  ///< by texture
+    };
+
+    std::vector<Link> links;
+    int64_t frame = 0;
+    double seconds = 0;
+    std::map<Slot, Frame> history;
+    jit::Limits limits;
+};
+
+/// What a pass's uniforms depend on, besides the parameters and the time.
+struct Scope {
+    const Effect* effect = nullptr;
+    std::optional<uint32_t> link;  ///< none if it has only its defaults
+    Size input;
+    Size output;
+    Size target;
+    std::vector<Size> textures;
+    std::array<double, 3> levels{};
+
+    bool operator==(const Scope&) const = default;
+};
+
+/// Which of some values of a stage are zero at every pixel, and what that came to.
+struct Question {
+    std::shared_ptr<const Probe> probe;
+    std::vector<uint32_t> scopes;
+    std::array<uint32_t, 2> domain{};
+    std::vector<bool> answers{};
+};
+
+/// The only way in which building and rewriting a graph learn anything of a stream. It keeps a guard for each answer
+/// that it gives, so the graph is right for as long as `holds`.
+class Oracle {
+public:
+    explicit Oracle(const StreamState& state) : state_(state) {}
+    Oracle(const Oracle&) = delete;
+    Oracle& operator=(const Oracle&) = delete;
+
+    uint32_t add_scope(Scope scope);
+    /// The uniforms of some scopes, one after another.
+    void gather(std::span<const uint32_t> scopes, std::vector<uint32_t>& uniforms) const;
+
+    /// None if the caller has set no picture there, or if no frame has been remembered yet.
+    std::optional<Picture> given(Slot slot);
+    std::optional<Shape> remembered(Slot slot);
+
+    Formula::Numbers evaluate(const Formula& formula, uint32_t scope);
+    bool is_on(semantics::Switch state, uint32_t scope);
+    bool is_at_least(uint32_t word, float limit, uint32_t scope);
+    /// What the clock decides is left to the kernel, or a shader might be compiled again for every frame.
+    std::shared_ptr<const ir::Program> specialise(const PassCode& code, uint32_t scope);
+
+    /// `values` are among those of `program`, which has the stage's uniforms and domain.
+    std::vector<bool> are_zero(const ir::Program& program, std::span<const ir::Value> values, const Stage& stage);
+    /// Those that have been asked so far.
+    const std::vector<Question>& questions() const { return questions_; }
+    /// Whether earlier questions get the same answers here. If so, they count as asked.
+    bool confirms(std::span<const Question> earlier);
+
+    /// Brings the uniforms up to date, and tests the guards. It allocates nothing if they all hold.
+    bool holds();
+
+private:
+    template <class Ask> auto guard(Ask ask);
+    void fill(size_t number);
+    std::vector<bool> ask(Question question);
+
+    const StreamState& state_;
+    std::vector<Scope> scopes_;
+    std::vector<std::vector<uint32_t>> words_;  ///< by scope
+    std::vector<std::function<bool()>> guards_;
+    std::vector<Question> questions_;
+};
+
+}  // namespace shd::graph

@@ -1,0 +1,108 @@
+#pragma once
+
+#include "pixels/keys.h"
+#include "shd/shd.hpp"
+#include "syntax/diagnostics.h"
+
+namespace shd {
+
+struct Size {
+    double width = 0;
+    double height = 0;
+
+    bool operator==(const Size&) const = default;
+};
+
+/// What the uniforms that a host supplies can depend on.
+struct FrameInfo {
+    Size input;
+    Size output;
+    Size target;  ///< of the pass
+    std::span<const Size> textures;
+    std::array<double, 3> levels{};  ///< of the input's luma
+    int64_t frame = 0;
+    double seconds = 0;
+};
+
+using Numbers = std::array<double, 16>;
+using Supplier = std::function<Numbers(const FrameInfo&)>;
+
+/// What each global of a module means: the outcome of a host's conventions.
+struct BindingLayout {
+    struct Uniform {
+        Parameter description;
+        Supplier supplier{};  ///< without one, it is a parameter
+    };
+
+    /// Either is a float2 or a float, and may be a formula. `size` wins.
+    struct Extent {
+        std::optional<semantics::Annotation> size{};
+        std::optional<semantics::Annotation> scale{};
+    };
+
+    /// Shows one picture until a uniform reaches 1/2, and from then on another, if that is set.
+    struct Cut {
+        uint32_t word = 0;
+        uint32_t from = 0;
+        uint32_t to = 0;
+    };
+
+    struct Texture {
+        shd::Texture::Role role = shd::Texture::Role::Extra;
+        bool is_optional = false;
+        uint32_t age = 1;  ///< of a previous input, in frames
+        Extent extent{};
+        Format format = Format::GbrapF32;
+        bool is_words = false;
+        std::optional<Cut> cut{};  ///< what it shows, having no picture of its own
+    };
+
+    struct PassBinding {
+        std::optional<uint32_t> target{};  ///< a texture, if not the output
+        Extent extent{};
+        semantics::Switch encodes_srgb{};
+    };
+
+    std::vector<Uniform> uniforms;
+    std::vector<Texture> textures;
+    std::vector<SamplerState> samplers;
+    std::vector<PassBinding> passes;
+    Space space = Space::Rgb;
+    std::optional<Format> output_format{};
+    std::optional<semantics::Annotation> orientation{};
+    std::optional<semantics::Annotation> keeps_siting{};
+    bool repeats_chroma = false;
+    bool scales = false;
+    bool ignores_alpha = false;
+    /// Alpha is a spare channel, in which one shader of a chain leaves any number for the next.
+    bool hands_on_alpha = false;
+    bool is_premultiplied = false;
+    bool clamps_input = false;
+    bool needs_input = true;  ///< otherwise one that is missing is opaque black
+};
+
+/// A module, while a host writes its layout.
+struct LayoutBuilder {
+    const semantics::Module& module;
+    const syntax::Sources& sources;
+    syntax::Diagnostics& diagnostics;
+    BindingLayout layout{};
+
+    /// Supplies every uniform of this name.
+    void supply(std::string_view name, const Supplier& supplier);
+    const semantics::Uniform* find_uniform(std::string_view name) const;
+    std::optional<uint32_t> find_texture(std::string_view name) const;
+    /// Like `find_texture`, for a pass's annotation; a name that is no texture's is an error.
+    uint32_t target_named(std::string_view name, syntax::Location at);
+    /// Makes this the one main input.
+    void set_input(uint32_t texture);
+    /// Settles the main input, once every other role is known. One that the host has set stays if the source reads it.
+    void choose_input();
+    void set_default_sampler(semantics::Filter filter, semantics::Address address);
+};
+
+std::string text_of(const semantics::Annotations& annotations, std::string_view name);
+std::optional<double> number_of(const semantics::Annotations& annotations, std::string_view name);
+std::optional<semantics::Annotation> copy_of(const semantics::Annotations& annotations, std::string_view name);
+
+}  // namespace shd

@@ -1,0 +1,59 @@
+#include "kernel/dispatch.h"
+
+#include "passes/tabulate.h"
+
+namespace shd {
+
+LoweredProgram::LoweredProgram(passes::Finished finished)
+    : frame(std::move(finished.parts.frame)),
+      columns(std::move(finished.parts.columns)),
+      rows(std::move(finished.parts.rows)),
+      pixels(std::move(finished.parts.pixels)) {
+    for (ir::Program& table : finished.lookups) lookups.emplace_back(std::move(table));
+    const ir::Program& program = pixels.program;
+    for (const ir::Inst& inst : program.insts)
+        for (const ir::Value position : inst.operands())
+            if (inst.loads_pixels() && program[position].op == ir::Op::Uniform)
+                position_uniforms.push_back(program[position].imm);
+}
+
+Dispatch::Dispatch(std::shared_ptr<const LoweredProgram> program, size_t source_count, size_t target_count,
+                   size_t counter_count)
+    : sources(source_count),
+      targets(target_count),
+      counters(counter_count),
+      program_(std::move(program)),
+      uniform_positions_(program_->position_uniforms.size()),
+      lookups_(program_->lookups.size()) {}
+
+jit::Job Dispatch::bind(std::span<const uint32_t> uniforms, std::array<uint32_t, 2> size, const jit::Limits& limits) {
+    frame_.update(program_->frame, uniforms, 1, limits);
+    uniforms_.assign(uniforms.begin(), uniforms.end());
+    uniforms_.insert(uniforms_.end(), frame_.tables().words.begin(), frame_.tables().words.end());
+    columns_.update(program_->columns, uniforms_, size[0], limits);
+    rows_.update(program_->rows, uniforms_, size[1], limits);
+    for (size_t n = 0; n < uniform_positions_.size(); ++n)
+        if (const uint32_t position = uniforms_[program_->position_uniforms[n]];
+            std::exchange(uniform_positions_[n], position) != position)
+            ++uniform_positions_revision_;
+    sources[ir::uniform_plane] = plane_of(uniforms_);
+    return {.code = &program_->pixels,
+            .width = size[0],
+            .height = size[1],
+            .sources = sources,
+            .targets = targets,
+            .counters = counters,
+            .columns = &columns_.tables(),
+            .rows = &rows_.tables(),
+            .lookups = lookups_,
+            .limits = limits};
+}
+
+void Dispatch::fill_lookups() {
+    for (size_t n = 0; n < lookups_.size(); ++n) {
+        const jit::Plane table{.data = lookups_[n].data(), .width = passes::table_entries, .height = 1, .element = 1};
+        program_->lookups[n].run({.width = table.width, .sources = sources, .targets = {&table, 1}}, workspace_);
+    }
+}
+
+}  // namespace shd

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "kernel/tables.h"
+
+namespace shd {
+
+/// Finds out which of some values of a program are zero at every pixel, with a row's and a column's
+/// worth of work. Values that need more than that count as not zero.
+class Probe {
+public:
+    struct State {
+        std::array<TableCache, 2> axes;
+        std::vector<bool> answers;
+        bool is_stale = false;
+    };
+
+    Probe(const ir::Program& program, std::span<const ir::Value> questions);
+
+    /// `size` is that of the target.
+    void ask(State& state, std::span<const uint32_t> uniforms, std::array<uint32_t, 2> size,
+             const jit::Limits& limits) const;
+
+private:
+    struct Place {
+        size_t axis;
+        uint32_t table;
+    };
+
+    std::array<TableProgram, 2> axes_;
+    std::vector<std::optional<Place>> places_;
+};
+
+}  // namespace shd

@@ -1,0 +1,132 @@
+#include "random/links.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace shd::test {
+namespace {
+
+// In these, @ is a texture with its sampler, # a small whole number, and $ a sample of some texture near the pixel.
+// clang-format off
+const Forms smooth_reads{"tex2D(@, at)", "tex2D(@, at)", "tex2D(@, at)", "tex2D(@, at + float2(#, #) * shd_size.zw)",
+    "tex2D(@, at + float2(0, #) * shd_size.zw)", "tex2D(@, at + float2(0, shift) * shd_size.zw)",
+    "tex2D(@, at + float2(#, 0.5 + #) * shd_size.zw)"};
+const Forms rare_reads{"tex2D(@, float2(at.x, 1 - at.y))", "tex2D(@, at.yx)", "tex2D(@, at * 0.5)", "tex2D(@, at * 1.7 - 0.2)",
+    "tex2D(@, float2(at.x, 0.3))", "tex2D(@, float2(at.x, gain * 0.5))", "tex2D(@, at + (tex2D(@, at).rg - 0.5) * 0.1)",
+    "tex2D(@, float2(tex2D(@, at).g, at.y))", "tex2D(@, at + float2(0, # * 11) * shd_size.zw)",
+    "tex2D(@, at + float2(0, (int)xy.y % 3 - 1) * shd_size.zw * 2)", "tex2D(@, float2(tex2D(@, at).r, 0.5))",
+    "tex2D(@, at + float2(0, shd_frame) * shd_size.zw)", "tex2D(other_sampler, at)"};
+const Forms smooth_steps{"c = c * 0.5 + $ * 0.5", "c = c * 0.75 + $ * 0.25", "c += ($ - $) * 0.25", "c = c.gbra", "c.a = 1",
+    "c.rgb = c.g", "c.b = 0.25", "c = 1 - c", "c.rgb *= gain", "c = saturate(c)", "c.rgb *= c.a", "c.r = $.b", "c = max(c, $)",
+    "c.rgb = mul(c.rgb, float3x3(0.5, 0.3, 0.2, 0.1, 0.8, 0.1, 0.3, -0.2, 0.9))", "c.a = (gain + 2) / (2 + gain)",
+    "c.g = at.y", "if (shift > 1) c = $", "for (int n = -shift; n <= shift; ++n) c = c * 0.75 + 0.25 * tex2D(@, at + float2(0, n) * shd_size.zw)"};
+const Forms rough_steps{"if (c.r > 0.5) c = $", "c = frac(c * 3)", "if (at.y > 0.6) discard", "c.g += ddy(c.r)", "c = sqrt(c)",
+    "c.b += counts[c.g * 4] / 999.0", "[loop] for (int k = 0; k < c.r * 3 && k < 3; ++k) c.gb = $.rg"};
+const Forms address_modes{"Clamp", "Clamp", "Clamp", "Clamp", "Mirror", "Wrap", "Border"};
+const Forms smooth_scales{"1", "1", "1", "1", "0.5", "2"};
+const Forms scales{"1", "1", "1", "1", "0.5", "2", "0.37", "float2(1, 0.21)", "float2(0.8, 1.3)"};
+
+const std::vector<Forms> library_links{{"sharpen"}, {"levels"}, {"grayscale"}, {"identity"}, {"rgb_to_yuv"}, {"yuv_to_rgb"},
+    {"gaussian_blur", "sigma", "0.6"}, {"gaussian_blur"}, {"resize"}, {"resize", "height", "23"}, {"resize", "kernel", "lanczos"},
+    {"transpose"}, {"transpose", "mode", "vflip"}, {"histeq"}, {"srgb_to_linear"}, {"chromakey"}};
+// clang-format on
+constexpr size_t smooth_library_links = 6;
+
+class LinkWriter {
+public:
+    LinkWriter(Dice& dice, bool is_smooth) : dice_(dice), is_smooth_(is_smooth) {}
+
+    std::string text() {
+        std::string text = "float gain = 0.7; int shift = 1;\nRWBuffer<uint> counts < int size = 5; >;\n";
+        text += texture("picture", "");
+        text += texture("other", "");
+        readable_ = {"picture"};
+        if (dice_.one_in(12)) {
+            text += texture("earlier",
+                            dice_.one_in(2) ? R"(string previous = "input";)" : R"(string previous = "output";)");
+            readable_.emplace_back("earlier");
+        }
+        const unsigned targets = dice_.one_in(2) ? 0 : 1 + dice_.below(3);
+        for (unsigned n = 0; n < targets; ++n) text += texture(fmt::format("t{}", n), target_annotations());
+        if (targets > 0 && dice_.one_in(10)) readable_.emplace_back("t0");  // as the frame before left it
+
+        std::string passes;
+        for (unsigned n = 0, count = targets + (targets > 0 && dice_.one_in(5) ? 1 : 0); n <= count; ++n) {
+            const std::string target = fmt::format("t{}", n < targets ? n : 0);
+            const std::string annotations = n < count ? fmt::format(R"(string target = "{}";)", target)
+                                            : !is_smooth_ && dice_.one_in(8)
+                                                ? fmt::format("float2 scale = {};", dice_.one_of(scales))
+                                                : "";
+            text += function(n, n < count);
+            passes += fmt::format("pass < {} > {{ PixelShader = compile ps_5_0 f{}(); }}\n", annotations, n);
+            readable_.push_back(target);
+        }
+        return text + "technique {\n" + passes + "}\n";
+    }
+
+private:
+    std::string texture(const std::string& name, const std::string& annotations) {
+        const std::string_view filter = dice_.one_in(3) ? "Point" : "Linear";
+        const std::string_view address = dice_.one_of(address_modes);
+        return fmt::format(
+            "texture {0} < {1} >;\nsampler {0}_sampler = sampler_state {{ Texture = <{0}>; Filter = {2}; "
+            "AddressV = {3}; }};\n",
+            name, annotations, filter, address);
+    }
+
+    std::string target_annotations() {
+        std::string text = fmt::format("float2 scale = {};", dice_.one_of(is_smooth_ ? smooth_scales : scales));
+        if (is_smooth_ || !dice_.one_in(3)) return text;
+        return text + fmt::format(R"(string format = "{}";)",
+                                  name_of(dice_.one_in(2) ? Format::Rgba : dice_.one_of(all_formats())));
+    }
+
+    /// Most reads are of the latest picture, which makes long paths.
+    std::string fill(std::string_view form) {
+        std::string text;
+        for (const char c : form) {
+            if (c == '@') text += (dice_.one_in(3) ? dice_.one_of(readable_) : readable_.back()) + "_sampler";
+            else if (c == '#') text += fmt::format("({})", static_cast<int>(dice_.below(7)) - 3);
+            else if (c == '$') text += fill(dice_.one_of(!is_smooth_ && dice_.one_in(6) ? rare_reads : smooth_reads));
+            else text += c;
+        }
+        return text;
+    }
+
+    std::string function(unsigned number, bool may_count) {
+        std::string body = fill("float4 c = $;\n");
+        const bool counts = may_count && !is_smooth_ && dice_.one_in(10);
+        for (unsigned n = dice_.below(4); n > 0; --n) {
+            const std::string_view step = dice_.one_of(!is_smooth_ && dice_.one_in(8) ? rough_steps : smooth_steps);
+            if (!counts || step.find("counts") == std::string_view::npos) body += "{ " + fill(step) + "; }\n";
+        }
+        if (counts) body += "InterlockedAdd(counts[c.g * 5], 1);\n";
+        const bool has_alpha = !dice_.one_in(3);
+        return fmt::format(
+            "float{} f{}(float2 at : TEXCOORD0, float4 xy : SV_Position) : COLOR {{\n{}return c{};\n}}\n",
+            has_alpha ? 4 : 3, number, body, has_alpha ? "" : ".rgb");
+    }
+
+    Dice& dice_;
+    bool is_smooth_;
+    std::vector<std::string> readable_;
+};
+
+}  // namespace
+
+RandomLink random_link(Dice& dice, bool is_smooth) {
+    RandomLink link{.text = "", .options = {.host = Host::Native}};
+    if (dice.one_in(4)) {
+        const Forms& words = library_links[dice.below(is_smooth ? smooth_library_links : library_links.size())];
+        link.text = std::ranges::find(library(), words[0], &LibraryShader::name)->source;
+        link.options.name = words[0];
+        if (words.size() > 1) link.parameters.emplace_back(words[1], words[2]);
+        return link;
+    }
+    link.text = LinkWriter(dice, is_smooth).text();
+    if (dice.one_in(5)) link.options.space = is_smooth || dice.one_in(3) ? Space::Yuv : Space::Planes;
+    return link;
+}
+
+}  // namespace shd::test

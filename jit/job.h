@@ -120,6 +120,7 @@ struct Window {
 struct Group {
     std::span<const Job> jobs;
     std::span<const Window> windows{};  ///< in the order of their readers
+    uint64_t revision = 0;              ///< grows whenever their reach may have changed
 
     bool is_window(uint32_t job, uint32_t target) const;
     /// Whether anything that it writes outlasts the group. The other jobs run only where their readers need them.

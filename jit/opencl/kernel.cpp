@@ -64,14 +64,13 @@ void TileKernel::send(Words& to, std::span<const std::byte> bytes) {
     device_.finish();
 }
 
-/// Returns whether its tables are new.
-bool TileKernel::update(size_t n, const Job& job) {
+void TileKernel::update(size_t n, const Job& job) {
     Resident& resident = resident_[n];
     const std::array revisions{job.columns->revision, job.rows->revision};
     const Plane& plane = job.sources[ir::uniform_plane];
     const std::span uniforms(reinterpret_cast<const uint32_t*>(plane.data), plane.width);
     const bool has_new_tables = revisions != resident.revisions;
-    if (!has_new_tables && std::ranges::equal(uniforms, resident.uniforms)) return false;
+    if (!has_new_tables && std::ranges::equal(uniforms, resident.uniforms)) return;
 
     std::vector<uint32_t> all;
     for (const auto& [tables, leaf] : {std::pair(job.columns, ir::Op::Column), {job.rows, ir::Op::Row}})
@@ -82,14 +81,13 @@ bool TileKernel::update(size_t n, const Job& job) {
     if (has_new_tables) update_slopes(slopes_[n], job);
     resident.uniforms.assign(uniforms.begin(), uniforms.end());
     resident.revisions = revisions;
-    return has_new_tables;
 }
 
 void TileKernel::prepare(const Group& group) {
     resident_.resize(group.jobs.size());
     slopes_.resize(group.jobs.size());
-    for (size_t n = 0; n < group.jobs.size(); ++n)
-        if (update(n, group.jobs[n])) tiling_.reset();
+    for (size_t n = 0; n < group.jobs.size(); ++n) update(n, group.jobs[n]);
+    if (std::exchange(tiled_revision_, group.revision) != group.revision) tiling_.reset();
     if (group.jobs.size() > 1 && !tiling_) {
         Tiling tiling = find_tiling(group, words_for_windows(device_.facts.group_limits)).value();
         std::vector<Span> bounds = tiling.axes[0].bounds;
@@ -97,22 +95,22 @@ void TileKernel::prepare(const Group& group) {
         send(bounds_, std::as_bytes(std::span(bounds)));
         tiling_ = std::move(tiling);
     }
-    if (!plan_ || plan_ != Plan(group, slopes_, tiling_, limits_)) build(group);
+    if (!config_ || config_ != Config(group, slopes_, tiling_, limits_)) build(group);
 }
 
-/// A kernel's own limits show only once it is built, so one that passes them is planned again within less.
+/// A kernel's own limits show only once it is built, so one that passes them is configured again within less.
 void TileKernel::build(const Group& group) {
-    plan_.reset();
+    config_.reset();
     limits_ = device_.facts.group_limits;
     if (device_.facts.is_cpu) limits_.items = std::min(limits_.items, items_that_fit_stack(group));
-    while (!plan_) {
-        const Plan plan(group, slopes_, tiling_, limits_);
-        const std::string source = kernel_source(group, plan);
+    while (!config_) {
+        const Config config(group, slopes_, tiling_, limits_);
+        const std::string source = kernel_source(group, config);
         const auto built = std::static_pointer_cast<const BuiltKernel>(
             group.jobs[0].code->binaries.find_or_make(source, [&] { return device_.build(source); }));
         const uint64_t room = device_.facts.group_limits.local_bytes;
-        const uint64_t planned = plan.local_words() * sizeof(uint32_t);
-        if (built->largest_group < plan.group_size) {
+        const uint64_t planned = config.local_words() * sizeof(uint32_t);
+        if (built->largest_group < config.group_size) {
             limits_.items = built->largest_group;
         } else if (built->local_bytes > room && planned > 0) {
             if (planned > limits_.local_bytes)
@@ -120,8 +118,8 @@ void TileKernel::build(const Group& group) {
             limits_.local_bytes = planned - std::min(planned, built->local_bytes - room);
         } else {
             kernel_ = built->instance();
-            if (plan.has_loops && !failure_) failure_ = device_.allocate(sizeof(uint32_t), false);
-            plan_ = plan;
+            if (config.has_loops && !failure_) failure_ = device_.allocate(sizeof(uint32_t), false);
+            config_ = config;
         }
     }
 }
@@ -135,12 +133,12 @@ bool TileKernel::has_failed() const {
 }
 
 bool TileKernel::run(const Group& group, Span /*rows*/, Workspace& /*workspace*/) const {
-    const Plan& plan = plan_.value();
+    const Config& config = config_.value();
     ArgumentList arguments(kernel_.get());
     for (size_t n = 0; n < group.jobs.size(); ++n) {
         const Job& job = group.jobs[n];
         arguments.add(buffer_at(resident_[n].words.memory), job.width, job.height);
-        for (const Plan::Argument& argument : plan.phases[n].arguments) {
+        for (const Config::Argument& argument : config.phases[n].arguments) {
             const Plane& plane = argument.plane_in(job);
             const Block at = find_block(plane.data).value();
             arguments.add(at.buffer, uint64_t{at.offset}, static_cast<uint32_t>(plane.stride / argument.unit));
@@ -151,20 +149,20 @@ bool TileKernel::run(const Group& group, Span /*rows*/, Workspace& /*workspace*/
     const Job& first_job = group.jobs[0];
     const Limits& limits = first_job.limits;
     const uint32_t across = tiling_ ? tiling_->axes[0].tiles : groups_for(first_job.width, tile_width);
-    const uint32_t down = tiling_ ? tiling_->axes[1].tiles : groups_for(first_job.height, plan.tile_height());
+    const uint32_t down = tiling_ ? tiling_->axes[1].tiles : groups_for(first_job.height, config.tile_height());
     // Nothing stops a kernel that has started, so one that may take long and be stopped goes band by band.
     const bool may_stop = limits.deadline || (limits.stop != nullptr && limits.stop->stop_possible());
-    const uint32_t band = plan.has_loops && may_stop ? groups_for(groups_at_once(device_.facts), across) : down;
+    const uint32_t band = config.has_loops && may_stop ? groups_for(groups_at_once(device_.facts), across) : down;
     for (uint32_t first = 0; first < down; first += band) {
         if (limits.is_interrupted()) return false;
         ArgumentList rest = arguments;
         rest.add(first);
-        if (plan.has_loops) rest.add(limits.max_iterations, buffer_at(failure_));
-        const std::array<size_t, 2> items{size_t{across} * plan.group_size, std::min(band, down - first)};
-        const std::array<size_t, 2> group_size{plan.group_size, 1};
+        if (config.has_loops) rest.add(limits.max_iterations, buffer_at(failure_));
+        const std::array<size_t, 2> items{size_t{across} * config.group_size, std::min(band, down - first)};
+        const std::array<size_t, 2> group_size{config.group_size, 1};
         enqueue("run the shader", driver().EnqueueNDRangeKernel, device_.queue, kernel_.get(), 2, nullptr, items.data(),
                 group_size.data());
-        if (plan.has_loops && has_failed()) return false;
+        if (config.has_loops && has_failed()) return false;
     }
     return !limits.is_interrupted();
 }

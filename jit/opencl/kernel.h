@@ -1,8 +1,8 @@
 #pragma once
 
 #include "backend.h"
+#include "opencl/config.h"
 #include "opencl/device.h"
-#include "opencl/plan.h"
 
 namespace shd::jit::opencl {
 
@@ -32,7 +32,7 @@ private:
     };
 
     void send(Words& to, std::span<const std::byte> bytes);
-    bool update(size_t n, const Job& job);
+    void update(size_t n, const Job& job);
     void build(const Group& group);
     bool has_failed() const;
 
@@ -40,9 +40,10 @@ private:
     std::vector<Resident> resident_;
     std::vector<Slopes> slopes_;
     std::optional<Tiling> tiling_;
+    uint64_t tiled_revision_ = 0;
     Words bounds_;
     GroupLimits limits_;
-    std::optional<Plan> plan_;  ///< none until the kernel suits it
+    std::optional<Config> config_;  ///< none until the kernel suits it
     Shared<cl_kernel> kernel_;
     std::shared_ptr<std::byte> failure_;
 };

@@ -59,7 +59,7 @@ std::string OpenClBackend::list(const Group& group, std::span<const std::string>
     for (size_t n = 0; n < slopes.size(); ++n) update_slopes(slopes[n], group.jobs[n]);
     const GroupLimits limits = limits_of(device_);
     const auto tiling = group.jobs.size() > 1 ? find_tiling(group, words_for_windows(limits)) : std::nullopt;
-    return kernel_source(group, Plan(group, slopes, tiling, limits));
+    return kernel_source(group, Config(group, slopes, tiling, limits));
 }
 
 }  // namespace shd::jit::opencl

@@ -26,17 +26,17 @@ void barrier(Text& out) { out.line("barrier(CLK_LOCAL_MEM_FENCE);"); }
 
 class PhaseWriter {
 public:
-    PhaseWriter(const Program& program, const Plan& plan, uint32_t job, Text& out)
+    PhaseWriter(const Program& program, const Config& config, uint32_t job, Text& out)
         : program_(program),
-          plan_(plan),
+          config_(config),
           job_(job),
-          phase_(plan.phases[job]),
+          phase_(config.phases[job]),
           out_(out),
-          statements_(program, plan, job, out) {
+          statements_(program, config, job, out) {
         for (const Value v : program.values()) {
             const Inst& inst = program[v];
             if (!inst.loads_pixels() || phase_.local_sources.contains(inst.memory().plane)) continue;
-            if (job == 0 && plan.transposes_in_tile && is_transposed_load(program, inst) &&
+            if (job == 0 && config.transposes_in_tile && is_transposed_load(program, inst) &&
                 transposed_.size() < most_loads_ahead)
                 transposed_.insert(v);
             else if (program[inst.args[0]].has(Leaf) && program[inst.args[1]].op == Op::Row) straight_.insert(v);
@@ -61,9 +61,10 @@ private:
     }
 
     void open() {
-        if (plan_.group_size == plan_.tile_items()) out_.open("");
+        if (config_.group_size == config_.tile_items()) out_.open("");
         else
-            out_.open("for (uint item = get_local_id(0); item < {}; item += {})", plan_.tile_items(), plan_.group_size);
+            out_.open("for (uint item = get_local_id(0); item < {}; item += {})", config_.tile_items(),
+                      config_.group_size);
         out_.line("const uint width = width{0}, height = height{0};", job_);
         out_.line("const uint left = across{0}.x, right = across{0}.y, top = down{0}.x, bottom = down{0}.y;", job_);
         out_.line("global const uint *columns = words{}, *rows = columns + {} * width, *uniforms = rows + {} * height;",
@@ -88,23 +89,23 @@ private:
 
     /// Items take `run` neighbours of the source's row at a time, from the one at `x` and `y`.
     void open_transposed(uint32_t run) {
-        const uint32_t items_down = plan_.tile_height() / run;
+        const uint32_t items_down = config_.tile_height() / run;
         out_.line("#pragma unroll");
         out_.open("for (uint n = 0; n < {}; ++n)", phase_.item_rows / run);
         out_.line("const uint across = (item + n * {1}) / {0}, down = (item + n * {1}) % {0} * {2};", items_down,
-                  plan_.group_size, run);
+                  config_.group_size, run);
         declare_clamped("across", "down");
     }
 
     void load_transposed(Value load) {
         const Inst& inst = program_[load];
-        const Plan::Argument& source = phase_.find(Plan::Argument::Source, inst.memory().plane);
+        const Config::Argument& source = phase_.find(Config::Argument::Source, inst.memory().plane);
         const uint32_t bytes = std::bit_ceil(inst.memory().bytes());
         const uint32_t run = sizeof(uint32_t) / bytes;
         // With one word more than a column, the pixels of a row lie in different banks of local memory.
         const auto cell = [&](std::string_view across, std::string_view down) {
             return fmt::format("((local {}*)tile)[{} * {} + {}]", type_of_unit(bytes, 1), across,
-                               plan_.tile_height() + run, down);
+                               config_.tile_height() + run, down);
         };
         const uint32_t table = program_[inst.args[0]].imm;
         const int slope = phase_.slopes[1][table];
@@ -114,7 +115,7 @@ private:
         if (has_runs) {  // narrow pixels come faster as whole words, where those are aligned
             out_.open(
                 "if (top + {0} <= bottom && ({1}_offset | ({1}_stride | (ROWS({2})[0] + top + {3})) * {4}) % 4 == 0)",
-                plan_.tile_height(), name_of(job_, source), table, slope > 0 ? "0" : "1 - 2 * top", bytes);
+                config_.tile_height(), name_of(job_, source), table, slope > 0 ? "0" : "1 - 2 * top", bytes);
             open_transposed(run);
             out_.line("*(local {0}*)&{1} = (*(global const {0}*)(&{2} - {3})).s{4};", type_of_unit(bytes, run),
                       cell("across", "down"), statements_.load(inst), slope > 0 ? 0 : run - 1,
@@ -136,7 +137,7 @@ private:
 
     void draw() {
         out_.line("const uint x = left + column;");
-        out_.open("if (x < right{})", plan_.phases.size() > 1 ? " && top < bottom" : "");
+        out_.open("if (x < right{})", config_.phases.size() > 1 ? " && top < bottom" : "");
         open_rows(is_unrolled());
         // With a branch here, a compiler would move the loads back behind it. So the last row is drawn again instead.
         if (!is_unrolled()) out_.line("if (top + row + n >= bottom) break;");
@@ -155,30 +156,30 @@ private:
     }
 
     const Program& program_;
-    const Plan& plan_;
+    const Config& config_;
     uint32_t job_;
-    const Plan::Phase& phase_;
+    const Config::Phase& phase_;
     Text& out_;
     Statements statements_;
     std::set<Value> straight_;
     std::set<Value> transposed_;
 };
 
-void open_kernel(const Group& group, const Plan& plan, Text& out) {
-    const auto constness = [](const Plan::Argument& plane) {
-        return plane.use == Plan::Argument::Source ? "const " : "";
+void open_kernel(const Group& group, const Config& config, Text& out) {
+    const auto constness = [](const Config::Argument& plane) {
+        return plane.use == Config::Argument::Source ? "const " : "";
     };
-    out.line("kernel __attribute__((reqd_work_group_size({}, 1, 1))) void draw(", plan.group_size);
-    for (uint32_t n = 0; n < plan.phases.size(); ++n) {
+    out.line("kernel __attribute__((reqd_work_group_size({}, 1, 1))) void draw(", config.group_size);
+    for (uint32_t n = 0; n < config.phases.size(); ++n) {
         out.line("        global const uint* restrict words{0}, uint width{0}, uint height{0},", n);
-        for (const Plan::Argument& plane : plan.phases[n].arguments)
+        for (const Config::Argument& plane : config.phases[n].arguments)
             out.line("        global {1}uchar* restrict {0}_buffer, ulong {0}_offset, uint {0}_stride,",
                      name_of(n, plane), constness(plane));
     }
-    out.open("        {}uint first_tile{})", plan.phases.size() > 1 ? "global const uint2* restrict bounds, " : "",
-             plan.has_loops ? ", uint max_iterations, volatile global uint* has_failed" : "");
-    for (uint32_t n = 0; n < plan.phases.size(); ++n)
-        for (const Plan::Argument& plane : plan.phases[n].arguments) {
+    out.open("        {}uint first_tile{})", config.phases.size() > 1 ? "global const uint2* restrict bounds, " : "",
+             config.has_loops ? ", uint max_iterations, volatile global uint* has_failed" : "");
+    for (uint32_t n = 0; n < config.phases.size(); ++n)
+        for (const Config::Argument& plane : config.phases[n].arguments) {
             const uint32_t element = std::min(plane.plane_in(group.jobs[n]).element, plane.unit);
             out.line("typedef {} {}_unit;", type_of_unit(element, plane.unit / element), name_of(n, plane));
             out.line("global {1}{0}_unit* {0} = (global {1}{0}_unit*)({0}_buffer + {0}_offset);", name_of(n, plane),
@@ -187,11 +188,11 @@ void open_kernel(const Group& group, const Plan& plan, Text& out) {
     out.line("const uint item = get_local_id(0), tile_x = get_group_id(0), tile_y = first_tile + get_group_id(1);");
 }
 
-void declare_bounds(const Plan& plan, Text& out) {
-    const size_t jobs = plan.phases.size();
+void declare_bounds(const Config& config, Text& out) {
+    const size_t jobs = config.phases.size();
     if (jobs == 1) {
         out.line("const uint2 across0 = (uint2)(tile_x * {}, width0), down0 = (uint2)(tile_y * {}, height0);",
-                 tile_width, plan.tile_height());
+                 tile_width, config.tile_height());
         return;
     }
     for (size_t n = 0; n < jobs; ++n)
@@ -200,32 +201,32 @@ void declare_bounds(const Plan& plan, Text& out) {
                  n, jobs);
 }
 
-void declare_local_memory(const Plan& plan, Text& out) {
-    if (plan.transposes_in_tile) out.line("local uint tile[{}];", plan.transposing_words());
-    for (size_t n = 0; n < plan.phases.size(); ++n)
-        for (const auto& [target, words] : plan.phases[n].local_targets)
+void declare_local_memory(const Config& config, Text& out) {
+    if (config.transposes_in_tile) out.line("local uint tile[{}];", config.transposing_words());
+    for (size_t n = 0; n < config.phases.size(); ++n)
+        for (const auto& [target, words] : config.phases[n].local_targets)
             out.line("local uint window{}_{}[{}];", n, target, words);
-    for (const auto& [number, length] : plan.phases[0].local_counters) {
+    for (const auto& [number, length] : config.phases[0].local_counters) {
         out.line("local uint local_counters0_{}[{}];", number, length);
-        out.line("for (uint n = item; n < {}; n += {}) local_counters0_{}[n] = 0;", length, plan.group_size, number);
+        out.line("for (uint n = item; n < {}; n += {}) local_counters0_{}[n] = 0;", length, config.group_size, number);
     }
-    if (!plan.phases[0].local_counters.empty()) barrier(out);
+    if (!config.phases[0].local_counters.empty()) barrier(out);
 }
 
 }  // namespace
 
-std::string kernel_source(const Group& group, const Plan& plan) {
+std::string kernel_source(const Group& group, const Config& config) {
     Text out;
-    open_kernel(group, plan, out);
-    declare_bounds(plan, out);
-    declare_local_memory(plan, out);
-    for (uint32_t n = 0; n < plan.phases.size(); ++n) {
+    open_kernel(group, config, out);
+    declare_bounds(config, out);
+    declare_local_memory(config, out);
+    for (uint32_t n = 0; n < config.phases.size(); ++n) {
         if (n > 0) barrier(out);
-        PhaseWriter(group.jobs[n].code->program, plan, n, out).run();
+        PhaseWriter(group.jobs[n].code->program, config, n, out).run();
     }
-    if (!plan.phases[0].local_counters.empty()) barrier(out);
-    for (const auto& [number, length] : plan.phases[0].local_counters) {
-        out.line("for (uint n = item; n < {}; n += {})", length, plan.group_size);
+    if (!config.phases[0].local_counters.empty()) barrier(out);
+    for (const auto& [number, length] : config.phases[0].local_counters) {
+        out.line("for (uint n = item; n < {}; n += {})", length, config.group_size);
         out.line("    if (local_counters0_{0}[n] != 0) atomic_add(&counters0_{0}[n], local_counters0_{0}[n]);", number);
     }
     out.close();

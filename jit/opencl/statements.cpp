@@ -17,16 +17,16 @@ constexpr uint32_t deepest_braces = 24;
 
 }  // namespace
 
-std::string name_of(uint32_t job, const Plan::Argument& plane) {
+std::string name_of(uint32_t job, const Config::Argument& plane) {
     constexpr std::array uses{"source", "target", "counters"};
     return fmt::format("{}{}_{}", uses[plane.use], job, plane.number);
 }
 
-Statements::Statements(const Program& program, const Plan& plan, uint32_t job, Text& out)
+Statements::Statements(const Program& program, const Config& config, uint32_t job, Text& out)
     : program_(program),
-      plan_(plan),
+      config_(config),
       job_(job),
-      phase_(plan.phases[job]),
+      phase_(config.phases[job]),
       out_(out),
       regions_(program),
       is_variable_(program) {
@@ -62,7 +62,7 @@ std::string Statements::word(Value v) const { return to_word(program_[v].kind, n
 
 std::string Statements::cell(uint32_t job, uint32_t target, std::string_view x, std::string_view y) const {
     return fmt::format("window{0}_{1}[({3} - down{0}.x) * {4} + ({2} - across{0}.x)]", job, target, x, y,
-                       plan_.phases[job].lanes);
+                       config_.phases[job].lanes);
 }
 
 std::string Statements::load(const Inst& inst) const {
@@ -71,7 +71,7 @@ std::string Statements::load(const Inst& inst) const {
     if (operand.plane == uniform_plane) return fmt::format("uniforms[{}]", x);
     if (const auto local = phase_.local_sources.find(operand.plane); local != phase_.local_sources.end())
         return cell(local->second.first, local->second.second, x, y);
-    const Plan::Argument& source = phase_.find(Plan::Argument::Source, operand.plane);
+    const Config::Argument& source = phase_.find(Config::Argument::Source, operand.plane);
     const std::string plane = name_of(job_, source);
     if (source.unit == operand.bytes()) return fmt::format("{0}[{1} * {0}_stride + {2}]", plane, y, x);
     return fmt::format("load_bytes({0} + ({1} * {0}_stride + {2} * {3}), {3})", plane, y, x, operand.bytes());
@@ -178,7 +178,7 @@ void Statements::store(const Inst& inst) {
     if (phase_.local_targets.contains(operand.plane))
         return out_.line("{} = {};", cell(job_, operand.plane, "x", "y"), word(inst.args[0]));
 
-    const Plan::Argument& target = phase_.find(Plan::Argument::Target, operand.plane);
+    const Config::Argument& target = phase_.find(Config::Argument::Target, operand.plane);
     const std::string plane = name_of(job_, target);
     const size_t units = operand.bytes() * inst.arity() / target.unit;
     const std::string at = fmt::format("y * {}_stride + {}", plane, units == 1 ? "x" : fmt::format("x * {}", units));

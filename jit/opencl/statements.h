@@ -3,18 +3,18 @@
 #include <set>
 
 #include "ir/analysis.h"
-#include "opencl/plan.h"
+#include "opencl/config.h"
 #include "opencl/text.h"
 
 namespace shd::jit::opencl {
 
 /// The name in a kernel of one of its planes.
-std::string name_of(uint32_t job, const Plan::Argument& plane);
+std::string name_of(uint32_t job, const Config::Argument& plane);
 
 /// Prints the work of one pixel, in the names that `source.cpp` declares around it.
 class Statements {
 public:
-    Statements(const ir::Program& program, const Plan& plan, uint32_t job, Text& out);
+    Statements(const ir::Program& program, const Config& config, uint32_t job, Text& out);
 
     /// The word that a load reads.
     std::string load(const ir::Inst& inst) const;
@@ -35,9 +35,9 @@ private:
     void count(const ir::Inst& inst);
 
     const ir::Program& program_;
-    const Plan& plan_;
+    const Config& config_;
     uint32_t job_;
-    const Plan::Phase& phase_;
+    const Config::Phase& phase_;
     Text& out_;
     ir::Regions regions_;
     ir::ValueMap<bool> is_variable_;                 ///< declared before its region, which it outlives

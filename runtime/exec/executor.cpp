@@ -8,7 +8,7 @@
 namespace shd {
 
 using graph::Buffer;
-using Step = graph::Schedule::Step;
+using Group = graph::Schedule::Group;
 
 Executor::Executor(std::shared_ptr<const graph::Plan> plan, uint32_t strip_rows)
     : plan_(std::move(plan)),
@@ -35,11 +35,11 @@ template <class Visit> void Executor::for_each_plane(Visit visit) {
 
 /// Calls `visit(first_stage, group)` for what each kernel runs.
 template <class Visit> void Executor::for_each_kernel(Visit visit) const {
-    for (const Step& step : schedule_.steps()) {
-        if (plan_->backend->draws_tiles) visit(step.first, step.group);
+    for (const Group& group : schedule_.groups()) {
+        if (plan_->backend->draws_tiles) visit(group.first, group);
         else
-            for (uint32_t n = 0; n < step.group.jobs.size(); ++n)
-                visit(step.first + n, jit::Group{step.group.jobs.subspan(n, 1)});
+            for (uint32_t n = 0; n < group.jobs.size(); ++n)
+                visit(group.first + n, jit::Group{group.jobs.subspan(n, 1)});
     }
 }
 
@@ -91,11 +91,11 @@ void Executor::fill_lookups(size_t stage) {
 }
 
 /// One kernel has one time, which goes to its last stage.
-bool Executor::run_tiles(const Step& step, std::span<double> milliseconds) {
+bool Executor::run_tiles(const Group& group, std::span<double> milliseconds) {
     using Clock = std::chrono::steady_clock;
     const Clock::time_point start = Clock::now();
     jit::Workspace unused;
-    const bool is_done = kernels_[step.first]->run(step.group, {0, step.group.size(1)}, unused);
+    const bool is_done = kernels_[group.first]->run(group, {0, group.size(1)}, unused);
     if (milliseconds.empty()) return is_done;
     plan_->backend->memory().finish();
     milliseconds.back() += std::chrono::duration<double, std::milli>(Clock::now() - start).count();
@@ -103,16 +103,16 @@ bool Executor::run_tiles(const Step& step, std::span<double> milliseconds) {
 }
 
 void Executor::run(Workers& workers, std::span<double> milliseconds) {
-    for (const Step& step : schedule_.steps()) {
-        const size_t count = step.group.jobs.size();
-        for (size_t n = 0; n < count; ++n) fill_lookups(step.first + n);
-        const std::span<double> times = milliseconds.empty() ? milliseconds : milliseconds.subspan(step.first, count);
+    for (const Group& group : schedule_.groups()) {
+        const size_t count = group.jobs.size();
+        for (size_t n = 0; n < count; ++n) fill_lookups(group.first + n);
+        const std::span<double> times = milliseconds.empty() ? milliseconds : milliseconds.subspan(group.first, count);
         const bool is_done =
             plan_->backend->draws_tiles
-                ? run_tiles(step, times)
-                : strips_.run({*plan_, schedule_, step, std::span(kernels_).subspan(step.first, count), times},
+                ? run_tiles(group, times)
+                : strips_.run({*plan_, schedule_, group, std::span(kernels_).subspan(group.first, count), times},
                               workers);
-        if (!is_done) fail_at(step.group.jobs[0].limits);
+        if (!is_done) fail_at(group.jobs[0].limits);
     }
 }
 

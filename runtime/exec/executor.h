@@ -35,7 +35,7 @@ private:
 
     template <class Visit> void for_each_plane(Visit visit);
     template <class Visit> void for_each_kernel(Visit visit) const;
-    bool run_tiles(const graph::Schedule::Step& step, std::span<double> milliseconds);
+    bool run_tiles(const graph::Schedule::Group& group, std::span<double> milliseconds);
 
     std::shared_ptr<const graph::Plan> plan_;
     uint32_t strip_rows_;

@@ -14,7 +14,7 @@ size_t copied_words(const jit::Plane& counters) { return size_t{counters.width} 
 
 /// What a root would store for rows that belong to another thread goes to one row that nobody reads.
 void StripRunner::set_up(Thread& thread) const {
-    const jit::Group& group = work_->step.group;
+    const jit::Group& group = work_->group;
     size_t planes = 0;
     size_t words = 0;
     for (size_t n = 0; n < group.jobs.size(); ++n) {
@@ -27,7 +27,7 @@ void StripRunner::set_up(Thread& thread) const {
         }
         thread.discarded.reserve(size_t{job.width} * 4 * sizeof(uint32_t));  // as `store4` writes it
     }
-    thread.rings.reserve(work_->step.ring_bytes);
+    thread.rings.reserve(work_->group.ring_bytes);
     thread.counts.assign(words, 0);
     thread.rows_left.resize(group.jobs.size());
     thread.copies.clear();
@@ -51,7 +51,7 @@ void StripRunner::set_up(Thread& thread) const {
         const std::span<jit::Plane> targets = copy_of(job.targets);
         const std::span<jit::Plane> counters = copy_of(job.counters);
         for (size_t w = 0; w < group.windows.size(); ++w) {
-            const auto ring = std::pair(thread.rings.data() + work_->step.rings[w].offset, work_->step.rings[w].rows);
+            const auto ring = std::pair(thread.rings.data() + work_->group.rings[w].offset, work_->group.rings[w].rows);
             const jit::Window& window = group.windows[w];
             if (window.reader == n) std::tie(sources[window.source].data, sources[window.source].ring) = ring;
             if (window.writer == n) std::tie(targets[window.target].data, targets[window.target].ring) = ring;
@@ -68,7 +68,7 @@ void StripRunner::set_up(Thread& thread) const {
 bool StripRunner::run_rows(uint32_t job, Span rows, Thread& thread) const {
     using Clock = std::chrono::steady_clock;
     Copy& copy = thread.copies[job];
-    const ir::FloatMode mode(underflow_of(work_->plan.graph.stages[work_->step.first + job], *work_->plan.backend));
+    const ir::FloatMode mode(underflow_of(work_->plan.graph.stages[work_->group.first + job], *work_->plan.backend));
     const auto run = [&](const jit::Job& version, Span some) {
         return some.is_empty() || work_->kernels[job]->run({{&version, 1}}, some, thread.workspace);
     };
@@ -83,7 +83,7 @@ bool StripRunner::run_rows(uint32_t job, Span rows, Thread& thread) const {
 }
 
 bool StripRunner::run_part(Span part, Thread& thread) const {
-    const jit::Group& group = work_->step.group;
+    const jit::Group& group = work_->group;
     const auto jobs = static_cast<uint32_t>(group.jobs.size());
     const uint32_t rows = group.size(1);
     group.find_bounds(1, part, thread.rows_left);
@@ -95,7 +95,7 @@ bool StripRunner::run_part(Span part, Thread& thread) const {
         return true;
     }
     const auto strip_of = [&](uint32_t job, uint32_t row) {
-        return work_->schedule.strips_of(work_->step.first + job)[row];
+        return work_->schedule.strips_of(work_->group.first + job)[row];
     };
     for (;;) {
         int32_t strip = graph::Schedule::never;
@@ -115,7 +115,7 @@ bool StripRunner::run_part(Span part, Thread& thread) const {
 void StripRunner::collect(const Thread& thread) const {
     const uint32_t* counts = thread.counts.data();
     for (size_t n = 0; n < thread.copies.size(); ++n) {
-        for (const jit::Plane& counters : work_->step.group.jobs[n].counters)
+        for (const jit::Plane& counters : work_->group.jobs[n].counters)
             for (size_t i = 0; i < copied_words(counters); ++i)
                 reinterpret_cast<uint32_t*>(counters.data)[i / jit::counter_copies] += *counts++;
         if (!work_->milliseconds.empty()) work_->milliseconds[n] += thread.copies[n].milliseconds;
@@ -124,9 +124,9 @@ void StripRunner::collect(const Thread& thread) const {
 
 bool StripRunner::run(const Work& work, Workers& workers) {
     work_ = &work;
-    const jit::Group& group = work.step.group;
+    const jit::Group& group = work.group;
     const uint32_t rows = group.size(1);
-    const size_t count = workers.count_for(rows, work.step.band_rows);
+    const size_t count = workers.count_for(rows, work.group.band_rows);
     threads_.resize(std::max(threads_.size(), count));
     // Which thread will take part is chance, and must not decide whether a later frame allocates.
     for (size_t n = 0; n < count; ++n) set_up(threads_[n]);
@@ -135,7 +135,7 @@ bool StripRunner::run(const Work& work, Workers& workers) {
     for (const jit::Job& job : group.jobs) pixels += uint64_t{job.width} * job.height;
     if (!workers.share({.row_pixels = static_cast<uint32_t>(pixels / rows),
                         .rows = rows,
-                        .band = work.step.band_rows,
+                        .band = work.group.band_rows,
                         .work = [this](Span part, size_t worker) { return run_part(part, threads_[worker]); }}))
         return false;
     for (size_t n = 0; n < count; ++n) collect(threads_[n]);

@@ -11,7 +11,7 @@ public:
     struct Work {
         const graph::Plan& plan;
         const graph::Schedule& schedule;
-        const graph::Schedule::Step& step;
+        const graph::Schedule::Group& group;
         std::span<const std::unique_ptr<jit::Kernel>> kernels;  ///< by job
         std::span<double> milliseconds;                         ///< by job, to add to; empty if nobody asks
     };

@@ -1,6 +1,7 @@
 // Abstract interpretation of the whole graph, with intervals, and with affine forms so that a + (1 - a) is 1. Whatever
 // depends on no picture is simply computed. A trial render would be simpler, but it sees only one picture at one time.
-// The arithmetic is taken as that of real numbers, so the answer is the same at every level of optimisation.
+// The arithmetic is taken as that of real numbers, so the answer is the same at every level of optimisation. Those have
+// no NaN, which lets a weighted mean of ones be 1 without a proof that some weight is above 0.
 #include "graph/opacity.h"
 
 #include <cmath>
@@ -23,6 +24,9 @@ constexpr double negligible = 0x1p-14;
 constexpr size_t most_terms = 1024;
 /// Each finds what the constants of the one before have made plain.
 constexpr int most_rounds = 8;
+/// Past this, values count as unknown. A step copies one instruction, or interprets it for so many pixels.
+constexpr uint64_t steps_for_stage = 50'000'000;
+constexpr uint64_t pixels_per_step = 16;
 
 /// A buffer's floats or integers, or if those are packed, each of their bytes.
 struct Content {
@@ -54,36 +58,11 @@ std::vector<Value> find_closed(const Program& program) {
     return closed;
 }
 
-/// Computes a value at each pixel at which it may differ.
-Interval sweep(const Program& program, Value value, Rate rate, const Stage& stage, std::vector<uint32_t> uniforms) {
-    Program alone = program;
-    for (Inst& inst : alone.insts) {
-        if (inst.has(OpFlag::Effect)) inst = {Op::Const, Kind::Int};
-        if (inst.op == Op::Y)
-            inst = rate == PerRow ? Inst{Op::X, Kind::Int} : Inst{Op::Uniform, Kind::Int, 1, stage.uniform_count};
-    }
-    alone.insts.push_back({Op::Store, Kind::None, 1, 0, {value}});
-    const TableProgram table(passes::remove_dead_code(alone));
-    TableCache cache;
-    Interval found{Interval::infinity, -Interval::infinity, false};
-    uniforms.push_back(0);
-    for (uint32_t& y = uniforms.back(); y < (rate == PerPixel ? stage.domain[1] : 1); ++y) {
-        cache.update(table, uniforms, rate == PerFrame ? 1 : stage.domain[rate == PerRow ? 1 : 0]);
-        for (const uint32_t word : cache.tables().words) {
-            const double number =
-                program[value].kind == Kind::Float ? double{std::bit_cast<float>(word)} : static_cast<int32_t>(word);
-            if (std::isnan(number)) return any_number;
-            found = {std::min(found.low, number), std::max(found.high, number), false};
-        }
-    }
-    return found;
-}
-
 /// Bounds the one value that a stage's program stores.
 class Estimator {
 public:
     Estimator(const Stage& stage, std::span<const Content> contents, const Oracle& oracle)
-        : stage_(stage), contents_(contents) {
+        : stage_(stage), contents_(contents), limits_(oracle.limits()) {
         oracle.gather(stage.scopes, uniforms_);
     }
 
@@ -124,6 +103,51 @@ private:
         return {std::max(result.low, any_number.low), std::min(result.high, any_number.high), false};
     }
 
+    /// Computes a value at each pixel at which it may differ.
+    Interval sweep(Value value, Rate rate) {
+        if (!use_budget(program_.size())) return any_number;
+        Program alone = program_;
+        for (Inst& inst : alone.insts) {
+            if (inst.has(OpFlag::Effect)) inst = {Op::Const, Kind::Int};
+            if (inst.op == Op::Y)
+                inst = rate == PerRow ? Inst{Op::X, Kind::Int} : Inst{Op::Uniform, Kind::Int, 1, stage_.uniform_count};
+        }
+        alone.insts.push_back({Op::Store, Kind::None, 1, 0, {value}});
+        alone = passes::remove_dead_code(alone);
+        const uint32_t length = rate == PerFrame ? 1 : stage_.domain[rate == PerRow ? 1 : 0];
+        const uint32_t rows = rate == PerPixel ? stage_.domain[1] : 1;
+        if (!use_budget(uint64_t{alone.size()} * length * rows / pixels_per_step)) return any_number;
+
+        const TableProgram table(std::move(alone));
+        TableCache cache;
+        Interval found{Interval::infinity, -Interval::infinity, false};
+        std::vector<uint32_t> uniforms = uniforms_;
+        for (uint32_t& y = uniforms.emplace_back(0); y < rows; ++y) {
+            cache.update(table, uniforms, length, limits_);
+            for (const uint32_t word : cache.tables().words) {
+                const double number = program_[value].kind == Kind::Float ? double{std::bit_cast<float>(word)}
+                                                                          : static_cast<int32_t>(word);
+                if (std::isnan(number)) return any_number;
+                found = {std::min(found.low, number), std::max(found.high, number), false};
+            }
+        }
+        return found;
+    }
+
+    bool use_budget(uint64_t steps) {
+        if (steps > budget_) return false;
+        budget_ -= steps;
+        return true;
+    }
+
+    /// Whether each term of a sum of two affine forms is only what rounding has left of a term and its opposite.
+    static bool cancels(const passes::Sum& sum, const passes::Sum& first) {
+        return std::ranges::all_of(sum.terms, [&](const auto& term) {
+            const auto before = first.terms.find(term.first);
+            return before != first.terms.end() && std::fabs(term.second) <= 0x1p-20 * std::fabs(before->second);
+        });
+    }
+
     /// If one affine form is a multiple of the other, as a weighted sum of ones is of its weights.
     static std::optional<double> ratio_of(const passes::Sum& a, const passes::Sum& b) {
         const auto same_value = [](const auto& x, const auto& y) { return x.first == y.first; };
@@ -146,14 +170,10 @@ private:
         std::vector<Value> constants;
         for (const Value v : program_.values()) {
             const Inst& inst = program_[v];
-            Interval& interval = intervals_[v] = std::binary_search(closed.begin(), closed.end(), v)
-                                                     ? sweep(program_, v, rates[v], stage_, uniforms_)
-                                                     : interval_of(inst);
+            Interval& interval = intervals_[v] =
+                std::binary_search(closed.begin(), closed.end(), v) ? sweep(v, rates[v]) : interval_of(inst);
             std::optional<double> number;
-            if (sums[v] && std::ranges::all_of(sums[v]->terms, [&](const auto& term) {
-                    return std::fabs(term.second) * (program_[term.first].kind == Kind::Int ? 255 : 1) <
-                           negligible / 256;
-                }))
+            if (sums[v] && (inst.op == Op::FAdd || inst.op == Op::FSub) && cancels(*sums[v], sum_of(inst.args[0])))
                 number = sums[v]->constant;
             if (inst.op == Op::FDiv && !number) number = ratio_of(sum_of(inst.args[0]), sum_of(inst.args[1]));
             if (number) interval = {*number, *number, false};
@@ -172,6 +192,8 @@ private:
 
     const Stage& stage_;
     std::span<const Content> contents_;
+    const jit::Limits& limits_;
+    uint64_t budget_ = steps_for_stage;
     std::vector<uint32_t> uniforms_;
     Program program_;
     ValueMap<Interval> intervals_;
@@ -212,7 +234,8 @@ bool is_opaque(const Chain& chain, Settings settings, Oracle& oracle) {
     const auto output = static_cast<uint32_t>(std::ranges::find(graph.pictures, Picture::Output, &Picture::kind) -
                                               graph.pictures.begin());
     const Buffer alpha{output, info(Format::GbrapF32).components[3].plane};
-    std::erase_if(graph.carries, [](const Carry& carry) { return carry.hands_over || carry.to.texture == Slot::output; });
+    std::erase_if(graph.carries,
+                  [](const Carry& carry) { return carry.hands_over || carry.to.texture == Slot::output; });
     for (uint32_t n = 0; n < graph.pictures.size(); ++n)
         if (graph.pictures[n].kind == Picture::Whole && std::ranges::count(graph.carries, n, &Carry::picture) == 0)
             graph.pictures[n].kind = Picture::Temporary;

@@ -53,6 +53,7 @@ public:
     Oracle(const Oracle&) = delete;
     Oracle& operator=(const Oracle&) = delete;
 
+    const jit::Limits& limits() const { return state_.limits; }
     uint32_t add_scope(Scope scope);
     /// The uniforms of some scopes, one after another.
     void gather(std::span<const uint32_t> scopes, std::vector<uint32_t>& uniforms) const;

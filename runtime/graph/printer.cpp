@@ -64,11 +64,11 @@ std::string name_of(const Graph& graph, Buffer buffer) {
 
 std::string to_text(const Graph& graph, const Schedule* schedule) {
     std::string text;
-    const std::span<const Schedule::Step> steps =
-        schedule != nullptr ? schedule->steps() : std::span<const Schedule::Step>();
-    for (size_t n = 0, step = 0; n < graph.stages.size(); ++n) {
+    const std::span<const Schedule::Group> groups =
+        schedule != nullptr ? schedule->groups() : std::span<const Schedule::Group>();
+    for (size_t n = 0, group = 0; n < graph.stages.size(); ++n) {
         const Stage& stage = graph.stages[n];
-        if (step < steps.size() && steps[step].first == n) text += fmt::format("group {}\n", ++step);
+        if (group < groups.size() && groups[group].first == n) text += fmt::format("group {}\n", ++group);
         text += fmt::format("  stage {}: {}, over {}x{}\n", n + 1, stage.name(), stage.domain[0], stage.domain[1]);
         text += lines_for(graph, "reads", stage.sources, nullptr);
         text += lines_for(graph, "counts", stage.counters, schedule);

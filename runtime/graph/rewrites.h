@@ -2,8 +2,8 @@
 
 #include "graph/oracle.h"
 
-/// A rewrite is a function from graph to graph. None changes a bit of the output by itself, though fusion lets the
-/// inexact passes of the IR see further. `plan.cpp` puts them in order.
+/// A rewrite is a function from graph to graph. None changes a bit of the output of a stage that is not at
+/// `Level::Fast`. `plan.cpp` puts them in order.
 namespace shd::graph {
 
 /// Gives a picture whose format is costly to read, and which is read many times, a stage that decodes it.

@@ -110,15 +110,18 @@ void Schedule::measure(Edge& edge) const {
     }
 }
 
-/// In rows of the group.
+/// In rows of the group, where it is largest. No end of a reach ever decreases, so one that is long stays so for many
+/// rows, and some samples find it.
 uint32_t Schedule::halo_of(const jit::Group& group) {
     const uint32_t rows = group.size(1);
     bounds_.resize(group.jobs.size());
-    // Two rows, since one alone may have no row of chroma.
-    group.find_bounds(1, {rows / 2, std::min(rows / 2 + 2, rows)}, bounds_);
     uint32_t halo = 0;
-    for (size_t n = 0; n < bounds_.size(); ++n)
-        halo = std::max({halo, bounds_[n].size() / 2, bounds_[n].size() * rows / group.jobs[n].height});
+    for (uint32_t y = 0; y < rows && !group.windows.empty(); y += std::min(largest_halo / 2, rows / 4 + 1)) {
+        // Two rows, since one alone may have no row of chroma.
+        group.find_bounds(1, {y, std::min(y + 2, rows)}, bounds_);
+        for (size_t n = 0; n < bounds_.size(); ++n)
+            halo = std::max({halo, bounds_[n].size() / 2, bounds_[n].size() * rows / group.jobs[n].height});
+    }
     return halo;
 }
 
@@ -137,9 +140,9 @@ bool Schedule::can_join(uint32_t first, uint32_t stage, size_t first_window, std
 
 /// Greedy: a stage joins the group before it if it can. A buffer with a reader in a later group must be whole, and then
 /// those in its own group must wait for it too, so this repeats until no more become whole.
-void Schedule::cut_into_steps() {
+void Schedule::cut_into_groups() {
     for (bool is_settled = false; !is_settled;) {
-        steps_.clear();
+        groups_.clear();
         windows_.clear();
         size_t first_window = 0;
         auto edge = edges_.begin();
@@ -147,41 +150,43 @@ void Schedule::cut_into_steps() {
             const auto own = edge;
             while (edge != edges_.end() && edge->reader == stage) ++edge;
             const size_t windows_before = windows_.size();
-            if (stage == 0 || !can_join(steps_.back().first, stage, first_window, {own, edge})) {
+            if (stage == 0 || !can_join(groups_.back().first, stage, first_window, {own, edge})) {
                 windows_.resize(first_window = windows_before);
-                steps_.push_back({.first = stage, .group = {}});
+                groups_.emplace_back().first = stage;
             }
-            Step& step = steps_.back();
-            step.group = {jobs_.subspan(step.first, stage + 1 - step.first), std::span(windows_).subspan(first_window)};
-            step_of_[stage] = static_cast<uint32_t>(steps_.size() - 1);
+            Group& group = groups_.back();
+            group.jobs = jobs_.subspan(group.first, stage + 1 - group.first);
+            group.windows = std::span(windows_).subspan(first_window);
+            group.revision = revision_;
+            group_of_[stage] = static_cast<uint32_t>(groups_.size() - 1);
         }
         for (const Edge& each : edges_)
-            buffers_[each.buffer.index()].is_whole |= step_of_[each.writer] != step_of_[each.reader];
+            buffers_[each.buffer.index()].is_whole |= group_of_[each.writer] != group_of_[each.reader];
         is_settled = std::none_of(edges_.begin(), edges_.end(), [&](const Edge& each) {
-            return step_of_[each.writer] == step_of_[each.reader] && buffers_[each.buffer.index()].is_whole;
+            return group_of_[each.writer] == group_of_[each.reader] && buffers_[each.buffer.index()].is_whole;
         });
     }
 }
 
 /// As late as possible, from the last stage back.
-void Schedule::time_rows(const Step& step) {
-    const jit::Group& group = step.group;
+void Schedule::time_rows(const Group& group) {
     const uint64_t rows = group.size(1);
     for (auto job = static_cast<uint32_t>(group.jobs.size()); job-- > 0;) {
         const uint32_t height = group.jobs[job].height;
-        std::vector<int32_t>& strips = strips_[step.first + job];
+        std::vector<int32_t>& strips = strips_[group.first + job];
         strips.assign(height, never);
         if (group.is_root(job))
-            for (uint32_t y = 0; y < height; ++y) strips[y] = static_cast<int32_t>(y * rows / height / step.strip_rows);
+            for (uint32_t y = 0; y < height; ++y)
+                strips[y] = static_cast<int32_t>(y * rows / height / group.strip_rows);
         for (const jit::Window& window : group.windows) {
-            const std::vector<int32_t>& of_reader = strips_[step.first + window.reader];
+            const std::vector<int32_t>& of_reader = strips_[group.first + window.reader];
             for (uint32_t y = 0; window.writer == job && y < of_reader.size(); ++y) {
                 int32_t& strip = strips[window.reach[1][y].end - 1];
                 strip = std::min(strip, of_reader[y]);
             }
         }
         // No stage does more than its usual rows in a strip, or the first would need a ring for the lead of all others.
-        const auto usual = static_cast<uint32_t>((uint64_t{step.strip_rows} * height + rows - 1) / rows);
+        const auto usual = static_cast<uint32_t>((uint64_t{group.strip_rows} * height + rows - 1) / rows);
         for (uint32_t y = height - 1; y-- > 0;) {
             strips[y] = std::min(strips[y], strips[y + 1]);
             if (y + usual < height && strips[y + usual] != never)
@@ -191,74 +196,76 @@ void Schedule::time_rows(const Step& step) {
 }
 
 /// A ring must reach from the first row that a reader loads to the last that has been written by then.
-void Schedule::size_rings(Step& step, size_t first_window) {
+void Schedule::size_rings(Group& group, size_t first_window) {
     const Graph& graph = plan_->graph;
     const auto buffer_of = [&](const jit::Window& window) {
-        return graph.stages[step.first + window.writer].targets[window.target];
+        return graph.stages[group.first + window.writer].targets[window.target];
     };
-    for (const jit::Window& window : step.group.windows) {
+    for (const jit::Window& window : group.windows) {
         std::optional<Ring>& ring = buffers_[buffer_of(window).index()].ring;
         if (!ring) ring = Ring{.rows = 1, .offset = SIZE_MAX};
-        const std::vector<int32_t>& of_writer = strips_[step.first + window.writer];
-        const std::vector<int32_t>& of_reader = strips_[step.first + window.reader];
+        const std::vector<int32_t>& of_writer = strips_[group.first + window.writer];
+        const std::vector<int32_t>& of_reader = strips_[group.first + window.reader];
         for (uint32_t y = 0, written = 0; y < of_reader.size() && of_reader[y] != never; ++y) {
             while (written < of_writer.size() && of_writer[written] <= of_reader[y]) ++written;
             ring->rows = std::max(ring->rows, written - window.reach[1][y].first);
         }
     }
-    for (size_t n = 0; n < step.group.windows.size(); ++n) {
-        const Buffer buffer = buffer_of(step.group.windows[n]);
+    for (size_t n = 0; n < group.windows.size(); ++n) {
+        const Buffer buffer = buffer_of(group.windows[n]);
         Ring& ring = *buffers_[buffer.index()].ring;
         if (ring.offset == SIZE_MAX)
-            ring.offset = std::exchange(step.ring_bytes, step.ring_bytes + ring.rows * plane_of(graph, buffer).stride);
+            ring.offset =
+                std::exchange(group.ring_bytes, group.ring_bytes + ring.rows * plane_of(graph, buffer).stride);
         rings_[first_window + n] = ring;
     }
-    step.rings = std::span(rings_).subspan(first_window, step.group.windows.size());
+    group.rings = std::span(rings_).subspan(first_window, group.windows.size());
 }
 
-/// A linear scan, with steps for instructions and blocks for registers.
+/// A linear scan, with groups for instructions and blocks for registers.
 void Schedule::pool_frames() {
     const Graph& graph = plan_->graph;
-    for (const Edge& edge : edges_) buffers_[edge.buffer.index()].last_step = step_of_[edge.reader];
+    for (const Edge& edge : edges_) buffers_[edge.buffer.index()].last_group = group_of_[edge.reader];
     block_bytes_.clear();
     block_busy_until_.clear();
     for (uint32_t stage = 0; stage < graph.stages.size(); ++stage)
         for (const Buffer buffer : graph.stages[stage].targets) {
             BufferState& state = buffers_[buffer.index()];
             if (!graph.is_temporary(buffer) || state.ring) continue;
-            const auto is_free = [&](uint32_t step) { return step < step_of_[stage]; };
+            const auto is_free = [&](uint32_t group) { return group < group_of_[stage]; };
             const auto block =
                 static_cast<uint32_t>(std::ranges::find_if(block_busy_until_, is_free) - block_busy_until_.begin());
             block_bytes_.resize(std::max<size_t>(block_bytes_.size(), block + 1));
             block_busy_until_.resize(block_bytes_.size());
             const jit::Plane plane = plane_of(graph, buffer);
             block_bytes_[block] = std::max<size_t>(block_bytes_[block], plane.stride * plane.height);
-            block_busy_until_[block] = std::max(state.last_step, step_of_[stage]);
+            block_busy_until_[block] = std::max(state.last_group, group_of_[stage]);
             state.block = block;
         }
 }
 
 void Schedule::update(const Plan& plan, std::span<const jit::Job> jobs, uint32_t strip_rows) {
     jobs_ = jobs;
+    ++revision_;
     if (std::exchange(plan_, &plan) != &plan) find_edges();
     for (Edge& edge : edges_)
         if (edge.can_slide) measure(edge);
     buffers_.assign(plan.graph.buffer_count(), {});
-    step_of_.resize(jobs.size());
+    group_of_.resize(jobs.size());
     strips_.resize(jobs.size());
     windows_.reserve(edges_.size());  // groups point into it
-    cut_into_steps();
+    cut_into_groups();
 
     rings_.resize(windows_.size());
     size_t first_window = 0;
-    for (Step& step : steps_) {
-        const bool needs_tiles = std::any_of(step.group.jobs.begin(), step.group.jobs.end(), transposes);
-        step.strip_rows = strip_rows != 0 ? strip_rows : needs_tiles ? transposing_strip_rows : usual_strip_rows;
-        step.band_rows = step.strip_rows;
-        if (step.group.windows.empty()) continue;
-        step.band_rows *= (2 * halo_of(step.group) + step.strip_rows - 1) / step.strip_rows;
-        time_rows(step);
-        size_rings(step, std::exchange(first_window, first_window + step.group.windows.size()));
+    for (Group& group : groups_) {
+        const bool needs_tiles = std::any_of(group.jobs.begin(), group.jobs.end(), transposes);
+        group.strip_rows = strip_rows != 0 ? strip_rows : needs_tiles ? transposing_strip_rows : usual_strip_rows;
+        group.band_rows = group.strip_rows;
+        if (group.windows.empty()) continue;
+        group.band_rows *= (2 * halo_of(group) + group.strip_rows - 1) / group.strip_rows;
+        time_rows(group);
+        size_rings(group, std::exchange(first_window, first_window + group.windows.size()));
     }
     pool_frames();
 }

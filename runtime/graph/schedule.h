@@ -14,9 +14,8 @@ public:
     };
 
     /// Consecutive stages, between which temporary buffers exist only as windows. Each ends before the next starts.
-    struct Step {
-        uint32_t first = 0;
-        jit::Group group;
+    struct Group : jit::Group {
+        uint32_t first = 0;             ///< stage
         std::span<const Ring> rings{};  ///< by window
         size_t ring_bytes = 0;
         /// The group advances so many of its rows at a time.
@@ -32,7 +31,7 @@ public:
     /// schedule comes out as before.
     void update(const Plan& plan, std::span<const jit::Job> jobs, uint32_t strip_rows);
 
-    std::span<const Step> steps() const { return steps_; }
+    std::span<const Group> groups() const { return groups_; }
     /// For a stage of a group with windows: the strip during which each row is computed. It never decreases, and is
     /// negative for what must be ready before the first.
     std::span<const int32_t> strips_of(uint32_t stage) const { return strips_[stage]; }
@@ -57,26 +56,27 @@ private:
 
     struct BufferState {
         bool is_whole = false;
-        uint32_t last_step = 0;
+        uint32_t last_group = 0;
         std::optional<Ring> ring;
         std::optional<uint32_t> block;
     };
 
     void find_edges();
     void measure(Edge& edge) const;
-    void cut_into_steps();
+    void cut_into_groups();
     bool can_join(uint32_t first, uint32_t stage, size_t first_window, std::span<const Edge> edges);
     uint32_t halo_of(const jit::Group& group);
-    void time_rows(const Step& step);
-    void size_rings(Step& step, size_t first_window);
+    void time_rows(const Group& group);
+    void size_rings(Group& group, size_t first_window);
     void pool_frames();
 
+    uint64_t revision_ = 0;
     const Plan* plan_ = nullptr;
     std::span<const jit::Job> jobs_;
     std::vector<Edge> edges_;  ///< in the order of their readers
     std::vector<BufferState> buffers_;
-    std::vector<Step> steps_;
-    std::vector<uint32_t> step_of_;  ///< by stage
+    std::vector<Group> groups_;
+    std::vector<uint32_t> group_of_;  ///< by stage
     std::vector<jit::Window> windows_;
     std::vector<Ring> rings_;
     std::vector<std::vector<int32_t>> strips_;

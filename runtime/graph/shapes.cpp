@@ -63,11 +63,13 @@ std::vector<std::optional<Shape>> given_shapes(const Effect& effect, uint32_t li
     return shapes;
 }
 
-/// The link that a size for the output goes to: the last that only scales, if those after it keep their input's size.
+/// The link that a size for the output goes to: the last that only scales, if those after it keep their input's size
+/// and it has not been given one of its own.
 size_t find_scaler(const Chain& chain, std::span<const Shape> natural, Oracle& oracle) {
     for (auto n = static_cast<uint32_t>(chain.links.size()); n-- > 0;) {
-        if (chain.links[n]->reflection.scales) return n;
-        if (n == 0 || !LinkShapes(chain, n, natural[n - 1], oracle).keeps_size()) break;
+        const std::optional<Shape> input = n > 0 ? natural[n - 1] : input_of(chain, oracle);
+        if (chain.links[n]->reflection.scales && input && same_size(*input, natural[n])) return n;
+        if (n == 0 || !LinkShapes(chain, n, input, oracle).keeps_size()) break;
     }
     return chain.links.size() - 1;
 }

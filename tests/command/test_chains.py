@@ -113,6 +113,11 @@ def test_code_sees_the_names_of_parameters_and_textures(opaque):
     assert_near(got, opaque[..., ::-1] * [2, 256 / 255, 0] + load("other.png")[..., :3] / 510 + 5, 1e-5)
 
 
+def test_a_variable_of_the_code_is_no_parameter(opaque):
+    got = run("transpose", "-e", "float mode = 2; pixel * mode", "-p", "mode=vflip")
+    assert_near(got, opaque[::-1] * 2, 1e-5)
+
+
 def test_a_name_for_another_link_does_not_disturb_code(opaque):
     write("m.fx", GAIN.replace("gain", "max"))
     assert_near(run("m.fx", "-e", "max(pixel, 1)", "-p", "max=2"), np.maximum(opaque * 2, 1), 1e-5)
@@ -128,6 +133,20 @@ def test_the_size_goes_to_the_link_that_scales(any_engine):
 def test_the_size_is_not_handed_back_across_a_link_that_changes_it(picture):
     graph = shdc("dump", "resize", "transpose", "--size=20x30", "-i", "in.png", "--stage=graph").stdout.decode()
     assert "resize.across, over 37x11" in graph and "over 20x30" in graph
+
+
+def test_a_link_that_has_been_given_a_size_keeps_it(picture):
+    graph = shdc("dump", "resize:width=8", "identity", "--size=37x11", "-i", "in.png", "--stage=graph").stdout.decode()
+    assert "resize.across, over 8x2" in graph
+
+
+@pytest.mark.parametrize("place", ["uv.x, 0.1 + shd_frame * 0.3", "0.1 + shd_frame * 0.3, uv.y"])
+def test_a_window_follows_a_place_that_moves_with_time(place, any_engine):
+    frames = planar(noise(3, 48, 64, 3))
+    chain = "sharpen", "-e", f"tex2D(src, float2({place}))", "--precise"
+    sharp = raw(frames, "rgb24", "64x48", "sharpen", "--precise", "--out-format=gbrapf32le")
+    apart = raw(sharp, "gbrapf32le", "64x48", *chain[1:], "--out-format=rgb24")
+    assert raw(frames, "rgb24", "64x48", *chain, any_engine) == apart
 
 
 def test_light_from_a_table_is_exact(picture, backend):
@@ -182,6 +201,7 @@ def test_a_late_fade_gets_alpha(video):
         ("-e float4(pixel.rgb,k) -p k=0.9", False),
         ("-e float4(pixel.rgb,1-pixel.g)", False),
         ("-e pixel*(shd_frame!=1000)", False),
+        ("-e pixel*(1-saturate(shd_time/1e9))", False),
         ("-e pixel*(xy.x!=63.5||xy.y!=47.5)", False),
         ("colorkey", False),
         ("colorkey:background=logo.png", False),
@@ -237,6 +257,26 @@ def test_transparency_is_named_whenever_it_comes(video):
     assert "transparency from frame 11 on is lost" in shdc(*fade, "-o", "a.y4m", "--out-format=yuv420p").stderr
     assert "transparency" not in shdc(*fade, "-o", "out.mp4", "--frames=:11").stderr
     assert "transparency" not in shdc(*fade, "-o", "out.mp4", "--alpha=opaque").stderr
+
+
+@needs_module
+def test_the_later_picture_of_a_cut_counts_for_alpha(video):
+    text = "float4 mainImage(VertData v) : TARGET { return image.Sample(textureSampler, v.uv) + 0 * transition_time; }"
+    write("cut.shader", "uniform texture2d image_a; uniform texture2d image_b; uniform float transition_time;" + text)
+    for channels in 3, 4:
+        assert has_alpha("cut.shader", "--host=obs", "-t", f"image_b={save('b.png', noise(9, 9, channels))}") == (
+            channels == 4
+        )
+
+
+def test_a_nan_in_alpha_is_named(opaque):
+    code = "float w = step(0.5, pixel.r); pixel * w / w"
+    assert "transparency is lost" in shdc("run", "-e", code, "-i", "in.png", "-o", "out.jpg").stderr
+
+
+def test_the_question_of_alpha_has_the_limits_of_the_run():
+    code = "float a = 0; [loop] for (int n = 0; n < 1100000 + uv.x; ++n) a = max(a, n % 2); float4(pixel.rgb, a)"
+    assert shdc("run", "-e", code, "--size=1x1", "--max-iterations=2000000", "-o", "out.jpg").stderr == ""
 
 
 def test_a_very_wide_picture_needs_no_trial():

@@ -22,10 +22,13 @@ TEST_CASE("a chain gives what its links give one by one through floats") {
 }
 
 TEST_CASE("the parameters of a chain go by link, by place, or to all") {
-    const Shader shader = take(chain({from_library("sharpen"), from_library("gaussian_blur"), from_library("sharpen")}));
+    const Shader shader =
+        take(chain({from_library("sharpen"), from_library("gaussian_blur"), from_library("sharpen")}));
     CHECK(shader.reflection().links == std::vector<std::string>{"1", "gaussian_blur", "3"});
     Bindings bindings(shader);
-    const auto amounts = [&] { return std::pair(take(bindings.get("1.amount"))[0], take(bindings.get("3.amount"))[0]); };
+    const auto amounts = [&] {
+        return std::pair(take(bindings.get("1.amount"))[0], take(bindings.get("3.amount"))[0]);
+    };
     take(bindings.set("amount", 2));
     CHECK(amounts() == std::pair(2.0, 2.0));
     take(bindings.set("3.amount", 1));
@@ -38,7 +41,8 @@ TEST_CASE("the parameters of a chain go by link, by place, or to all") {
 }
 
 TEST_CASE("a scheduler that takes one row at a time is called once for a group, and changes nothing") {
-    const Shader shader = take(chain({from_library("sharpen"), from_library("gaussian_blur"), from_library("sharpen")}));
+    const Shader shader =
+        take(chain({from_library("sharpen"), from_library("gaussian_blur"), from_library("sharpen")}));
     const Image input = random_picture({40, 90, Format::Yuv420p});
     int calls = 0;
     const Scheduler backwards = [&](int rows, const std::function<void(int, int)>& draw) {

@@ -96,8 +96,8 @@ GRAPH_FAULTS = {
     ),
     "a frame goes back to the pool too soon": (
         "runtime/graph/schedule.cpp",
-        "return step < step_of_[stage];",
-        "return step <= step_of_[stage];",
+        "return group < group_of_[stage];",
+        "return group <= group_of_[stage];",
     ),
     "a thread leaves out the last row that it shares": (
         "jit/job.cpp",

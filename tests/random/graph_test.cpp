@@ -54,7 +54,7 @@ public:
         std::vector<uint8_t> frames;
         for (size_t n = 0; n < inputs_.size(); ++n) {
             stream->arguments().set_input(inputs_[n].view());
-            stream->set_time(static_cast<int64_t>(n), 0);
+            stream->set_time(static_cast<int64_t>(n), static_cast<double>(n));
             for (size_t link = 0; link < links_.size() && n > 0; ++link)
                 if (is_written(link)) set(*stream, link, n == 1 ? "shift" : "gain", n == 1 ? "3" : "1.25");
             bool has_lost = false;
@@ -69,15 +69,20 @@ public:
     /// Whether the graph says that the output is opaque, though it is not.
     bool hides_transparency() {
         const std::unique_ptr<Stream> stream = stream_for(passes::Level::Fast, 0);
-        Image output({target_.width, target_.height, Format::Rgba, target_.tags});
-        if (!stream->is_opaque(output.shape(), options_)) return false;
-        for (size_t frame = 0; frame < inputs_.size(); ++frame) {
-            stream->arguments().set_input(inputs_[frame].view());
+        Picture output(target_.width, target_.height);
+        if (!stream->is_opaque(output.view().shape, options_)) return false;
+        for (size_t n = 0; n < 3; ++n) {
+            stream->arguments().set_input(inputs_[n % inputs_.size()].view());
+            stream->set_time(static_cast<int64_t>(n), static_cast<double>(n));
             stream->run(output.view(), options_, jit::interpreter());
-            for (size_t at = 3; at < output.bytes().size(); at += 4)
-                if (output.bytes()[at] != std::byte{255}) return true;
+            if (std::ranges::any_of(output.pixels, [](const Pixel& pixel) { return pixel[3] < 0.99F; })) return true;
         }
         return false;
+    }
+
+    /// NaN and numbers that overflow are outside what `is_opaque` promises.
+    bool has_floats() const {
+        return traits_of(inputs_[0].shape().format).is_float || traits_of(other_.shape().format).is_float;
     }
 
 private:
@@ -148,11 +153,12 @@ void compare_graphs(GraphTrial& trial, Way way) {
     way.level = passes::Level::Precise;
     CHECK(difference(trial.run(way), reference, "precise byte", std::equal_to{}) == no_difference);
 
+    if (!trial.has_floats()) CHECK(!trial.hides_transparency());
+
     way.level = passes::Level::Fast;
     const auto is_near = [](int a, int b) { return std::abs(a - b) <= 1; };
     if (trial.is_smooth()) {
         CHECK(difference(trial.run(way), reference, "fast byte", is_near) == no_difference);
-        CHECK(!trial.hides_transparency());
     } else {
         CHECK(difference(trial.run(way), trial.run(way.interpreted()), "fast byte", std::equal_to{}) == no_difference);
     }

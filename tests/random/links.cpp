@@ -22,6 +22,7 @@ const Forms smooth_steps{"c = c * 0.5 + $ * 0.5", "c = c * 0.75 + $ * 0.25", "c 
     "c.rgb = mul(c.rgb, float3x3(0.5, 0.3, 0.2, 0.1, 0.8, 0.1, 0.3, -0.2, 0.9))", "c.a = (gain + 2) / (2 + gain)",
     "c.g = at.y", "if (shift > 1) c = $", "for (int n = -shift; n <= shift; ++n) c = c * 0.75 + 0.25 * tex2D(@, at + float2(0, n) * shd_size.zw)"};
 const Forms rough_steps{"if (c.r > 0.5) c = $", "c = frac(c * 3)", "if (at.y > 0.6) discard", "c.g += ddy(c.r)", "c = sqrt(c)",
+    "c.a = 1 - saturate(shd_time - 1)", "c = lerp(c, $, saturate(c.r))", "c = (c * (2 + c.g) + $) / (3 + c.g)",
     "c.b += counts[c.g * 4] / 999.0", "[loop] for (int k = 0; k < c.r * 3 && k < 3; ++k) c.gb = $.rg"};
 const Forms address_modes{"Clamp", "Clamp", "Clamp", "Clamp", "Mirror", "Wrap", "Border"};
 const Forms smooth_scales{"1", "1", "1", "1", "0.5", "2"};

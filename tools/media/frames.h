@@ -24,7 +24,7 @@ protected:
     std::string advice_;  ///< for a frame that is cut off
 
 private:
-    std::byte* make_room(Frame& frame) const;
+    std::byte* reserve(Frame& frame) const;
 
     std::array<size_t, 4> offsets_{};
     std::array<ptrdiff_t, 4> strides_{};

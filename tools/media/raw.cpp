@@ -77,7 +77,7 @@ void FrameReader::seek(int64_t first) {
     }
 }
 
-std::byte* FrameReader::make_room(Frame& frame) const {
+std::byte* FrameReader::reserve(Frame& frame) const {
     if (frame.room && bytes_ == stream.shape.bytes()) return frame.room(stream.shape).planes[0].data;
     constexpr int line = 4096;
     const Shape room{line, static_cast<int>(bytes_ / line + 1), Format::Gray};
@@ -91,7 +91,7 @@ bool FrameReader::read(Frame& frame) {
     read_frame_header();
     // A damaged header may claim a frame too large to make room for.
     size_t count = std::min<size_t>(bytes_, file_.bytes_left().value_or(INT64_MAX));
-    std::byte* const start = count == bytes_ ? make_room(frame) : nullptr;
+    std::byte* const start = count == bytes_ ? reserve(frame) : nullptr;
     if (start != nullptr) count = file_.read({start, bytes_});
     if (count < bytes_)
         throw Failure("frame {} of {} has {} bytes, but a {}x{} {} frame has {}{}", next_, file_.name(), count,

@@ -25,8 +25,8 @@ Output::Output(const Request& request, const Chain& chain, const media::Stream& 
     sink_ = media::open_sink(wish_);
 
     if (!sink_->holds_extras) losses_.cannot_hold(kept(stream.extras));
-    if (!sink_->holds_alpha || !traits_of(sink_->shape.format).has_alpha)
-        awaits_transparency_ = wish_.needs_alpha || !chain.is_opaque(picture, stream.frames == 1);
+    awaits_transparency_ = !traits_of(sink_->shape.format).has_alpha ||
+                           (!sink_->holds_alpha && !chain.is_opaque(picture, stream.frames == 1));
     warn_of_tags(first);
 }
 

@@ -33,19 +33,24 @@ Script find_script(const std::string& argument, const Request& request) {
 
 bool is_letter(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
-/// As a variable: not as part of a longer word, a member or a function.
+/// As a variable that it does not declare: not as part of a longer word, a member or a function.
 bool mentions(std::string_view code, std::string_view name) {
-    const bool is_taken = name == "pixel" || name == "uv" || name == "xy" || name == "src" || name.starts_with("shd_");
-    if (is_taken || !std::ranges::all_of(name, is_letter) || std::isdigit(static_cast<unsigned char>(name[0])) != 0)
-        return false;
-    for (size_t at = 0; (at = code.find(name, at)) != std::string_view::npos; ++at) {
-        const std::string_view rest = code.substr(at + name.size());
-        const size_t next = rest.find_first_not_of(' ');
-        if ((at == 0 || (!is_letter(code[at - 1]) && code[at - 1] != '.')) && (rest.empty() || !is_letter(rest[0])) &&
-            (next == std::string_view::npos || rest[next] != '('))
-            return true;
+    if (name == "pixel" || name == "uv" || name == "xy" || name == "src" || name.starts_with("shd_")) return false;
+    std::vector<std::string_view> tokens{";"};
+    for (const char* at = code.begin(); at != code.end();) {
+        const char* const end = is_letter(*at) ? std::find_if_not(at, code.end(), is_letter) : at + 1;
+        if (std::isspace(static_cast<unsigned char>(*at)) == 0) tokens.emplace_back(at, end);
+        at = end;
     }
-    return false;
+    tokens.emplace_back(";");
+    bool is_used = false;
+    for (size_t n = 1; n + 1 < tokens.size(); ++n) {
+        if (tokens[n] != name || tokens[n - 1] == "." || tokens[n + 1] == "(") continue;
+        const auto starts_type = [&](std::string_view base) { return tokens[n - 1].starts_with(base); };
+        if (std::ranges::any_of(std::array{"float", "half", "int", "uint", "bool"}, starts_type)) return false;
+        is_used = is_letter(name[0]) && std::isdigit(static_cast<unsigned char>(name[0])) == 0;
+    }
+    return is_used;
 }
 
 std::string declaration_of(std::string_view name, std::string_view value) {
@@ -130,7 +135,8 @@ std::string joined_names(std::span<const Script> scripts, std::string_view betwe
 
 std::optional<std::string_view> name_within(std::span<const Script> scripts, size_t link, std::string_view name) {
     const auto own_name = [&](size_t n) -> std::optional<std::string_view> {
-        for (const std::string& label : {fmt::to_string(n + 1), scripts[n].name})
+        const bool is_place = name.find_first_not_of("0123456789") == name.find('.') && scripts.size() > 1;
+        for (const std::string& label : {fmt::to_string(n + 1), is_place ? "" : scripts[n].name})
             if (name.starts_with(label + ".")) return name.substr(label.size() + 1);
         return std::nullopt;
     };

@@ -171,6 +171,7 @@ public:
     SHD_API Result<bool> is_pointwise(Bindings& bindings, const Shape& target) const;
 
     /// Whether every frame is sure to be opaque, with these parameters and with any pictures of these formats.
+    /// That leaves aside pixels where the arithmetic meets a NaN.
     SHD_API Result<bool> is_opaque(Bindings& bindings, const Shape& target, const RunOptions& options = {}) const;
 
     /// Makes one frame. The target may have any size and format. A picture that it overlaps is copied first.

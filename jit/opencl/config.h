@@ -17,7 +17,7 @@ using Slopes = std::array<std::vector<int>, 2>;
 void update_slopes(Slopes& slopes, const Job& job);
 
 /// All that a kernel's text depends on, besides its programs.
-struct Plan {
+struct Config {
     /// A plane that the kernel gets as three arguments: a buffer, an offset in bytes, and a stride in `unit`s.
     struct Argument {
         enum Use : uint8_t { Source, Target, Counters };
@@ -46,8 +46,8 @@ struct Plan {
     };
 
     /// A single job has no tiling: its tiles lie side by side.
-    Plan(const Group& group, std::span<const Slopes> slopes, const std::optional<Tiling>& tiling,
-         const GroupLimits& limits);
+    Config(const Group& group, std::span<const Slopes> slopes, const std::optional<Tiling>& tiling,
+           const GroupLimits& limits);
 
     /// A group that is narrower than its tile does the work of these items in turns.
     uint32_t tile_items() const { return std::max(group_size, tile_width); }
@@ -57,7 +57,7 @@ struct Plan {
     uint32_t transposing_words() const { return transposes_in_tile ? tile_width * (tile_height() + 1) : 0; }
     uint32_t local_words() const;
 
-    bool operator==(const Plan&) const = default;
+    bool operator==(const Config&) const = default;
 
     std::vector<Phase> phases;
     uint32_t group_size = 256;        ///< a power of two, or less than `tile_width`

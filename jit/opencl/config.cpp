@@ -1,5 +1,5 @@
 // Chooses the size of a work-group and what lies in local memory, within the limits of one device.
-#include "opencl/plan.h"
+#include "opencl/config.h"
 
 #include <bit>
 
@@ -9,8 +9,8 @@ namespace {
 /// Each group clears its own and adds them up, which more would not repay.
 constexpr uint32_t most_local_counters = 2048;
 
-void add_arguments(Plan::Phase& phase, const Job& job) {
-    const auto add = [&](Plan::Argument argument) {
+void add_arguments(Config::Phase& phase, const Job& job) {
+    const auto add = [&](Config::Argument argument) {
         const auto is_same = [&](const auto& old) { return old.use == argument.use && old.number == argument.number; };
         if (std::any_of(phase.arguments.begin(), phase.arguments.end(), is_same)) return;
         const Plane& plane = argument.plane_in(job);
@@ -20,11 +20,11 @@ void add_arguments(Plan::Phase& phase, const Job& job) {
     };
     for (const ir::Inst& inst : job.code->program.insts) {
         const ir::MemoryOperand operand = inst.memory();
-        if (inst.op == ir::Op::Count) add({Plan::Argument::Counters, inst.imm});
+        if (inst.op == ir::Op::Count) add({Config::Argument::Counters, inst.imm});
         if (inst.loads_pixels() && !phase.local_sources.contains(operand.plane))
-            add({Plan::Argument::Source, operand.plane, operand.bytes()});
+            add({Config::Argument::Source, operand.plane, operand.bytes()});
         if (inst.is_store() && !phase.local_targets.contains(operand.plane))
-            add({Plan::Argument::Target, operand.plane, operand.bytes() * static_cast<uint32_t>(inst.arity())});
+            add({Config::Argument::Target, operand.plane, operand.bytes() * static_cast<uint32_t>(inst.arity())});
     }
 }
 
@@ -47,17 +47,17 @@ void update_slopes(Slopes& slopes, const Job& job) {
     }
 }
 
-const Plane& Plan::Argument::plane_in(const Job& job) const {
+const Plane& Config::Argument::plane_in(const Job& job) const {
     return (use == Source ? job.sources : use == Target ? job.targets : job.counters)[number];
 }
 
-const Plan::Argument& Plan::Phase::find(Argument::Use use, uint32_t number) const {
+const Config::Argument& Config::Phase::find(Argument::Use use, uint32_t number) const {
     return *std::find_if(arguments.begin(), arguments.end(),
                          [&](const Argument& argument) { return argument.use == use && argument.number == number; });
 }
 
-Plan::Plan(const Group& group, std::span<const Slopes> slopes, const std::optional<Tiling>& tiling,
-           const GroupLimits& limits) {
+Config::Config(const Group& group, std::span<const Slopes> slopes, const std::optional<Tiling>& tiling,
+               const GroupLimits& limits) {
     if (limits.items == 0) throw Failure("cannot run the shader: the device's work-groups have no items");
     if (limits.items < group_size)
         group_size = static_cast<uint32_t>(limits.items < tile_width ? limits.items : std::bit_floor(limits.items));
@@ -96,7 +96,7 @@ Plan::Plan(const Group& group, std::span<const Slopes> slopes, const std::option
             phases[0].local_counters[argument.number] = length;
 }
 
-uint32_t Plan::local_words() const {
+uint32_t Config::local_words() const {
     uint32_t words = transposing_words();
     for (const Phase& phase : phases)
         for (const auto* arrays : {&phase.local_targets, &phase.local_counters})

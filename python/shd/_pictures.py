@@ -20,6 +20,7 @@ from ._shared import (
     compile_options,
     compile_text,
     diagnostics_of,
+    general_first,
     number_of,
     parameters_of,
     set_parameters,
@@ -204,7 +205,7 @@ class Stream:
         """Makes the next frame, as `Shader.run` does."""
         with self._lock:
             set_parameters(self._bindings, parameters)
-            for name, pixels in (textures or {}).items():
+            for name, pixels in general_first(textures or {}):
                 set_textures(self._bindings, {name: pixels})
                 self._textures[name] = pixels
             if source is not None:

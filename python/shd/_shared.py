@@ -200,8 +200,13 @@ class Options:
         )
 
 
+def general_first(named: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """Later ones win, and a link's place says more than its name, which says more than none."""
+    return sorted(named.items(), key=lambda item: (item[0][:1].isdigit(), item[0].count(".")))
+
+
 def set_parameters(bindings: Handle, parameters: Optional[Values]) -> None:
-    for name, value in (parameters or {}).items():
+    for name, value in general_first(parameters or {}):
         if isinstance(value, str):
             call("shd_set_text", bindings, name.encode(), value.encode())
         else:

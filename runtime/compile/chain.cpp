@@ -3,6 +3,17 @@
 #include <fmt/format.h>
 
 namespace shd {
+namespace {
+
+/// Its name, or if that is not enough, its place from 1.
+std::string label_of(std::span<const std::shared_ptr<const Effect>> links, size_t link) {
+    const std::string& name = links[link]->name;
+    const auto is_namesake = [&](const auto& other) { return other->name == name; };
+    const bool is_word = !name.empty() && (std::isalpha(static_cast<unsigned char>(name[0])) != 0 || name[0] == '_');
+    return is_word && std::count_if(links.begin(), links.end(), is_namesake) == 1 ? name : fmt::to_string(link + 1);
+}
+
+}  // namespace
 
 Chain::Chain(std::vector<std::shared_ptr<const Effect>> effects) : links(std::move(effects)) {
     const Reflection& first = links[0]->reflection;
@@ -12,8 +23,9 @@ Chain::Chain(std::vector<std::shared_ptr<const Effect>> effects) : links(std::mo
     reflection.scales = true;
     for (size_t n = 0; n < links.size(); ++n) {
         const Reflection& own = links[n]->reflection;
-        const std::string prefix = links.size() > 1 ? label_of(n) + "." : "";
-        if (links.size() > 1) reflection.links.push_back(label_of(n));
+        const std::string label = label_of(links, n);
+        const std::string prefix = links.size() > 1 ? label + "." : "";
+        if (links.size() > 1) reflection.links.push_back(label);
         for (const Parameter& parameter : own.parameters)
             reflection.parameters.emplace_back(parameter).name.insert(0, prefix);
         for (const size_t uniform : links[n]->uniform_of_parameter) uniform_of_parameter.push_back({n, uniform});
@@ -21,8 +33,9 @@ Chain::Chain(std::vector<std::shared_ptr<const Effect>> effects) : links(std::mo
             if (n == 0 || texture.role != Texture::Role::Input)
                 reflection.textures.emplace_back(texture).name.insert(0, prefix);
         for (Pass pass : own.passes) {
-            if (!prefix.empty()) pass.name = pass.name.empty() ? label_of(n) : prefix + pass.name;
+            if (!prefix.empty()) pass.name = pass.name.empty() ? label : prefix + pass.name;
             if (!pass.target.empty()) pass.target.insert(0, prefix);
+            else if (!pass.only_counts && n + 1 < links.size()) pass.target = prefix + "output";
             reflection.passes.push_back(std::move(pass));
         }
         reflection.warnings.insert(reflection.warnings.end(), own.warnings.begin(), own.warnings.end());
@@ -31,11 +44,9 @@ Chain::Chain(std::vector<std::shared_ptr<const Effect>> effects) : links(std::mo
     }
 }
 
-std::string Chain::label_of(size_t link) const {
+std::string Chain::title_of(size_t link) const {
     const std::string& name = links[link]->name;
-    const auto is_namesake = [&](const auto& other) { return other->name == name; };
-    const bool is_word = !name.empty() && (std::isalpha(static_cast<unsigned char>(name[0])) != 0 || name[0] == '_');
-    return is_word && std::count_if(links.begin(), links.end(), is_namesake) == 1 ? name : fmt::to_string(link + 1);
+    return links.size() == 1 || reflection.links[link] == name ? name : fmt::format("{}({})", name, link + 1);
 }
 
 std::optional<std::string_view> Chain::name_within(size_t link, std::string_view name) const {

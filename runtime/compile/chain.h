@@ -8,8 +8,8 @@ namespace shd {
 struct Chain {
     explicit Chain(std::vector<std::shared_ptr<const Effect>> effects);
 
-    /// What tells a link from the others: its name, or if that is not enough, its place from 1.
-    std::string label_of(size_t link) const;
+    /// For people: its name, and if that is not enough, its place from 1 too.
+    std::string title_of(size_t link) const;
 
     /// `name` may start with a link's name or place, and a dot. Gives the rest if it is meant for this link.
     std::optional<std::string_view> name_within(size_t link, std::string_view name) const;

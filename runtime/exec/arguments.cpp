@@ -45,8 +45,11 @@ template <class List>
     for (size_t link = 0; link < chain.links.size(); ++link)
         if (const auto rest = chain.name_within(link, name)) {
             names_of(link, add);
-            reject_name(fmt::format("{} has no {}", chain.links[link]->name, kind), *rest, known);
+            reject_name(fmt::format("{} has no {}", chain.title_of(link), kind), *rest, known);
         }
+    if (const size_t dot = name.find('.'); dot > 0 && dot != name.npos && name.find_first_not_of("0123456789") == dot)
+        fail(Error::Cause::UnknownName, "'{}' names link {}, but the links are 1 to {}", name, name.substr(0, dot),
+             chain.links.size());
     for (size_t link = 0; link < chain.links.size(); ++link) names_of(link, add);
     reject_name(fmt::format("the {} has no {}", chain.links.size() > 1 ? "chain" : "shader", kind), name, known);
 }

@@ -64,10 +64,10 @@ public:
         std::optional<View> with_real_alpha;
         for (uint32_t n = 0; n < shapes.size(); ++n) {
             const bool is_last = n + 1 == shapes.size();
-            const View output = add({.name = is_last ? "output" : title_of(n),
+            const View output = add({.name = is_last ? "output" : chain_.title_of(n),
                                      .shape = drawable(shapes[n]),
                                      .kind = is_last ? Picture::Output : Picture::Temporary});
-            Part part{*chain_.links[n], n, title_of(n), given_views(n, source), output, settings};
+            Part part{*chain_.links[n], n, chain_.title_of(n), given_views(n, source), output, settings};
             if (n == 0 || !hands_on_alpha(n - 1)) with_real_alpha = source;
             else if (with_real_alpha) part.views[*part.effect.alpha_source] = with_real_alpha;
             else if (settings.alpha != Alpha::Shader) part.settings.alpha = Alpha::Opaque;
@@ -95,14 +95,6 @@ public:
     }
 
 private:
-    /// A label that is only a number would say little.
-    std::string title_of(size_t link) const {
-        const std::string& name = chain_.links[link]->name;
-        return chain_.links.size() == 1 || chain_.reflection.links[link] == name
-                   ? name
-                   : fmt::format("{}({})", name, link + 1);
-    }
-
     View add(Picture picture) {
         const Shape shape = picture.shape;
         return {graph_.add(std::move(picture)), shape};

@@ -63,19 +63,27 @@ std::vector<std::optional<Shape>> given_shapes(const Effect& effect, uint32_t li
     return shapes;
 }
 
-/// The link that a size for the output goes to: the last that only scales, if those after it keep their input's size
-/// and it has not been given one of its own.
-size_t find_scaler(const Chain& chain, std::span<const Shape> natural, Oracle& oracle) {
+/// A link that draws at a size which is not its own.
+struct Scaling {
+    size_t link = 0;
+    OutputSize size;
+};
+
+/// The size goes to the last link that only scales, unless that has been given one, or a link after it has.
+Scaling hand_back(const Chain& chain, std::pair<int, int> size, std::span<const Shape> natural, Oracle& oracle) {
+    std::pair turned = size;
     for (auto n = static_cast<uint32_t>(chain.links.size()); n-- > 0;) {
         const std::optional<Shape> input = n > 0 ? natural[n - 1] : input_of(chain, oracle);
-        if (chain.links[n]->reflection.scales && input && same_size(*input, natural[n])) return n;
-        if (n == 0 || !LinkShapes(chain, n, input, oracle).keeps_size()) break;
+        if (chain.links[n]->reflection.scales && input && same_size(*input, natural[n])) return {n, turned};
+        if (n == 0 || chain.links[n]->output_pass().extent) break;
+        if (LinkShapes(chain, n, input, oracle).swaps_sides()) std::swap(turned.first, turned.second);
     }
-    return chain.links.size() - 1;
+    return {chain.links.size() - 1, size};
 }
 
 /// Between links the pixels are floats, so nothing is rounded or clamped. One that works by plane keeps its planes.
-std::optional<std::vector<Shape>> propagate(const Chain& chain, OutputSize size, size_t scaler, Oracle& oracle) {
+std::optional<std::vector<Shape>> propagate(const Chain& chain, const Scaling& scaling, Oracle& oracle) {
+    const OutputSize& size = scaling.size;
     std::optional<Shape> source = input_of(chain, oracle);
     Shape shape = source.value_or(Shape{});
     std::vector<Shape> shapes;
@@ -89,7 +97,7 @@ std::optional<std::vector<Shape>> propagate(const Chain& chain, OutputSize size,
         if (source && shape.format == source->format) shape.format = so_far;
 
         const Shape unscaled = shader.scales && source ? *source : shape;
-        if (size && (n == scaler || !source)) std::tie(shape.width, shape.height) = *size;
+        if (size && (n == scaling.link || !source)) std::tie(shape.width, shape.height) = *size;
         // Another shader may use its size for anything, so it leaves square pixels square.
         if (source && (shader.scales || unscaled.tags.pixel_aspect[0] != unscaled.tags.pixel_aspect[1]))
             shape.tags.pixel_aspect = scaled_pixel_aspect(unscaled, shape);
@@ -180,7 +188,7 @@ std::optional<Shape> LinkShapes::natural_output() {
     return resized(extent, shape, scope, "the output");
 }
 
-bool LinkShapes::keeps_size() { return !effect_.output_pass().extent && orientation()[0] != 0; }
+bool LinkShapes::swaps_sides() { return orientation()[0] == 0; }
 
 bool LinkShapes::only_moves_samples(const Shape& output) {
     const Shape moved = oriented_input();
@@ -267,12 +275,12 @@ std::optional<std::vector<Shape>> infer_shapes(const Chain& chain, OutputSize si
     const size_t last = chain.links.size() - 1;
     const bool has_scaler = std::any_of(chain.links.begin(), chain.links.end() - 1,
                                         [](const auto& link) { return link->reflection.scales; });
-    if (size && !has_scaler && input_of(chain, oracle)) return propagate(chain, size, last, oracle);
+    if (size && !has_scaler && input_of(chain, oracle)) return propagate(chain, {last, size}, oracle);
 
-    auto natural = propagate(chain, std::nullopt, last, oracle);
+    auto natural = propagate(chain, {last, std::nullopt}, oracle);
     if (!size || (natural && std::pair(natural->back().width, natural->back().height) == size)) return natural;
-    if (!natural) natural = propagate(chain, size, last, oracle);
-    return propagate(chain, size, find_scaler(chain, *natural, oracle), oracle);
+    if (!natural) natural = propagate(chain, {last, size}, oracle);
+    return propagate(chain, hand_back(chain, *size, *natural, oracle), oracle);
 }
 
 std::vector<Shape> infer_shapes(const Chain& chain, const Shape& output, Oracle& oracle) {

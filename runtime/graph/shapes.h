@@ -23,8 +23,8 @@ public:
 
     /// None if there is no input, and the shader gives no size.
     std::optional<Shape> natural_output();
-    /// Whether it leaves any size of input as it is.
-    bool keeps_size();
+    /// Whether it turns its input so that width and height change places.
+    bool swaps_sides();
     /// Whether each chroma sample of the output is one of the input's.
     bool only_moves_samples(const Shape& output);
 
@@ -59,7 +59,7 @@ template <class Action> auto within_link(const Chain& chain, size_t link, Action
     return action();
 } catch (Error& error) {
     if (chain.links.size() > 1 && error.cause <= Error::Cause::Argument)
-        error.message.insert(0, chain.label_of(link) + ": ");
+        error.message.insert(0, chain.title_of(link) + ": ");
     throw;
 }
 

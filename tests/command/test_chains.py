@@ -60,6 +60,7 @@ def test_names_and_code_run_in_the_order_given(opaque, any_engine):
         "sharpen identity sharpen -p 1.amount=.2 -p 3.amount=2",
         "sharpen:amount=.2 identity sharpen -p amount=2",
         "sharpen identity sharpen -p sharpen.amount=2 -p 1.amount=.2",
+        "sharpen identity sharpen -p 1.amount=.2 -p sharpen.amount=2 -p amount=7",
     ],
 )
 def test_each_link_has_its_own_parameters(opaque, words):
@@ -89,12 +90,13 @@ def test_the_later_value_wins_where_only_one_link_has_the_name(opaque):
         ("sharpen:amount=x levels", "takes a number"),
         ("sharpen:2 levels", "NAME=VALUE"),
         ("sharpen levels -p 2.amount=1", "levels has no parameter 'amount'"),
-        ("sharpen levels -p 3.amount=1", "no parameter '3.amount'"),
+        ("sharpen levels -p 3.amount=1", "the links are 1 to 2"),
         ("-e pixel -p k=1", "no parameter 'k'"),
     ],
 )
 def test_a_wrong_setting_is_named(opaque, words, complaint):
     assert complaint in shdc("run", *words.split(), "-i", "in.png", "-o", "out.png", status=2).stderr
+    assert complaint in shdc("check", *words.split(), status=2).stderr
 
 
 def test_settings_take_textures_and_a_file_of_the_whole_name_wins(opaque):
@@ -111,6 +113,11 @@ def test_code_sees_the_names_of_parameters_and_textures(opaque):
     values = "flip=true", "tint=#ff8000", "gain=2", "at=0,0.5", "list=1,2,3,4,5"
     got = run("-e", code, *(f"-p{value}" for value in values), "-t", "other=other.png")
     assert_near(got, opaque[..., ::-1] * [2, 256 / 255, 0] + load("other.png")[..., :3] / 510 + 5, 1e-5)
+
+
+def test_an_entry_is_for_the_links_that_are_files(opaque):
+    write("g.fx", GAIN.replace("main", "Other"))
+    assert_near(run("g.fx:gain=2", "identity", "-e", "pixel + 1", "--entry=Other"), opaque * 2 + 1, 1e-5)
 
 
 def test_a_variable_of_the_code_is_no_parameter(opaque):
@@ -131,8 +138,12 @@ def test_the_size_goes_to_the_link_that_scales(any_engine):
 
 
 def test_the_size_is_not_handed_back_across_a_link_that_changes_it(picture):
-    graph = shdc("dump", "resize", "transpose", "--size=20x30", "-i", "in.png", "--stage=graph").stdout.decode()
-    assert "resize.across, over 37x11" in graph and "over 20x30" in graph
+    def graph(last):
+        return shdc("dump", "resize", last, "--size=20x30", "-i", "in.png", "--stage=graph").stdout.decode()
+
+    write("half.fx", GAIN + "technique { pass < float scale = 0.5; > { PixelShader = compile ps_3_0 main(); } }")
+    assert "resize.across, over 37x11" in graph("half.fx")
+    assert "resize.across, over 30x20" in graph("transpose")
 
 
 def test_a_link_that_has_been_given_a_size_keeps_it(picture):

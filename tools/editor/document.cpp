@@ -54,7 +54,8 @@ Document::Document(const command::Request& request) : request_(request) {
     const Shader whole = *chain(links_);
     for (const std::string& label : whole.reflection().links) prefixes_.push_back(label + ".");
     prefixes_.resize(links_.size());
-    for (size_t n = 0; n < links_.size(); ++n) name_arguments(n, n == edited_ && (!own || is_new));
+    for (size_t n = 0; n < links_.size(); ++n)
+        name_arguments(n, n == edited_ && (!own || is_new || script().options.is_snippet));
 
     // This finds the files to watch, so that the first preview does not look like a change in them.
     for (const Texture& texture : whole.reflection().textures)

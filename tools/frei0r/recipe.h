@@ -31,25 +31,25 @@ struct Recipe {
         std::string source;
         std::vector<Include> includes{};
         std::string snippet_globals;
+        std::string entry;
+        std::string technique;
         Host host = Host::Auto;
         Space space = Space::Rgb;
         bool is_snippet = false;
 
-        NLOHMANN_DEFINE_TYPE_INTRUSIVE(Link, name, source, includes, snippet_globals, host, space, is_snippet)
+        NLOHMANN_DEFINE_TYPE_INTRUSIVE(Link, name, source, includes, snippet_globals, entry, technique, host, space,
+                                       is_snippet)
     };
 
     std::string name;
     std::vector<Link> links;
     std::vector<std::pair<std::string, std::string>> defines;
-    std::string entry;
-    std::string technique;
     bool precise = false;
     std::vector<std::pair<std::string, std::string>> parameters;
     std::vector<Picture> pictures;
     std::string second_input;  ///< of a mixer: the name of a texture
 
-    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Recipe, name, links, defines, entry, technique, precise, parameters, pictures,
-                                   second_input)
+    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Recipe, name, links, defines, precise, parameters, pictures, second_input)
 };
 
 using RecipeLength = uint64_t;

@@ -14,6 +14,8 @@ using frei0r::Recipe;
 
 /// MLT takes no dot in a name, and FFmpeg's filter graphs give other marks a meaning.
 std::string plugin_name(std::vector<Script> scripts) {
+    constexpr size_t most_names = 4;
+    scripts.resize(std::min(scripts.size(), most_names));
     for (Script& script : scripts)
         if (script.name.starts_with('-')) script.name = "snippet";
     std::string name = joined_names(scripts, "_");
@@ -36,8 +38,13 @@ Shader compile_into(Recipe::Link& link, Script script) {
             return found;
         };
     const Shader shader = script.compile_and_report();
-    std::tie(link.source, link.snippet_globals, link.is_snippet, link.host, link.space) = std::tie(
-        script.text, options.snippet_globals, options.is_snippet, shader.reflection().host, shader.reflection().space);
+    link.source = script.text;
+    link.snippet_globals = options.snippet_globals;
+    link.entry = options.entry;
+    link.technique = options.technique;
+    link.host = shader.reflection().host;
+    link.space = shader.reflection().space;
+    link.is_snippet = options.is_snippet;
     return shader;
 }
 
@@ -105,9 +112,8 @@ void make_frei0r_plugin(const Request& request) {
     for (const Script& script : scripts) links.push_back(compile_into(recipe.links.emplace_back(), script));
     Chain chain(request, scripts, links);
     recipe.name = plugin_name(scripts);
-    const CompileOptions& options = request.compile;
-    std::tie(recipe.defines, recipe.entry, recipe.technique, recipe.precise) =
-        std::tie(options.defines, options.entry, options.technique, options.precise);
+    recipe.defines = request.compile.defines;
+    recipe.precise = request.compile.precise;
 
     for (const Chain::Assignment& each : chain.assignments()) {
         if (each.has_next) throw media::Misuse("a plug-in holds only still pictures, and {} is a video", each.text);

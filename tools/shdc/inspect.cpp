@@ -1,18 +1,25 @@
 // The commands that compile and run nothing.
+#include <algorithm>
+
 #include "shdc/chain.h"
 
 namespace shd::command {
 
 void check(const Request& request) {
     std::optional<Error> failure;
-    for (const Script& script : find_scripts(request)) {
+    const std::vector<Script> scripts = find_scripts(request);
+    std::vector<Shader> links;
+    for (const Script& script : scripts) {
         try {
-            script.compile_and_report();
+            links.push_back(script.compile_and_report());
         } catch (Error& error) {
             failure = std::move(error);
         }
     }
     if (failure) throw Error(*failure);
+    const auto has_settings = [](const Script& script) { return !script.settings.empty(); };
+    if (!request.parameters.empty() || !request.textures.empty() || std::ranges::any_of(scripts, has_settings))
+        const Chain checks_names(request, scripts, links);
 }
 
 void list_devices(const Request& /*request*/) {

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <charconv>
 #include <csignal>
 #include <map>
@@ -153,6 +154,14 @@ std::vector<Request::Link> links_of(const CLI::App& command) {
     return links;
 }
 
+/// Later ones win, and a link's place says more than its name, which says more than none.
+void put_general_first(Request::Assignments& given) {
+    std::ranges::stable_sort(given, {}, [](const auto& each) {
+        return std::pair(std::isdigit(static_cast<unsigned char>(each.first[0])) != 0,
+                         std::ranges::count(each.first, '.'));
+    });
+}
+
 void add_compile_options(CLI::App& app, Request& request) {
     app.add_option("shader", "A file, or a name from 'shdc list'; NAME:A=1:B=2 sets its own parameters")
         ->type_name("SHADER")
@@ -256,6 +265,7 @@ int parse_and_run(int argc, char** argv) {
     const auto command = [&](const char* name, void (*action)(const Request&), const char* help) -> CLI::App& {
         return *app.add_subcommand(name, help)->callback([action, name, &app, &request] {
             request.links = links_of(*app.get_subcommand(name));
+            for (Request::Assignments* given : {&request.parameters, &request.textures}) put_general_first(*given);
             check_device(*app.get_subcommand(name), request.run);
             action(request);
         });

@@ -110,7 +110,13 @@ std::vector<Script> find_scripts(const Request& request) {
             scripts.emplace_back(find_script(name, request)).settings = settings;
         }
     }
-    for (size_t n = 0; n < scripts.size(); ++n) scripts[n].options.snippet_globals = globals_for(scripts, n, request);
+    const auto is_users = [](const Script& script) { return script.options.include && !script.options.is_snippet; };
+    const bool has_file = std::ranges::any_of(scripts, is_users);
+    for (size_t n = 0; n < scripts.size(); ++n) {
+        CompileOptions& options = scripts[n].options;
+        options.snippet_globals = globals_for(scripts, n, request);
+        if (has_file && !is_users(scripts[n])) options.entry = options.technique = "";
+    }
     return scripts;
 }
 
@@ -122,7 +128,13 @@ std::vector<Shader> compile_and_report(std::span<const Script> scripts) {
             return other.options.name == script.options.name && other.text == script.text &&
                    other.options.snippet_globals == script.options.snippet_globals;
         });
-        shaders.push_back(&*twin == &script ? script.compile_and_report() : shaders[twin - scripts.begin()]);
+        try {
+            shaders.push_back(&*twin == &script ? script.compile_and_report() : shaders[twin - scripts.begin()]);
+        } catch (const Error&) {
+            if (script.options.is_snippet && scripts.size() > 1)
+                media::tell("note", "that is link {}", shaders.size() + 1);
+            throw;
+        }
     }
     return shaders;
 }

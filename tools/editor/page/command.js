@@ -33,12 +33,14 @@ export function commandFor(start, shader, { scene, facts }) {
   const byPlace = (/** @type {string} */ name) =>
     start.links.length > 1 ? `${linkOf(name) + 1}.${name.slice(start.links[linkOf(name)].prefix.length)}` : name;
   // Only `-p` declares the parameters of code.
-  const values = new Map(scene.values);
-  for (const { name, value } of facts.shader?.parameters ?? [])
-    if (start.links[linkOf(name)].is_snippet && !values.has(name)) values.set(name, String(value));
+  const isOfCode = (/** @type {string} */ name) => start.links[linkOf(name)].is_snippet;
+  const declared = facts.shader?.parameters ?? [];
+  const values = scene.values.filter(([name]) => !isOfCode(name));
+  for (const { name, value } of declared.filter(({ name }) => isOfCode(name)))
+    values.push([name, new Map(scene.values).get(name) ?? String(value)]);
   const words = [
     ...["shdc", "run", ...links, ...start.options],
-    ...[...values].flatMap(([name, value]) => ["-p", `${byPlace(name)}=${value}`]),
+    ...values.flatMap(([name, value]) => ["-p", `${byPlace(name)}=${value}`]),
     ...Object.entries(facts.textures).flatMap(([name, file]) => ["-t", `${byPlace(name)}=${file}`]),
     ...["-i", asPath(input.name), "-o", asPath(resultName(input.name, extension))],
   ];

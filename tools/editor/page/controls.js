@@ -51,7 +51,7 @@ export class Controls {
     const [old, declared] = [this.#declared, new Map(shader.parameters.map((each) => [each.name, each]))];
     this.#declared = declared;
     const outdated = [...this.#values.keys()].filter(
-      (name) => old && identityOf(old.get(name)) !== identityOf(declared.get(name)),
+      (name) => old?.has(name) && identityOf(old.get(name)) !== identityOf(declared.get(name)),
     );
     for (const name of outdated) this.#values.delete(name);
     if (outdated.length > 0) return this.#changed();

@@ -146,8 +146,11 @@ private:
         shape = encoder_->shape();
         const AVCodecID codec = encoder_->context().codec_id;
         if (input_ && request_.options.codec.empty() && codec != input_->video().codecpar->codec_id)
-            tell("note", "the {} video becomes {}; --codec chooses another",
-                 avcodec_get_name(input_->video().codecpar->codec_id), avcodec_get_name(codec));
+            tell("note", "the {} video becomes {}{}; --codec chooses another",
+                 avcodec_get_name(input_->video().codecpar->codec_id), avcodec_get_name(codec),
+                 request_.needs_alpha && traits_of(shape.format).has_alpha
+                     ? ", to hold alpha unless you give --alpha opaque"
+                     : "");
         if (const AVRational rate = encoder_->context().framerate; av_cmp_q(rate, rational(source_.rate)) != 0)
             tell("note", "{} cannot follow the input's timing, and keeps time at {:.5g} frames a second",
                  request_.options.path, av_q2d(rate));

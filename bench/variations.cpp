@@ -124,6 +124,7 @@ private:
     void chain_against_links(const std::vector<std::string>& links) {
         Trial whole({.shader = links[0], .later_links = {links.begin() + 1, links.end()}});
         std::vector<Work> steps;
+        steps.reserve(links.size());
         for (const std::string& link : links) steps.push_back({.shader = link});
         ratios_.push_back({fmt::format("`{}`: as a chain / one by one", fmt::join(links, " ")),
                            ratio(whole.runner(), one_by_one(steps))});

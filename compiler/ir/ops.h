@@ -19,13 +19,13 @@ enum class Kind : uint8_t { None, Float, Int, Bool, Texel };
 constexpr uint32_t true_bits = ~0U;
 
 enum OpFlag : uint8_t {
-    Pure = 1 << 0,      ///< may be shared, moved and removed
-    Commutes = 1 << 1,  ///< the operands may be swapped
-    Leaf = 1 << 2,      ///< has no operands and belongs to no region
-    Scalar = 1 << 3,    ///< has width 1 in vector code too
-    Indexed = 1 << 4,   ///< the immediate is a plain number
-    Effect = 1 << 5,    ///< is seen from outside the program
-    Marker = 1 << 6,    ///< opens, divides or closes a region
+    Pure = 1 << 0,        ///< may be shared, moved and removed
+    Commutes = 1 << 1,    ///< the operands may be swapped
+    Leaf = 1 << 2,        ///< has no operands and belongs to no region
+    Scalar = 1 << 3,      ///< has width 1 in vector code too
+    Indexed = 1 << 4,     ///< the immediate is a plain number
+    SideEffect = 1 << 5,  ///< is seen from outside the program
+    Marker = 1 << 6,      ///< opens, divides or closes a region
 };
 
 /// Computes `count` lanes. The result must not overlap an operand.

@@ -10,7 +10,7 @@ using namespace ir;
 Program remove_dead_code(const Program& in) {
     std::vector<Value> effects;
     for (const Value v : in.values())
-        if (in[v].has(Effect)) effects.push_back(v);
+        if (in[v].has(SideEffect)) effects.push_back(v);
     const ValueMap<bool> live = find_needed(in, Regions(in), effects);
 
     // Nothing new can fold here, so the instructions are renumbered without a builder.

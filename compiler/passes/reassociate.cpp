@@ -67,7 +67,7 @@ private:
         ValueMap<bool> exact(in_);
         for (Value v{in_.size()}; v.index-- > 0;) {
             const Inst& inst = in_[v];
-            const bool stores_codes = inst.has(Effect) && inst.op != Op::Count;
+            const bool stores_codes = inst.has(SideEffect) && inst.op != Op::Count;
             const bool passes_on = sums_[v] || inst.op == Op::RoundToInt || inst.op == Op::PackBytes ||
                                    inst.op == Op::Or || inst.op == Op::Shl || inst.op == Op::IMin ||
                                    inst.op == Op::IMax || inst.op == Op::FMin || inst.op == Op::FMax;

@@ -25,7 +25,7 @@ std::vector<Value> find_frontier(const Program& in, Rate rate) {
     Program cut = in;
     std::vector<Value> effects;
     for (const Value v : in.values()) {
-        if (in[v].has(Effect)) effects.push_back(v);
+        if (in[v].has(SideEffect)) effects.push_back(v);
         else if (can_move(v)) cut.insts[v.index] = Inst{};
     }
     const ValueMap<bool> needed = find_needed(cut, regions, effects);
@@ -48,7 +48,7 @@ Program move_out(Program& rest, const std::vector<Value>& moved, Op leaf, uint32
     if (moved.empty()) return {};
     Program part = rest;
     for (Inst& inst : part.insts) {
-        if (inst.has(Effect)) inst = Inst{};
+        if (inst.has(SideEffect)) inst = Inst{};
         if (inst.op == Op::Y) inst.op = Op::X;
     }
     for (uint32_t n = 0; n < moved.size(); ++n) {

@@ -37,7 +37,7 @@ public:
     }
 
 private:
-    bool is_shared(Value v) const { return (rates_[v] & PerRow) == 0 && !in_[v].has(Effect); }
+    bool is_shared(Value v) const { return (rates_[v] & PerRow) == 0 && !in_[v].has(SideEffect); }
 
     void copy(ValueRange stretch) {
         for (uint32_t row = 0; row < factor_; ++row)

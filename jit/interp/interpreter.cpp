@@ -130,7 +130,7 @@ private:
         case Op::ArrayLoad: slots_[v] = add(inst.op, slot_until(last_use_[v]), in, arrays_[inst.imm]); return;
         case Op::ArrayStore: add(inst.op, 0, {in[0], in[1], mask()}, arrays_[inst.imm]); return;
         case Op::Count: add(inst.op, 0, {in[0], in[1], mask()}, inst.imm); return;
-        default: slots_[v] = add(inst.op, inst.has(ir::Effect) ? 0 : slot_until(last_use_[v]), in, inst.imm);
+        default: slots_[v] = add(inst.op, inst.has(ir::SideEffect) ? 0 : slot_until(last_use_[v]), in, inst.imm);
         }
     }
 

@@ -229,11 +229,9 @@ private:
             const Shape& output = part.output.shape;
             const uint32_t scope =
                 LinkShapes(part.effect, part.link, shapes_of(part.views), oracle_).scope_of(output, output);
-            const std::optional<View>& later = part.views[cut->to];
-            // For all times, the one that may be less opaque stands for both.
-            const bool has_cut = later && (part.settings.is_timeless ? traits_of(later->shape.format).has_alpha
-                                                                     : oracle_.is_at_least(cut->word, 0.5F, scope));
-            part.views[n] = has_cut ? later : part.views[cut->from];
+            const bool has_cut =
+                part.settings.is_timeless ? part.settings.is_after_cuts : oracle_.is_at_least(cut->word, 0.5F, scope);
+            part.views[n] = part.views[has_cut && part.views[cut->to] ? cut->to : cut->from];
         }
     }
 

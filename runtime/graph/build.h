@@ -15,6 +15,8 @@ struct Settings {
     bool counts_transparency = false;
     /// The graph is to hold for all frames, and is only asked about. Whatever changes with time is an `argument`.
     bool is_timeless = false;
+    /// Such a graph still has only one side of each transition that cuts from one picture to another.
+    bool is_after_cuts = false;
 
     bool operator==(const Settings&) const = default;
 };

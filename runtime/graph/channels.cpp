@@ -103,7 +103,7 @@ Graph remove_unused(Graph graph) {
     for (auto stage = graph.stages.rbegin(); stage != graph.stages.rend(); ++stage) {
         bool has_changed = false;
         for (Inst& inst : stage->program.insts) {
-            if (!inst.has(OpFlag::Effect) || stage->level == passes::Level::None) continue;
+            if (!inst.has(OpFlag::SideEffect) || stage->level == passes::Level::None) continue;
             const Buffer buffer = inst.is_store() ? stage->targets[inst.memory().plane] : stage->counters[inst.imm];
             if (is_read[buffer.index()] || (inst.is_store() && !graph.is_temporary(buffer))) continue;
             inst = {Op::Const, Kind::Int};

@@ -16,7 +16,8 @@ constexpr uint32_t longest_fused = 4000;
 /// A loop stays in its own stage, where the limit on iterations is its link's alone.
 bool can_inline(const Stage& producer, const Stage& consumer) {
     const auto stays = [](const Inst& inst) {
-        return inst.op == Op::Loop || inst.op == Op::ArrayLoad || (inst.has(OpFlag::Effect) && inst.op != Op::Store);
+        return inst.op == Op::Loop || inst.op == Op::ArrayLoad ||
+               (inst.has(OpFlag::SideEffect) && inst.op != Op::Store);
     };
     return producer.level == consumer.level && producer.level != passes::Level::None &&
            producer.program.size() + consumer.program.size() <= longest_fused &&
@@ -95,7 +96,7 @@ bool reads_pointwise(const Stage& consumer, const Stage& producer) {
 /// knows its position only by that of the sample.
 std::optional<Stage> chroma_at_samples(Stage pass, const Stage& packer, const Graph& graph) {
     for (Inst& inst : pass.program.insts) {
-        if (!inst.has(OpFlag::Effect)) continue;
+        if (!inst.has(OpFlag::SideEffect)) continue;
         const Buffer target = inst.is_store() ? pass.targets[inst.memory().plane] : Buffer{};
         const bool is_packed =
             target && std::find(packer.sources.begin(), packer.sources.end(), target) != packer.sources.end();

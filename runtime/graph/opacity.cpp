@@ -69,7 +69,7 @@ public:
     Interval estimate(Value value) {
         program_ = stage_.program;
         for (Inst& inst : program_.insts) {
-            if (inst.has(OpFlag::Effect)) inst = {Op::Const, Kind::Int};
+            if (inst.has(OpFlag::SideEffect)) inst = {Op::Const, Kind::Int};
             if (inst.op == Op::Uniform) inst = {Op::Const, inst.kind, 1, uniforms_[inst.imm]};
         }
         program_.insts.push_back({Op::Store, Kind::None, 1, 0, {value}});
@@ -108,7 +108,7 @@ private:
         if (!use_budget(program_.size())) return any_number;
         Program alone = program_;
         for (Inst& inst : alone.insts) {
-            if (inst.has(OpFlag::Effect)) inst = {Op::Const, Kind::Int};
+            if (inst.has(OpFlag::SideEffect)) inst = {Op::Const, Kind::Int};
             if (inst.op == Op::Y)
                 inst = rate == PerRow ? Inst{Op::X, Kind::Int} : Inst{Op::Uniform, Kind::Int, 1, stage_.uniform_count};
         }
@@ -223,11 +223,8 @@ void recall_inputs(const Graph& graph, const Stage& stage, std::span<Content> co
         }
 }
 
-}  // namespace
-
-bool is_opaque(const Chain& chain, Settings settings, Oracle& oracle) {
-    settings.output.format = Format::GbrapF32;
-    settings.is_timeless = true;
+/// The output is of floats.
+double least_alpha(const Chain& chain, const Settings& settings, Oracle& oracle) {
     Graph graph = propagate_known_channels(lower(build(chain, settings, oracle), oracle), oracle);
 
     // Only what alpha needs is looked at.
@@ -259,7 +256,21 @@ bool is_opaque(const Chain& chain, Settings settings, Oracle& oracle) {
                                            : content_of(stage, store, estimator);
         }
     }
-    return contents[alpha.index()].whole.low >= least_opaque_alpha;
+    return contents[alpha.index()].whole.low;
+}
+
+bool has_cut(const std::shared_ptr<const Effect>& link) {
+    return std::ranges::any_of(link->layout.textures, [](const auto& texture) { return texture.cut.has_value(); });
+}
+
+}  // namespace
+
+bool is_opaque(const Chain& chain, Settings settings, Oracle& oracle) {
+    settings.output.format = Format::GbrapF32;
+    settings.is_timeless = true;
+    if (least_alpha(chain, settings, oracle) < least_opaque_alpha) return false;
+    settings.is_after_cuts = true;
+    return std::ranges::none_of(chain.links, has_cut) || least_alpha(chain, settings, oracle) >= least_opaque_alpha;
 }
 
 }  // namespace shd::graph

@@ -272,12 +272,15 @@ def test_transparency_is_named_whenever_it_comes(video):
 
 @needs_module
 def test_the_later_picture_of_a_cut_counts_for_alpha(video):
-    text = "float4 mainImage(VertData v) : TARGET { return image.Sample(textureSampler, v.uv) + 0 * transition_time; }"
-    write("cut.shader", "uniform texture2d image_a; uniform texture2d image_b; uniform float transition_time;" + text)
-    for channels in 3, 4:
-        assert has_alpha("cut.shader", "--host=obs", "-t", f"image_b={save('b.png', noise(9, 9, channels))}") == (
-            channels == 4
-        )
+    write(
+        "cut.shader",
+        "uniform texture2d image_a; uniform texture2d image_b; uniform float transition_time;"
+        "uniform bool convert_linear;"
+        "float4 mainImage(VertData v) : TARGET { return image.Sample(textureSampler, v.uv); }",
+    )
+    for channels, is_clear in (3, False), (4, True):
+        save("b.png", noise(48, 64, channels))
+        assert has_alpha("cut.shader:image_b=b.png", "--host=obs") == is_clear
 
 
 def test_a_nan_in_alpha_is_named(opaque):

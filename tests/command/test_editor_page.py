@@ -363,7 +363,7 @@ def test_the_export_and_the_command_make_the_preview(edit, rgb):
 def test_a_link_is_edited_within_its_chain(edit, rgb):
     page = edit(GAIN, "levels:out_white=0.5", "-p", "gain=0.5")
     page.shows(rgb * 0.25)
-    assert page.text() == GAIN and "levels.gamma" in page.all_say(".control .name")
+    assert page.text == GAIN and "levels.gamma" in page.all_say(".control .name")
     page.find("input[type=range][aria-label$=gain]").send_keys(Keys.RIGHT)
     page.shows(rgb * 0.375)
     run_copied_command(page)

@@ -81,8 +81,10 @@ public:
     }
 
     /// NaN and numbers that overflow are outside what `is_opaque` promises.
-    bool has_floats() const {
-        return traits_of(inputs_[0].shape().format).is_float || traits_of(other_.shape().format).is_float;
+    bool may_meet_nan() const {
+        const auto takes_root = [](const RandomLink& link) { return link.text.find("sqrt(c)") != std::string::npos; };
+        return std::ranges::any_of(links_, takes_root) || traits_of(inputs_[0].shape().format).is_float ||
+               traits_of(other_.shape().format).is_float;
     }
 
 private:
@@ -153,7 +155,7 @@ void compare_graphs(GraphTrial& trial, Way way) {
     way.level = passes::Level::Precise;
     CHECK(difference(trial.run(way), reference, "precise byte", std::equal_to{}) == no_difference);
 
-    if (!trial.has_floats()) CHECK(!trial.hides_transparency());
+    if (!trial.may_meet_nan()) CHECK(!trial.hides_transparency());
 
     way.level = passes::Level::Fast;
     const auto is_near = [](int a, int b) { return std::abs(a - b) <= 1; };

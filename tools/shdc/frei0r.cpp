@@ -109,6 +109,7 @@ void make_frei0r_plugin(const Request& request) {
     Recipe recipe;
     const std::vector<Script> scripts = find_scripts(request);
     std::vector<Shader> links;
+    links.reserve(scripts.size());
     for (const Script& script : scripts) links.push_back(compile_into(recipe.links.emplace_back(), script));
     Chain chain(request, scripts, links);
     recipe.name = plugin_name(scripts);

@@ -36,7 +36,7 @@ export function commandFor(start, shader, { scene, facts }) {
   const isOfCode = (/** @type {string} */ name) => start.links[linkOf(name)].is_snippet;
   const declared = facts.shader?.parameters ?? [];
   const values = scene.values.filter(([name]) => !isOfCode(name));
-  for (const { name, value } of declared.filter(({ name }) => isOfCode(name)))
+  for (const { name, value } of declared.filter((each) => isOfCode(each.name)))
     values.push([name, new Map(scene.values).get(name) ?? String(value)]);
   const words = [
     ...["shdc", "run", ...links, ...start.options],

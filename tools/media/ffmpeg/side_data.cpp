@@ -58,9 +58,11 @@ void read_display(const AVMasteringDisplayMetadata& from, Metadata& to) {
 
 AVMasteringDisplayMetadata as_ffmpeg(const MasteringDisplay& display) {
     AVMasteringDisplayMetadata result{};
-    for (size_t n = 0; n < 8; ++n)
-        (n < 6 ? result.display_primaries[n / 2] : result.white_point)[n % 2] = {display.chromaticities[n / 2][n % 2],
-                                                                                 MasteringDisplay::chromaticity_unit};
+    for (size_t n = 0; n < display.chromaticities.size(); ++n) {
+        AVRational* const point = n < 3 ? result.display_primaries[n] : result.white_point;
+        for (size_t axis = 0; axis < 2; ++axis)
+            point[axis] = {display.chromaticities[n][axis], MasteringDisplay::chromaticity_unit};
+    }
     result.max_luminance = {static_cast<int>(display.brightest), MasteringDisplay::luminance_unit};
     result.min_luminance = {static_cast<int>(display.darkest), MasteringDisplay::luminance_unit};
     result.has_primaries = display.chromaticities[0][0] != 0 ? 1 : 0;

@@ -17,6 +17,9 @@ def identity(source, target, *options, status=0):
     return shdc("run", "identity", "-i", source, "-o", target, *options, status=status).stderr
 
 
+HDR10 = "setparams=color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc"
+
+
 def tool(name, *arguments):
     if not shutil.which(name):
         pytest.skip(f"there is no {name} to compare with")
@@ -25,6 +28,13 @@ def tool(name, *arguments):
 
 def make(name, *options, picture="testsrc2=96x64:r=30000/1001", sound="sine=r=44100", seconds=1):
     ffmpeg("-f", "lavfi", "-i", picture, "-f", "lavfi", "-i", sound, "-t", seconds, *options, name)
+    return name
+
+
+def restated(name, *options):
+    """With other words in the container. Newer FFmpeg heeds these options only while it copies."""
+    ffmpeg("-i", name, "-c", "copy", *options, "restated-" + name)
+    shutil.move("restated-" + name, name)
     return name
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import PROGRAM, assert_near, codes, load, needs_module, noise, save, shdc
-from peers import make, pixels, probe, sound, times
+from peers import make, pixels, probe, restated, sound, times
 
 pytestmark = needs_module
 
@@ -85,7 +85,7 @@ def test_rotation_is_applied_once(degrees):
 
 
 def test_tags_say_what_the_pixels_are():
-    make("in.mkv", "-c:v", "ffv1", *TAGS, "-vf", "setfield=tff", "-chroma_sample_location", "topleft")
+    restated(make("in.mkv", "-c:v", "ffv1", *TAGS, "-vf", "setfield=tff"), "-chroma_sample_location", "topleft")
     shdc("run", "identity", "-i", "in.mkv", "--out-matrix", "601", "--out-range", "full", "-o", "out.mkv")
     video = probe("out.mkv")[0]
     assert [video[key] for key in ("codec_name", "color_space", "color_range", "chroma_location", "field_order")] == [

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import assert_near, ffmpeg, load, needs_codecs, needs_module, noise, save, shdc
-from peers import identity, make, png_chunks, profile, set_tags, tags, tool
+from peers import HDR10, identity, make, png_chunks, profile, set_tags, tags, tool
 from PIL import Image, ImageCms, ImageOps, PngImagePlugin, TiffImagePlugin
 
 pytestmark = [needs_codecs, needs_module]
@@ -137,8 +137,7 @@ def test_a_gray_profile_follows_the_picture_into_colour():
 
 
 def test_a_pq_frame_says_so_in_png_and_back():
-    colours = "-color_primaries bt2020 -color_trc smpte2084 -colorspace bt2020nc".split()
-    make("in.mkv", "-an", "-c:v", "ffv1", "-pix_fmt", "yuv420p10le", *colours)
+    make("in.mkv", "-an", "-c:v", "ffv1", "-pix_fmt", "yuv420p10le", "-vf", HDR10)
     identity("in.mkv", "a.png", "--frames", "0:1")
     identity("a.png", "b.png")
     assert png_chunks("a.png")["cICP"] == png_chunks("b.png")["cICP"] == bytes([9, 16, 0, 1])

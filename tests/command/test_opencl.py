@@ -252,6 +252,11 @@ def layer(monkeypatch):
     ids=str,
 )
 def test_groups_shrink_only_as_far_as_the_device_and_the_kernel_need(layer, limits, groups):
+    if "ADDED_BYTES" in limits:
+        layer()
+        said = shdc("run", "transpose", "-i", save("a.png", noise(64, 64, 4)), "-o", "b.png", OPENCL).stderr
+        if "with 0 bytes" in said:
+            pytest.skip("this PoCL does not say how much local memory a kernel takes")
     layer(**limits)
     assert groups_of_each_kind_of_kernel() == groups
 

@@ -231,7 +231,7 @@ def test_a_rate_that_rises_keeps_time_with_the_sound(target):
 def test_a_rate_that_the_file_lacks_keeps_time(target, rate):
     picture = FLASH.format(1).replace("96x64", f"96x64:r={rate}")
     identity(make("in.mkv", "-c:a", "flac", picture=picture, sound=BEEP.format(1), seconds=2), "out." + target)
-    shown = len(frames("out." + target)) / Fraction(probe("out." + target)[0]["r_frame_rate"])
+    shown = len(frames("out." + target)) / Fraction(probe("out." + target)[0]["avg_frame_rate"])
     assert abs(lag("out." + target)) < 0.03 and abs(shown - 2) < 0.03
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import assert_near, codes, ffmpeg, load, needs_module, noise, save, shdc
-from peers import frames, identity, make, pixels, png_chunks, probe, times
+from peers import HDR10, frames, identity, make, pixels, png_chunks, probe, restated, times
 from PIL import Image
 
 pytestmark = needs_module
@@ -26,7 +26,8 @@ def test_each_frame_has_its_own_matrix_and_range():
 @pytest.mark.parametrize("codec", ["huffyuv", "utvideo", "ffv1"])
 def test_a_field_order_that_only_the_container_states(codec, order):
     marking = ["-vf", f"setfield={order[0]}ff"] if codec == "ffv1" else []
-    make("in.mkv", "-an", "-c:v", codec, "-pix_fmt", "yuv422p", *marking, "-field_order", order, seconds=0.2)
+    make("in.mkv", "-an", "-c:v", codec, "-pix_fmt", "yuv422p", *marking, seconds=0.2)
+    restated("in.mkv", "-field_order", order)
     stated = probe("in.mkv")[0]["field_order"]
     assert "field" not in identity("in.mkv", "out.mkv") + identity("in.mkv", "out.mp4")
     assert probe("out.mkv")[0]["field_order"] == stated and pixels("out.mkv") == pixels("in.mkv")
@@ -35,7 +36,7 @@ def test_a_field_order_that_only_the_container_states(codec, order):
 
 def hdr10(name):
     display = "master-display=G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,50)"
-    colours = "-color_primaries bt2020 -color_trc smpte2084 -colorspace bt2020nc -pix_fmt yuv420p10le".split()
+    colours = ["-vf", HDR10, "-pix_fmt", "yuv420p10le"]
     parameters = display + ":max-cll=900,300:keyint=10:log-level=none"
     return make(name, "-an", "-c:v", "libx265", "-x265-params", parameters, *colours)
 
@@ -124,7 +125,11 @@ def test_a_constant_rate_stays_constant(source, rate):
 def test_the_stream_itself_says_the_rate(codec):
     identity(make("in.mp4", picture="testsrc2=96x64:r=24"), "out.mp4", "--codec", codec)
     ffmpeg("-i", "out.mp4", "-an", "-c", "copy", "bare." + codec)
-    assert probe("bare." + codec)[0]["r_frame_rate"] == "24/1"
+    assert_near(
+        [float(frame.get("duration_time") or frame["pkt_duration_time"]) for frame in frames("bare." + codec)],
+        [1 / 24] * 24,
+        1e-5,
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@
 //   LAYER_KERNEL_ITEMS   each kernel's limit on its group
 //   LAYER_LOCAL_BYTES    the device's local memory
 //   LAYER_ADDED_BYTES    how much of that the driver takes for itself in each kernel
-// Like a driver, it refuses a kernel that passes these. It prints the size of each group that it lets through.
+// Like a driver, it refuses a kernel that passes these. It prints the sizes of each group that it lets through.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl_layer.h>
 
@@ -91,7 +91,7 @@ cl_int run_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, 
     if (bytes > setting("LAYER_LOCAL_BYTES", bytes)) return CL_OUT_OF_RESOURCES;
     if (group[0] > setting("LAYER_ROW_ITEMS", group[0])) return CL_INVALID_WORK_ITEM_SIZE;
     if (group[0] > setting("LAYER_KERNEL_ITEMS", group[0])) return CL_INVALID_WORK_GROUP_SIZE;
-    std::fprintf(stderr, "group of %zu\n", group[0]);
+    std::fprintf(stderr, "group of %zu, with %zu bytes\n", group[0], size_t{bytes});
     return below->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, items, group, waits, events, event);
 }
 

@@ -23,6 +23,8 @@ bool holds(const AVOutputFormat& container, AVCodecID codec) {
     if (is_one_of(container, {"ogg", "ogv"}))
         return is_one_of(codec, {AV_CODEC_ID_VORBIS, AV_CODEC_ID_OPUS, AV_CODEC_ID_FLAC});
     if (is_quicktime(container) && is_one_of(codec, {AV_CODEC_ID_FLAC, AV_CODEC_ID_TRUEHD})) return false;
+    // Newer FFmpeg writes PCM to MP4, but few players read it, and it refuses channels without names.
+    if (is_one_of(container, {"mp4"}) && av_get_exact_bits_per_sample(codec) > 0) return false;
     if (is_one_of(container, {"mov"}) && is_one_of(codec, {AV_CODEC_ID_OPUS, AV_CODEC_ID_VORBIS})) return false;
     if (is_one_of(container, {"mov"}) && codec == AV_CODEC_ID_MOV_TEXT) return true;
     // These take some packets that they then cannot give back.

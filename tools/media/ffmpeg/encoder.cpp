@@ -23,6 +23,11 @@ constexpr auto defaults = std::to_array<Default>({
     {"libvpx-vp9", "b", "0"},
     {"libvpx-vp9", "row-mt", "1"},
     {"libvpx-vp9", "cpu-used", "4"},
+    // A frame that repeats would be an empty packet, which FFmpeg leaves out of the file, and the next would show
+    // early.
+    {"libtheora", "g", "1"},
+    {"libtheora", "flags", "+qscale"},
+    {"libtheora", "global_quality", "1062"},  // 9 of 10, in units of FF_QP2LAMBDA
     {"ffv1", "level", "3"},
     {"libwebp", "lossless", "1"},
     {"exr", "compression", "zip16"},

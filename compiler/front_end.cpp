@@ -10,7 +10,8 @@ namespace shd {
 namespace {
 
 constexpr std::string_view built_ins =
-    "float4 shd_size, shd_input_size; float3 shd_levels; int shd_frame; float shd_time;";
+    "float4 shd_size, shd_input_size; float3 shd_levels; int shd_frame; float shd_time;"
+    "float4 shd_output_size, shd_plane_map; float2 shd_plane_scale;";
 
 constexpr std::string_view snippet_frame = R"(sampler src; {}
 float4 main(float2 uv : TEXCOORD0, float2 xy : SV_Position) : COLOR {{

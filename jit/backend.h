@@ -48,12 +48,12 @@ public:
     virtual void reserve(const Group& /*group*/, Workspace& /*workspace*/) const {}
 
     /// Returns false if it met one of the limits. On the host, any number of threads may call this at once, each with
-    /// a copy of the job whose planes lie elsewhere, or which is narrower by a multiple of `widest_vector`.
+    /// a copy of the job whose planes lie elsewhere, or which is narrower by a multiple of `widest_step`.
     virtual bool run(const Group& group, Span rows, Workspace& workspace) const = 0;
 };
 
-/// In pixels.
-constexpr uint32_t widest_vector = 16;
+/// The most pixels that a kernel draws together.
+constexpr uint32_t widest_step = 64;
 
 /// One plane of each of two pictures.
 struct PlaneCopy {
@@ -122,6 +122,8 @@ public:
     ir::MachineModel machine;
     /// Its kernels take whole groups, and bring their own threads. Otherwise they take one job, and some rows of it.
     bool draws_tiles = false;
+    /// Its kernels heed `Job::part`.
+    bool draws_parts = true;
     /// It heeds the calling thread's `FloatMode`.
     bool can_flush_denormals = true;
     std::string_view comment_mark = ";";

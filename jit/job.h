@@ -35,7 +35,8 @@ struct Plane {
     uint32_t width = 0;    ///< in elements
     uint32_t height = 0;
     uint32_t element = 4;  ///< its bytes, as the program's memory operands have them
-    /// A ring has memory for only so many rows, which later ones use again. Only loads whose row is a leaf may read it.
+    /// A ring has memory for only so many rows, which later ones use again. Only loads whose row is known ahead read
+    /// it.
     uint32_t ring = UINT32_MAX;
 
     std::byte* at(size_t x, uint32_t y) const { return data + (y < ring ? y : y % ring) * stride + x * element; }
@@ -64,6 +65,15 @@ struct Tables {
     std::span<const uint32_t> operator[](uint32_t n) const { return {words.data() + size_t{n} * length, length}; }
 };
 
+/// The tables of a counted loop. The last three have each of theirs once for each iteration, one after another.
+struct LoopTables {
+    uint32_t iterations = 0;        ///< in all, if the loop is entered several times
+    const Tables* tests = nullptr;  ///< a word for each `repeats`; past their end it gives false
+    const Tables* uniforms = nullptr;
+    const Tables* columns = nullptr;
+    const Tables* rows = nullptr;
+};
+
 /// What ends a job early. Back ends ask at each row, and within one that takes long.
 struct Limits {
     using Clock = std::chrono::steady_clock;
@@ -90,15 +100,38 @@ struct Job {
     std::span<const Plane> counters{};
     const Tables* columns = nullptr;
     const Tables* rows = nullptr;
+    std::span<const LoopTables> loops{};
     std::span<const std::array<std::byte, 256>> lookups{};
     Limits limits{};
+    /// The columns that it must draw, if its back end `draws_parts`. They start at a multiple of `widest_step`, and end
+    /// at one or with the row.
+    Span part{0, UINT32_MAX};
 
     uint32_t size(size_t axis) const { return axis == 0 ? width : height; }
 
-    /// The value of a leaf that is the same all along row `y`.
-    uint32_t value_of(const ir::Inst& leaf, uint32_t y) const {
-        if (leaf.op == ir::Op::Row) return (*rows)[leaf.row_table().table][y];
-        return leaf.op == ir::Op::Uniform ? sources[ir::uniform_plane].word(leaf.imm, 0) : leaf.imm;
+    /// Grows whenever a table of a loop is computed.
+    uint64_t revision_of_loops() const;
+
+    /// The rest take a value that is known ahead. A leaf has one iteration.
+    uint32_t iterations_of(const ir::Inst& value) const {
+        return value.has(ir::Iterated) ? loops[value.loop_table().loop].iterations : 1;
+    }
+
+    /// A word for each column, one for each row, or one alone. That of a constant lies in `value`.
+    std::span<const uint32_t> table_of(const ir::Inst& value, uint32_t iteration = 0) const {
+        if (value.op == ir::Op::Column || value.op == ir::Op::Row)
+            return (*(value.op == ir::Op::Row ? rows : columns))[value.imm];
+        if (value.op == ir::Op::Const) return {&value.imm, 1};
+        if (value.op == ir::Op::Uniform)
+            return {reinterpret_cast<const uint32_t*>(sources[ir::uniform_plane].data) + value.imm, 1};
+        const LoopTables& loop = loops[value.loop_table().loop];
+        const Tables* const tables = value.is_column() ? loop.columns : value.is_row() ? loop.rows : loop.uniforms;
+        return (*tables)[value.loop_table().table * loop.iterations + iteration];
+    }
+
+    /// `position` is the column or the row, whichever the value depends on.
+    uint32_t value_of(const ir::Inst& value, uint32_t position, uint32_t iteration = 0) const {
+        return table_of(value, iteration)[value.is_column() || value.is_row() ? position : 0];
     }
 };
 
@@ -130,8 +163,10 @@ struct Group {
     uint32_t size(size_t axis) const;
     /// A root's own columns or rows for a part. Parts that tile the group give shares that tile the root.
     Span share(uint32_t job, size_t axis, Span part, uint32_t of) const;
-    /// Bounds inference: by job, all that it must compute for a part, its share included.
-    void find_bounds(size_t axis, Span part, std::span<Span> bounds) const;
+    /// Bounds inference: by job, all that it must compute for a part, its share included, in whole units of `grain`.
+    void find_bounds(size_t axis, Span part, std::span<Span> bounds, uint32_t grain = 1) const;
+    /// The other way: a part that has all which depends on some columns or rows of one job. `spans` is room by job.
+    Span find_dependents(size_t axis, uint32_t job, Span changed, std::span<Span> spans) const;
 };
 
 struct alignas(64) CacheLine {

@@ -11,9 +11,11 @@ namespace {
 Rate own_rate(const Inst& inst) {
     switch (inst.op) {
     case Op::X:
-    case Op::Column: return PerColumn;
+    case Op::Column:
+    case Op::LoopColumn: return PerColumn;
     case Op::Y:
-    case Op::Row: return PerRow;
+    case Op::Row:
+    case Op::LoopRow: return PerRow;
     case Op::Load: return inst.imm == uniform_plane ? PerFrame : PerPixel;
     case Op::Argument:
     case Op::Sample:

@@ -19,9 +19,8 @@ struct MachineModel {
     bool has_fused_multiply_add = true;
     LookupCosts lookup_costs{};
 
-    /// The late passes of a machine whose lanes all run together. Others have none of the three.
+    /// The late passes of a machine whose lanes all run together. Others have neither.
     Rewrite predicate{};
-    Rewrite unroll_and_jam{};
     Rewrite legalise{};
 };
 

@@ -26,6 +26,7 @@ enum OpFlag : uint8_t {
     Indexed = 1 << 4,     ///< the immediate is a plain number
     SideEffect = 1 << 5,  ///< is seen from outside the program
     Marker = 1 << 6,      ///< opens, divides or closes a region
+    Iterated = 1 << 7,    ///< is like a leaf, but has a table for each iteration of its loop
 };
 
 /// Computes `count` lanes. The result must not overlap an operand.

@@ -30,11 +30,8 @@ std::string read_text(const Inst& inst) {
                        read.point ? ".point" : "", read.codes ? ".codes" : "");
 }
 
-std::string row_text(uint32_t row) { return row == 0 ? "" : fmt::format("+{}", row); }
-
 std::string memory_text(MemoryOperand operand) {
-    return fmt::format("{}{}{}", operand.plane, row_text(operand.row),
-                       operand.bytes() < 4 ? fmt::format(":u{}", 8 * operand.bytes()) : "");
+    return fmt::format("{}{}", operand.plane, operand.bytes() < 4 ? fmt::format(":u{}", 8 * operand.bytes()) : "");
 }
 
 }  // namespace
@@ -50,8 +47,8 @@ std::string to_text(const Program& program, Value v) {
     if (inst.op == Op::Const) parts.push_back(constant_text(inst));
     if (inst.op == Op::Sample || inst.op == Op::Fetch) parts.push_back(read_text(inst));
     if (inst.op == Op::Load || inst.op == Op::Gather || inst.is_store()) parts.push_back(memory_text(inst.memory()));
-    else if (inst.op == Op::Row)
-        parts.push_back(fmt::to_string(inst.row_table().table) + row_text(inst.row_table().row));
+    else if (op.has(Iterated)) parts.push_back(fmt::format("{}.{}", inst.loop_table().loop, inst.loop_table().table));
+    else if (inst.is_counted_loop()) parts.emplace_back("counted");
     else if (op.has(Indexed)) parts.push_back(fmt::to_string(inst.imm));
     for (unsigned n = 0; n < inst.arity(); ++n) {
         parts.push_back(fmt::format("%{}", inst.args[n].index));

@@ -57,17 +57,19 @@ constexpr uint32_t uniform_plane = 0;
 constexpr uint32_t planes_per_texture = 4;
 constexpr uint32_t first_plane_of(uint32_t texture) { return 1 + texture * planes_per_texture; }
 
-/// The immediate of `row`. A program draws one row of pixels, or after unroll-and-jam a few consecutive ones.
-struct RowTable {
+/// The immediate of `loop`. All pixels that reach a counted loop take the same few trips, so it can be run ahead.
+enum Trips : uint8_t { Unknown, Counted };
+
+/// The immediate of `loop_uniform`, `loop_column` and `loop_row`.
+struct LoopTable {
     uint16_t table = 0;
-    uint16_t row = 0;  ///< among those
+    uint16_t loop = 0;
 };
 
 /// The immediate of loads and stores. Elements narrower than a word are unsigned, and what is stored must fit.
 struct MemoryOperand {
     uint16_t plane = 0;
-    uint8_t bytes_short = 0;  ///< of a word, so that a bare plane number means words
-    uint8_t row = 0;          ///< of a store: as in `RowTable`
+    uint16_t bytes_short = 0;  ///< of a word, so that a bare plane number means words
 
     static uint32_t of(uint32_t plane, uint32_t bytes) { return plane | (4 - bytes) << 16; }
     uint32_t bytes() const { return 4 - bytes_short; }
@@ -88,7 +90,12 @@ struct Inst {
     std::span<Value> operands() { return {args.data(), arity()}; }
     Lane composed(unsigned lane) const { return {args[lane], static_cast<uint8_t>((imm >> (2 * lane)) & 3)}; }
     Read read() const { return std::bit_cast<Read>(imm); }
-    RowTable row_table() const { return std::bit_cast<RowTable>(imm); }
+    LoopTable loop_table() const { return std::bit_cast<LoopTable>(imm); }
+    bool is_counted_loop() const { return op == Op::Loop && imm == Counted; }
+    /// After the split by rate: whether it is computed before the kernel runs, and if so, for each of what.
+    bool is_known_ahead() const { return has(Leaf) || has(Iterated); }
+    bool is_column() const { return op == Op::Column || op == Op::LoopColumn; }
+    bool is_row() const { return op == Op::Row || op == Op::LoopRow; }
     bool is_store() const { return op == Op::Store || op == Op::Store2 || op == Op::Store4; }
     bool loads_pixels() const { return op == Op::Load && imm != uniform_plane; }
     MemoryOperand memory() const { return std::bit_cast<MemoryOperand>(imm); }

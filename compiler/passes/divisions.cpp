@@ -26,25 +26,25 @@ ValueMap<bool> find_truncated(const Program& program) {
 /// numerators keeps exact what users expect to be exact: 1 - 255/255 becomes (255 - 255) / 255.
 class DivisionSinker {
 public:
-    explicit DivisionSinker(const Program& in)
+    /// `denominators` has those of loop variables, or 0. What this run learns of more is added to it.
+    DivisionSinker(const Program& in, ValueMap<float>& denominators)
         : in_(in),
           rates_(find_rates(in, Regions(in))),
           truncated_(find_truncated(in)),
+          denominators_(denominators),
           fractions_(in),
           out_(in, Rules::all()) {}
 
-    Program run() && {
+    /// None if it has learnt something, with which another run would do better.
+    std::optional<Program> run(bool may_learn) && {
+        bool has_learnt = false;
         for (const Value v : in_.values()) {
-            const std::optional<Fraction> fraction = rates_[v] == PerPixel ? as_fraction(v) : std::nullopt;
-            if (!fraction) {
-                out_.copy(v);
-                continue;
-            }
-            // Users choose between the two forms, and the other is dead code.
-            out_.replace(v, quotient(*fraction, truncated_[v]).value());
-            if (!truncated_[v] && fraction->denominator != 1) fractions_[v] = fraction;
+            const Inst& inst = in_[v];
+            if (inst.op == Op::Loop) open_loop(v);
+            else if (inst.op == Op::Next) has_learnt |= close_variable(inst.args[0], inst.args[1]) && may_learn;
+            else if (inst.op != Op::Carried) rewrite(v);
         }
-        return std::move(out_).finish();
+        return has_learnt ? std::nullopt : std::optional(std::move(out_).finish());
     }
 
 private:
@@ -56,6 +56,51 @@ private:
     /// Room for the product of two 8-bit samples, and far from overflow.
     static constexpr float largest_denominator = 65535;
     static constexpr float largest_scaled_constant = 0x1p64F;
+
+    void rewrite(Value v) {
+        if (const std::optional<Fraction> fraction = rates_[v] == PerPixel ? as_fraction(v) : std::nullopt)
+            define(v, *fraction);
+        else out_.copy(v);
+    }
+
+    /// Users choose between the two forms, and the other is dead code.
+    void define(Value v, Fraction fraction) {
+        out_.replace(v, quotient(fraction, truncated_[v]).value());
+        if (!truncated_[v] && fraction.denominator != 1) fractions_[v] = fraction;
+    }
+
+    Term numerator_over(float denominator, Value v) {
+        const Fraction own = fraction_of(v);
+        return own.denominator == denominator ? own.numerator : Term(out_, out_.renamed(v)) * denominator;
+    }
+
+    void open_loop(Value loop) {
+        std::vector<std::pair<Value, Inst>> variables;
+        for (Value v{loop.index + 1}; in_[v].op == Op::Carried; ++v) {
+            Inst& carried = variables.emplace_back(v, out_.translate(v)).second;
+            if (denominators_[v] != 0) carried.args[0] = numerator_over(denominators_[v], in_[v].args[0]).value();
+        }
+        out_.copy(loop);
+        for (const auto& [v, carried] : variables) out_.replace(v, out_.emit(carried));
+        for (const auto& [v, carried] : variables)
+            if (denominators_[v] != 0) define(v, {{out_, out_.renamed(v)}, denominators_[v]});
+    }
+
+    /// Returns whether the variable has proved to be a sum of fractions.
+    bool close_variable(Value variable, Value next) {
+        float& denominator = denominators_[variable];
+        if (denominator != 0) {
+            apply(Op::Next, {fractions_[variable]->numerator, numerator_over(denominator, next)});
+            return false;
+        }
+        out_.emit(Op::Next, {out_.renamed(variable), out_.renamed(next)});
+        if (truncated_[variable]) return false;
+        Value term = next;
+        while (!fractions_[term] && in_[term].op == Op::FAdd)
+            term = in_[term].args[in_[term].args[0] == variable || fractions_[in_[term].args[1]] ? 1 : 0];
+        if (fractions_[term]) denominator = fractions_[term]->denominator;
+        return denominator != 0;
+    }
 
     Term quotient(Fraction f, bool exact) {
         if (f.denominator == 1) return f.numerator;
@@ -92,6 +137,7 @@ private:
         switch (inst.op) {
         case Op::FDiv: return divided(a, b);
         case Op::FMul: return multiplied(a, b);
+        case Op::Exit:  // of its numerator
         case Op::FNeg:
         case Op::FAbs:
             if (!fractions_[a]) return std::nullopt;
@@ -154,13 +200,21 @@ private:
     const Program& in_;
     ValueMap<Rate> rates_;
     ValueMap<bool> truncated_;
+    ValueMap<float>& denominators_;
     ValueMap<std::optional<Fraction>> fractions_;
     Rewriter out_;
 };
 
 }  // namespace
 
-Program sink_divisions(const Program& in) { return DivisionSinker(in).run(); }
+/// Each run gets through one more level of loops.
+Program sink_divisions(const Program& in) {
+    constexpr int most_runs = 3;
+    ValueMap<float> denominators(in);
+    for (int run = 1;; ++run)
+        if (std::optional<Program> sunk = DivisionSinker(in, denominators).run(run < most_runs))
+            return std::move(*sunk);
+}
 
 Program use_reciprocals(const Program& in) {
     const ValueMap<Rate> rates = find_rates(in, Regions(in));

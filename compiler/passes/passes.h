@@ -35,11 +35,12 @@ Program hoist_invariants(const Program& in, ir::Rules rules);
 Program exploit_ranges(const Program& in, ir::Rules rules);
 
 /// Finds the cheapest way to each `pack_bytes`: bytes that lie in one or two words are picked from there, and
-/// otherwise the pack's saturation stands in for clamps.
+/// otherwise the pack's saturation stands in for clamps, as it does for a store of one byte.
 Program shuffle_bytes(const Program& in);
 
-/// Takes the branches that the known `uniforms` decide, and unrolls the loops with reads that they count. The
-/// result still reads every uniform, so it is right for all values that lead the same way.
+/// Takes the branches that the known `uniforms` decide, and unrolls the loops with reads that they count,
+/// unless those are long and marked as counted. The result still reads every uniform, so it is right for all values
+/// that lead the same way.
 Program specialise(const Program& in, std::span<const std::optional<uint32_t>> uniforms);
 
 // The rest are inexact: they round differently from the program as written.

@@ -25,7 +25,6 @@ Program tidy(const Program& program, ir::Form form = ir::Form::Structured) {
 Program run_late_passes(Program kernel, const ir::MachineModel& machine) {
     if (!machine.predicate) return kernel;
     kernel = checked(machine.predicate(kernel), ir::Form::Predicated);
-    kernel = checked(machine.unroll_and_jam(kernel), ir::Form::Predicated);
     return tidy(machine.legalise(kernel), ir::Form::Predicated);
 }
 

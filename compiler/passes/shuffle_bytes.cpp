@@ -23,6 +23,7 @@ public:
     Program run() && {
         for (const Value v : in_.values()) {
             if (in_[v].op == Op::PackBytes) out_.replace(v, assemble(in_[v]));
+            else if (in_[v].op == Op::Store && in_[v].memory().bytes() == 1) store_byte(in_[v]);
             else out_.copy(v);
         }
         return std::move(out_).finish();
@@ -62,6 +63,12 @@ private:
         const bool is_whole = in_[real].op == Op::ToFloat && ranges_[real].within(-exact_limit, exact_limit);
         return {is_whole ? out_.renamed(in_[real].args[0]) : out_.emit(Op::RoundToInt, {out_.renamed(real)}),
                 ranges_[real].within(-0.49, 255.49)};
+    }
+
+    void store_byte(const Inst& store) {
+        const Value given = out_.renamed(store.args[0]);
+        const Value bare = bare_code(store.args[0]).value;
+        out_.emit(Op::Store, {bare == given ? given : out_.emit(Op::Saturate, {bare})}, store.imm);
     }
 
     /// The position of `v` in `list`, to which it is added if need be.

@@ -14,6 +14,9 @@ using namespace ir;
 
 /// Past this, the time to compile outweighs what unrolling saves.
 constexpr uint32_t largest_unrolled_program = 24000;
+/// A counted loop keeps its plain loads when rolled. Unrolled, its taps can share work, which is worth so many
+/// instructions.
+constexpr uint32_t largest_unrolled_counted_loop = 1200;
 /// Of instructions in all attempts to unroll, kept or not.
 constexpr size_t most_visits = 1'000'000;
 
@@ -74,6 +77,7 @@ private:
     void copy(Value v) {
         out_.copy(v);
         known_[v] = evaluate(in_[v]);
+        ++copied_;
     }
 
     std::optional<uint32_t> evaluate(const Inst& inst) const {
@@ -102,12 +106,16 @@ private:
         if (std::none_of(&in_[loop], &in_[end], is_read)) return false;
 
         const Value mark = out_.position();
+        const size_t copied_before = copied_;
+        const auto is_too_long = [&] {
+            return out_.position().index >= largest_unrolled_program || visits_ > most_visits ||
+                   (in_[loop].is_counted_loop() && copied_ - copied_before > largest_unrolled_counted_loop);
+        };
         std::vector<Value> variables;
         for (Value v{loop.index + 1}; in_[v].op == Op::Carried; ++v) variables.push_back(v);
         for (const Value v : variables) alias(v, in_[v].args[0]);
         unrolled_[loop] = true;
-        for (; out_.position().index < largest_unrolled_program && visits_ <= most_visits;
-             visits_ += end.index - loop.index) {
+        for (; !is_too_long(); visits_ += end.index - loop.index) {
             copy_range({loop.index + 1 + static_cast<uint32_t>(variables.size())}, test);
             const std::optional<uint32_t> repeats = known_[in_[test].args[0]];
             if (!repeats) break;
@@ -141,6 +149,7 @@ private:
     ValueMap<bool> unrolled_;
     std::set<Value> refused_;
     size_t visits_ = 0;
+    size_t copied_ = 0;  ///< a refused attempt counts too, so that the loops around it stay rolled
 };
 
 }  // namespace

@@ -71,6 +71,7 @@ Split split_by_rate(const Program& in, uint32_t uniform_count) {
     parts.frame = move_out(rest, find_frontier(rest, PerFrame), Op::Uniform, uniform_count);
     parts.columns = move_out_tables(rest, PerColumn, Op::X, Op::Column);
     parts.rows = move_out_tables(rest, PerRow, Op::Y, Op::Row);
+    parts.loops = move_out_of_loops(in, rest);
     parts.pixels = remove_dead_code(rest);
     return parts;
 }

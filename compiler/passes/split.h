@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/program.h"
+#include "passes/counted_loops.h"
 
 namespace shd::passes {
 
@@ -10,10 +10,11 @@ struct Split {
     ir::Program frame;    ///< runs once; its results follow the uniforms
     ir::Program columns;  ///< runs with x over the columns
     ir::Program rows;     ///< runs with x over the rows
+    std::vector<LoopPrograms> loops;
     ir::Program pixels;
 };
 
-/// Moves what stands outside all regions and is not per-pixel. `uniform_count` is the number of
+/// Moves what is not per-pixel, and stands outside all regions or in a counted loop. `uniform_count` is the number of
 /// uniform words that there already are.
 Split split_by_rate(const ir::Program& in, uint32_t uniform_count);
 

@@ -4,9 +4,11 @@
 
 /// The contract between a kernel and its caller.
 ///
-/// One call runs consecutive steps of a row, or of a few, a vector of pixels at each. The kernel finds what
-/// changes by the row in the thread's context, and what changes by the step in an array of steps. Their vectors
-/// are in records, which steps share, so that a pattern that repeats stays in the first cache.
+/// One call runs consecutive steps of a row, each of a few vectors of pixels, its parts. The kernel finds what changes
+/// by the row in the thread's context, and what changes by the step in an array of steps. Their vectors are in records,
+/// which steps share, so that a pattern that repeats stays in the first cache.
+///
+/// A counted loop has the same for each iteration: an entry for the row, and a stretch of the record.
 namespace shd::jit::cpu {
 
 /// Positions are columns. Returns false if a loop ran out of fuel.
@@ -16,13 +18,15 @@ using KernelEntry = bool(std::byte* context, const std::byte* step, size_t posit
 /// loop notices a deadline.
 constexpr uint32_t fuel_per_refuel = 1024;
 
+constexpr uint32_t most_parts = 4;
+
 /// In the order of a byte shuffle, and in the indices of a window.
 constexpr uint32_t zero_byte = 0x80;
 constexpr uint32_t upper_bytes_zero = 0x80808000;
 
 /// The start of the context.
 struct Header {
-    using Lanes = std::array<uint32_t, widest_vector>;
+    using Lanes = std::array<uint32_t, widest_step / most_parts>;
 
     Lanes first_argument;  ///< of code that works lane by lane
     Lanes second_argument;
@@ -35,38 +39,66 @@ struct Header {
     std::array<std::byte*, 8> pointers;  ///< to rows, for those that the kernel holds in registers
 };
 
-/// Where the caller must put things: the rest of the context, and the records. All are byte offsets.
+/// In the context, for each counted loop.
+struct LoopHeader {
+    const std::byte* first_entry;
+    uint64_t first_stretch;  ///< its offset in a record
+    /// How far an inner loop has come, while it is not running.
+    const std::byte* entry;
+    const std::byte* stretch;
+};
+
+/// The start of the entry for each test of a counted loop.
+struct EntryHeader {
+    uint32_t repeats;
+    /// If not, the bytes to the next entry. The last has 0, so that no kernel can run past it.
+    uint32_t skip;
+};
+
+/// Where the caller must put things: the rest of the context, the entries, and the records. All are byte offsets.
 struct Abi {
-    struct Leaf {
-        ir::Inst leaf;
+    /// A size that grows as things are placed.
+    struct Layout {
+        uint32_t size = 0;
+
+        uint32_t add(uint32_t bytes, uint32_t alignment) {
+            const uint32_t offset = (size + alignment - 1) / alignment * alignment;
+            size = offset + bytes;
+            return offset;
+        }
+    };
+    struct Value {
+        ir::Inst value;
         uint32_t offset;
     };
-    /// The columns that planned loads read, and how.
+    /// The columns that planned loads read, and how. A window starts at the step's origin plus its own start.
     struct Pattern {
         Access access;
-        uint32_t table;
+        ir::Inst column;
         uint32_t plane;
-        uint32_t start = 0;    ///< of a window, in the step
-        uint32_t indices = 0;  ///< into a window, in the record
-        uint32_t size = 0;     ///< of what a step reads
+        uint32_t origin = 0;   ///< in the step
+        uint32_t starts = 0;   ///< in the record, or in the stretch if the column is a loop's
+        uint32_t indices = 0;  ///< likewise
     };
-    struct PlannedLoad {
-        uint32_t pattern;
+    /// A pointer to a row, to which the kernel adds the position, a window's start, or what it has computed.
+    struct RowPointer {
+        uint32_t plane;
         ir::Inst row;
-        uint32_t pointer;        ///< to the row, to which the kernel adds the position or the window's start
-        uint32_t bounce_buffer;  ///< room for what a step reads, gathered by the caller
+        std::optional<uint32_t> pattern;
+        std::optional<uint32_t> loop;  ///< in whose entries it lies, rather than in the context
+        uint32_t offset;
+    };
+    struct Loop {
+        uint32_t header = 0;
+        Layout entry{sizeof(EntryHeader)};
+        Layout stretch{};
+        std::vector<Value> words{};  ///< in the entry
     };
     struct TransposedLoad {
         uint32_t plane;
         uint32_t columns;  ///< the table, by row of the target, of the source's columns
         uint32_t rows;     ///< and by column of the target, of its rows
         uint32_t pointer;
-    };
-    /// For loads that compute their own addresses.
-    struct Base {
-        uint32_t plane;
-        ir::Inst row;      ///< a leaf: the row from which they count
-        uint32_t pointer;  ///< followed by the stride
     };
     struct Store {
         ir::MemoryOperand operand;
@@ -79,35 +111,30 @@ struct Abi {
         uint32_t pointer;  ///< followed by the bytes in use in its queue, which start as 0
     };
 
-    uint32_t unroll_factor = 1;    ///< the rows that one call draws
-    uint32_t step = 0;             ///< the pixels of one step: one in each lane, or four if they are only bytes
+    uint32_t parts = 1;        ///< of a step
+    uint32_t step = 0;         ///< the pixels of one step
+    bool moves_bytes = false;  ///< each byte of a vector is a pixel, and a window serves 16 of them
+    /// Lanes past the end of a row must be as its last pixel, or a loop might not end for them.
+    bool repeats_last_pixel = false;
     uint32_t longest_call = 0;     ///< in pixels, so that the caller looks at its limits every few milliseconds
     bool only_transposes = false;  ///< the target is a copy of one transposed load, so there is no need to call
-    std::vector<Leaf> uniforms;
-    std::vector<Leaf> rows;
-    std::vector<Leaf> columns;  ///< in the record
+    std::vector<Value> uniforms;
+    std::vector<Value> rows;
+    std::vector<Value> columns;                          ///< in the record, or in a loop's stretch
+    std::vector<std::pair<uint32_t, uint32_t>> strides;  ///< planes, with their places
     std::vector<Pattern> patterns;
-    std::vector<PlannedLoad> loads;
+    std::vector<RowPointer> pointers;
+    std::vector<Loop> loops;
     std::vector<TransposedLoad> transposed;
-    std::vector<Base> bases;
     std::vector<Store> stores;
     std::vector<Counters> counters;
     std::vector<uint32_t> lookups;  ///< where each table goes
-    uint32_t context_size = sizeof(Header);
-    uint32_t record_size = 0;
-    uint32_t step_size = sizeof(std::byte*);  ///< it starts with the address of its record
+    Layout context{sizeof(Header)};
+    Layout record{};                     ///< without the stretches, which follow
+    Layout of_step{sizeof(std::byte*)};  ///< it starts with the address of its record
 
-    uint32_t add_to_context(uint32_t size, uint32_t alignment) { return grow(context_size, size, alignment); }
-    uint32_t add_to_record(uint32_t size, uint32_t alignment) { return grow(record_size, size, alignment); }
-
-    uint32_t add_to_step(uint32_t size, uint32_t alignment) { return grow(step_size, size, alignment); }
-
-private:
-    static uint32_t grow(uint32_t& total, uint32_t size, uint32_t alignment) {
-        const uint32_t offset = (total + alignment - 1) / alignment * alignment;
-        total = offset + size;
-        return offset;
-    }
+    uint32_t window_pixels() const { return moves_bytes ? 16 : step / parts; }
+    uint32_t windows() const { return step / window_pixels(); }
 };
 
 }  // namespace shd::jit::cpu

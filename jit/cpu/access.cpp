@@ -19,6 +19,10 @@ using namespace ir;
 /// Rough costs of one step, in loads. A step that its access cannot serve is gathered by the caller.
 constexpr size_t gather_cost = 12;
 constexpr size_t irregular_cost = 32;
+/// Beyond the edge of a picture all taps repeat one column, which the caller copies once for them all.
+constexpr size_t edge_cost = 2;
+/// Of a loop's iterations, spread evenly. The choice of access changes only the speed.
+constexpr uint32_t most_inspected = 7;
 
 /// Each has a buffer, and together they must stay in the cache.
 constexpr size_t most_transposed_loads = 8;
@@ -28,53 +32,66 @@ Access gather_for(const Plane& plane, const Target& target) {
     return target.has_gather && offsets_fit && plane.width * plane.element >= 4 ? Access::Gather : Access::Scalar;
 }
 
+size_t least_cost_of(Access access) { return access == Access::Plain ? 1 : 1 + window_vectors(access); }
+
 size_t cost_of(Access access, std::span<const uint32_t> table, uint32_t row_width, uint32_t lanes) {
     size_t cost = 0;
-    std::optional<uint32_t> expected;
+    bool follows_on = false;
     for (uint32_t first = 0; first < table.size(); first += lanes) {
-        const auto start = StepColumns{table, first, lanes}.start(access, row_width);
-        const bool jumps = access == Access::Plain && expected && start != expected;
-        cost += !start || jumps ? irregular_cost : access == Access::Plain ? 1 : 1 + window_vectors(access);
-        expected = start ? std::optional(*start + lanes) : std::nullopt;
+        const StepColumns columns{table, first, lanes};
+        if (access != Access::Plain) {
+            const bool fits = columns.window_start(window_vectors(access) * lanes, row_width).has_value();
+            cost += fits ? least_cost_of(access) : irregular_cost;
+            continue;
+        }
+        const bool jumps = follows_on && table[first] != table[first - 1] + 1;
+        follows_on = columns.are_consecutive();
+        const bool is_at_edge = columns[0] == columns[lanes - 1] && (columns[0] == 0 || columns[0] == row_width - 1);
+        cost += follows_on && !jumps ? 1 : is_at_edge ? edge_cost : irregular_cost;
     }
     return cost;
 }
 
-Access cheapest_access(std::span<const uint32_t> table, const Plane& plane, const Target& target) {
+Access cheapest_access(const Job& job, const Inst& column, const Plane& plane, const Target& target) {
     const uint32_t lanes = target.lanes;
-    const size_t steps = (table.size() + lanes - 1) / lanes;
+    const uint32_t iterations = job.iterations_of(column);
+    const uint32_t samples = std::min(iterations, most_inspected);
+    const size_t steps = size_t{samples} * ((job.width + lanes - 1) / lanes);
     std::pair best{steps * gather_cost, gather_for(plane, target)};
     for (const Access access : {Access::Plain, Access::Window1, Access::Window2, Access::Window4}) {
-        const bool could_win = steps * (access == Access::Plain ? 1 : 1 + window_vectors(access)) < best.first;
-        if (could_win && (access == Access::Plain || target.permutes_triples || plane.element != 3))
-            best = std::min(best, {cost_of(access, table, plane.width, lanes), access});
+        if (steps * least_cost_of(access) >= best.first ||
+            (access != Access::Plain && !target.shuffles_bytes && plane.element == 3))
+            continue;
+        size_t cost = 0;
+        for (uint32_t n = 0; n < samples; ++n)
+            cost += cost_of(access, job.table_of(column, (2 * n + 1) * iterations / (2 * samples)), plane.width, lanes);
+        best = std::min(best, {cost, access});
     }
     const bool loads_lines =
         plane.element * lanes == sizeof(CacheLine) && plane.width >= 2 * lanes && plane.stride % sizeof(CacheLine) == 0;
-    const size_t middle = table.size() / 2;
-    return best.second == Access::Plain && loads_lines && (table[middle] - middle) % lanes != 0 ? Access::Shifted
-                                                                                                : best.second;
+    const uint32_t middle = job.width / 2;
+    const bool is_shifted = column.op == Op::Column && (job.value_of(column, middle) - middle) % lanes != 0;
+    return best.second == Access::Plain && loads_lines && is_shifted ? Access::Shifted : best.second;
 }
 
 }  // namespace
 
-std::optional<uint32_t> StepColumns::start(Access access, uint32_t row_width) const {
+bool StepColumns::are_consecutive() const {
+    if (first + count > table.size()) return false;
+    uint32_t differences = 0;
+    for (uint32_t n = 1; n < count; ++n) differences |= table[first + n] - table[first] - n;
+    return differences == 0;
+}
+
+std::optional<uint32_t> StepColumns::window_start(uint32_t size, uint32_t row_width) const {
     uint32_t least = (*this)[0];
     uint32_t most = least;
-    if (access == Access::Plain) {
-        if (first + lanes > table.size()) return std::nullopt;
-        uint32_t differences = 0;
-        for (uint32_t lane = 1; lane < lanes; ++lane) differences |= table[first + lane] - least - lane;
-        return differences == 0 ? std::optional(least) : std::nullopt;
+    for (size_t n = first, end = std::min<size_t>(first + count, table.size()); n < end; ++n) {
+        least = std::min(least, table[n]);
+        most = std::max(most, table[n]);
     }
-    for (uint32_t lane = 1; lane < lanes; ++lane) {
-        least = std::min(least, (*this)[lane]);
-        most = std::max(most, (*this)[lane]);
-    }
-    if (access == Access::Shifted) least -= least % lanes;
-    const uint32_t span = window_vectors(access) * lanes;
-    if (span > row_width || most - least >= span) return std::nullopt;
-    return std::min(least, row_width - span);
+    if (size > row_width || most - least >= size) return std::nullopt;
+    return std::min(least, row_width - size);
 }
 
 std::string describe_accesses(const Program& program, std::span<const Access> accesses,
@@ -96,9 +113,9 @@ std::string describe_accesses(const Program& program, std::span<const Access> ac
         if (load.op != Op::Load) continue;
         std::string_view reason;
         if (*access > Access::Broadcast)
-            reason = !same_across_lanes(rates[load.args[1]])  ? ", because the row read changes along the row drawn"
-                     : program[load.args[0]].op != Op::Column ? ", because the columns cannot be known ahead"
-                     : !program[load.args[1]].has(Leaf)
+            reason = !same_across_lanes(rates[load.args[1]]) ? ", because the row read changes along the row drawn"
+                     : !program[load.args[0]].is_column()    ? ", because the columns cannot be known ahead"
+                     : !program[load.args[1]].is_known_ahead()
                          ? ", because the row cannot be known ahead"
                          : ", because no window of this instruction set covers the columns";
         ++counts[{load.memory().plane, *access++, reason}];
@@ -114,20 +131,22 @@ std::string describe_accesses(const Program& program, std::span<const Access> ac
 
 LoadInspector::LoadInspector(const Program& program) {
     const ValueMap<Rate> rates = find_rates(program, Regions(program));
-    std::map<std::pair<uint32_t, uint32_t>, size_t> by_table_and_plane;
+    std::map<std::tuple<Op, uint32_t, uint32_t>, size_t> by_table_and_plane;
     size_t transposed = 0;
     const auto best_for = [&](Value x, Value y) {
         if (program[x].op == Op::Row && program[y].op == Op::Column && transposed++ < most_transposed_loads)
             return Access::Transposed;
         if (!same_across_lanes(rates[y])) return Access::Gather;
         if (same_across_lanes(rates[x])) return Access::Broadcast;
-        return program[x].op == Op::Column && program[y].has(Leaf) ? Access::Plain : Access::Tested;
+        return program[x].is_column() && program[y].is_known_ahead() ? Access::Plain : Access::Tested;
     };
     for (const Inst& inst : program.insts) {
         if (inst.op != Op::Load) continue;
-        Load load{best_for(inst.args[0], inst.args[1]), inst.memory().plane, program[inst.args[0]].imm, loads_.size()};
+        Load load{best_for(inst.args[0], inst.args[1]), inst.memory().plane, program[inst.args[0]], loads_.size()};
         if (load.best == Access::Plain)
-            load.first_alike = by_table_and_plane.try_emplace({load.table, inst.imm}, loads_.size()).first->second;
+            load.first_alike =
+                by_table_and_plane.try_emplace({load.column.op, load.column.imm, inst.imm}, loads_.size())
+                    .first->second;
         loads_.push_back(load);
     }
 }
@@ -136,7 +155,7 @@ void LoadInspector::inspect(const Job& job, const Target& target, std::vector<Ac
     const auto access_of = [&](const Load& load) {
         const Plane& plane = job.sources[load.plane];
         if (load.first_alike < accesses.size()) return accesses[load.first_alike];
-        if (load.best == Access::Plain) return cheapest_access((*job.columns)[load.table], plane, target);
+        if (load.best == Access::Plain) return cheapest_access(job, load.column, plane, target);
         const bool gathers = load.best == Access::Gather || (load.best == Access::Broadcast && plane.element != 4) ||
                              (load.best == Access::Tested && plane.height == 1);
         return gathers ? gather_for(plane, target) : load.best;

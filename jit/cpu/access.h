@@ -44,7 +44,7 @@ private:
     struct Load {
         Access best;  ///< that its coordinates allow; `Plain` stands for all that are planned from a table
         uint32_t plane;
-        uint32_t table;
+        ir::Inst column;
         size_t first_alike;
     };
 
@@ -55,16 +55,17 @@ private:
 std::string describe_accesses(const ir::Program& program, std::span<const Access> accesses,
                               std::span<const std::string> sources);
 
-/// The columns that a planned load reads at one step. Lanes past the end of the row repeat the last.
+/// The columns that a planned load reads for some neighbouring pixels. Those past the end of the row repeat the last.
 struct StepColumns {
     std::span<const uint32_t> table;
     uint32_t first = 0;
-    uint32_t lanes = 0;
+    uint32_t count = 0;
 
-    uint32_t operator[](uint32_t lane) const { return table[std::min<size_t>(first + lane, table.size() - 1)]; }
+    uint32_t operator[](uint32_t n) const { return table[std::min<size_t>(first + n, table.size() - 1)]; }
 
-    /// The first word to load, if `access` reaches them all without leaving a row of `row_width` words.
-    std::optional<uint32_t> start(Access access, uint32_t row_width) const;
+    bool are_consecutive() const;
+    /// The first of `size` elements that hold them all, and do not leave a row of `row_width`.
+    std::optional<uint32_t> window_start(uint32_t size, uint32_t row_width) const;
 };
 
 }  // namespace shd::jit::cpu

@@ -76,6 +76,7 @@ private:
         Position start = 0;
         Holders at_start{};
         Holders at_exit{};
+        Position leave = 0;  ///< once that is passed
         RegisterSet needed_at_head = 0;
         std::vector<uint32_t> variables{};
         std::vector<std::pair<uint32_t, uint32_t>> next_values{};
@@ -84,7 +85,15 @@ private:
     static uint32_t id(const Operand& operand) { return static_cast<uint32_t>(operand.number); }
     Bank bank(uint32_t v) const { return function_.virtuals[v].bank; }
     RegisterSet usable(Bank in) const { return usable_[static_cast<size_t>(in)]; }
-    bool dies(uint32_t v) const { return live_.last_use(v) <= now_ && !values_[v].is_pinned; }
+    bool dies(uint32_t v) { return !values_[v].is_pinned && (live_.last_use(v) <= now_ || waits_only_for_exit(v)); }
+
+    /// What leaves a loop is defined again before each test, so the body may overwrite it.
+    bool waits_only_for_exit(uint32_t v) {
+        const auto loop =
+            std::find_if(regions_.rbegin(), regions_.rend(), [](const Region& each) { return each.leave != 0; });
+        return loop != regions_.rend() && loop->start < live_.definition(v) && live_.definition(v) < loop->leave &&
+               live_.next_use(v, now_) > live_.end_of_loop(loop->start);
+    }
 
     void visit(const Instruction& instruction) {
         switch (instruction.opcode) {
@@ -94,7 +103,10 @@ private:
         case Opcode::Join: return join();
         case Opcode::Carry: return carry(id(instruction.operands[0]), id(instruction.operands[1]));
         case Opcode::Head: return start_iteration(instruction.operands[0]);
-        case Opcode::Leave: regions_.back().at_exit = holders_; return;
+        case Opcode::Leave:
+            regions_.back().at_exit = holders_;
+            regions_.back().leave = now_;
+            return;
         case Opcode::Next:
             regions_.back().next_values.emplace_back(id(instruction.operands[0]), id(instruction.operands[1]));
             return;
@@ -294,6 +306,7 @@ private:
         }
         emit_parallel_moves(out_, registers_, std::move(moves), spill_area_);
 
+        loop.leave = 0;
         for (const uint32_t v : Holders(holders_))
             if (v != never) release(v);
         for (unsigned r = 0; r < register_count; ++r)

@@ -19,27 +19,39 @@ uint64_t refuel(const Limits* limits, uint64_t number) {
     return limits->is_interrupted() ? 0 : std::min<uint64_t>(limits->max_iterations - given, fuel_per_refuel);
 }
 
+template <size_t size> void copy_run(std::byte* to, const std::byte* row, const Segments::Run& run) {
+    const std::byte* const from = row + run.first * size;
+    if (run.stride == 1) {
+        std::memcpy(to, from, run.count * size);
+        return;
+    }
+    for (ptrdiff_t n = 0; n < run.count; ++n) std::memcpy(to + n * size, from + n * run.stride * ptrdiff_t{size}, size);
+}
+
 /// Fills in one thread's context and calls the kernel.
 class Caller {
 public:
     Caller(const Callee& callee, const Job& job, Workspace& workspace)
         : callee_(callee),
           abi_(callee.abi),
+          steps_(callee.steps),
           lanes_(callee.target.lanes),
           job_(job),
           context_(workspace.scratch.data()) {
         put(offsetof(Header, first_fuel), uint64_t{std::min(job.limits.max_iterations, fuel_per_refuel)});
         put(offsetof(Header, refuel), &refuel);
         put(offsetof(Header, limits), &job.limits);
+        put(steps_.bases, context_);
         mark_pixels(lanes_);
-        for (const Abi::Leaf& each : abi_.uniforms) repeat(each.offset, uniform(each.leaf));
-        for (const Abi::Base& base : abi_.bases) put(base.pointer + sizeof(void*), job.sources[base.plane].stride);
+        for (const auto& [value, offset] : abi_.uniforms) repeat(offset, uniform(value));
+        for (const auto& [plane, offset] : abi_.strides) put(offset, job.sources[plane].stride);
         for (size_t n = 0; n < abi_.lookups.size(); ++n)
             callee.target.lay_out_lookup(job.lookups[n], context_ + abi_.lookups[n]);
         for (const auto& [buffer, pointer] : abi_.counters) {
             put(pointer, job.counters[buffer].data);
             put(pointer + sizeof(void*), uint64_t{0});
         }
+        for (size_t n = 0; n < abi_.loops.size(); ++n) set_up_loop(n);
     }
 
     /// Transposes a band of each source at a time.
@@ -58,23 +70,30 @@ public:
         }
     }
 
-    bool run_rows(Span rows) {
-        rows_ = rows;
-        for (const auto& [leaf, offset] : abi_.rows) repeat(offset, value_of(leaf));
-        for (const Abi::Base& base : abi_.bases) put(base.pointer, job_.sources[base.plane].at(0, value_of(base.row)));
-        for (const Abi::Store& store : abi_.stores) put(store.pointer, row_of(store));
+    bool run_row(uint32_t y) {
+        y_ = y;
         if (job_.limits.is_interrupted()) return false;
-        for (const Steps::Segment& segment : callee_.steps.segments()) {
-            point_loads(segment);
-            const uint32_t end = std::min(segment.end, job_.width);
-            const uint32_t in_last_step = end % abi_.step;
-            if (in_last_step != 0) divert_stores(segment.first, in_last_step);
-            for (uint32_t at = segment.first; at < end; at += abi_.longest_call) {
-                const std::byte* const step = callee_.steps.data() + size_t{at / abi_.step} * abi_.step_size;
-                if (!callee_.entry(context_, step, at, std::min(at + abi_.longest_call, end))) return false;
-                if (abi_.longest_call < job_.width && job_.limits.is_interrupted()) return false;
-            }
-            if (in_last_step != 0) deliver_stores(segment.first, in_last_step);
+        for (const auto& [value, offset] : abi_.rows) repeat(offset, job_.value_of(value, y));
+        for (size_t n = 0; n < abi_.loops.size(); ++n) fill_entries(n, ir::Op::LoopRow);
+        for (const Abi::Store& store : abi_.stores) put(store.pointer, row_of(store));
+        for (size_t base = steps_.bases; const Steps::SourceRow& source : steps_.source_rows) {
+            put(base += sizeof(void*), start_of(source, y));
+            if (source.is_read_backwards && y + 1 < job_.height) prefetch(source, y + 1);
+        }
+
+        for (size_t n = 0; n < steps_.calls.size(); ++n) {
+            const Span whole = steps_.segments.columns[n];
+            const Span columns{std::max(whole.first, job_.part.first),
+                               std::min({whole.end, job_.width, job_.part.end})};
+            if (columns.is_empty()) continue;
+            point_loads(steps_.calls[n]);
+            const uint32_t in_last_step = columns.end % abi_.step;
+            const uint32_t last = columns.end - in_last_step;
+            if (!run_steps({columns.first, last})) return false;
+            if (in_last_step == 0) continue;
+            divert_stores(last, in_last_step);
+            if (!run_steps({last, columns.end})) return false;
+            deliver_stores(last, in_last_step);
         }
         return true;
     }
@@ -88,17 +107,28 @@ private:
         put(offset, reinterpret_cast<intptr_t>(at) + bytes);
     }
 
-    /// Where a call has too few rows left, it draws the last one again.
-    uint32_t y_of(uint32_t row) const { return std::min(rows_.first + row, rows_.end - 1); }
-    uint32_t value_of(const ir::Inst& leaf) const {
-        return job_.value_of(leaf, leaf.op == ir::Op::Row ? y_of(leaf.row_table().row) : 0);
-    }
-    std::byte* row_of(const Abi::Store& store) const {
-        return job_.targets[store.operand.plane].at(0, y_of(store.operand.row));
+    std::byte* base(uint32_t number) const {
+        std::byte* address = nullptr;
+        std::memcpy(&address, context_ + steps_.bases + number * sizeof address, sizeof address);
+        return address;
     }
 
+    const std::byte* start_of(const Steps::SourceRow& source, uint32_t y) const {
+        return job_.sources[source.plane].at(0, job_.value_of(source.row, y, source.iteration));
+    }
+
+    /// The processor does not foresee a walk that goes back along each row, but on from row to row.
+    void prefetch(const Steps::SourceRow& source, uint32_t y) const {
+        const Plane& plane = job_.sources[source.plane];
+        const std::byte* const row = start_of(source, y);
+        for (size_t at = 0; at < size_t{plane.width} * plane.element; at += sizeof(CacheLine))
+            __builtin_prefetch(row + at);
+    }
+
+    std::byte* row_of(const Abi::Store& store) const { return job_.targets[store.operand.plane].at(0, y_); }
+
     uint32_t uniform(const ir::Inst& leaf) const {
-        if (leaf.op == ir::Op::Uniform) return value_of(leaf);
+        if (leaf.op == ir::Op::Uniform) return job_.value_of(leaf, 0);
         const Plane& plane = job_.sources[leaf.imm];
         return leaf.op == ir::Op::Stride ? static_cast<uint32_t>(plane.stride) : plane.width * plane.element - 4;
     }
@@ -113,22 +143,49 @@ private:
             put(offsetof(Header, is_pixel) + sizeof(uint32_t) * lane, lane < count ? ir::true_bits : 0);
     }
 
-    void point_loads(const Steps::Segment& segment) {
-        for (const Abi::PlannedLoad& load : abi_.loads) {
-            const Abi::Pattern& pattern = abi_.patterns[load.pattern];
-            const Plane& plane = job_.sources[pattern.plane];
-            const std::byte* const row = plane.at(0, value_of(load.row));
-            if (const auto shift = segment.shifts[load.pattern]) {
-                put_address(load.pointer, row, ptrdiff_t{*shift} * plane.element);
-                continue;
-            }
-            const StepColumns columns{(*job_.columns)[pattern.table], segment.first, abi_.step};
-            for (uint32_t lane = 0; lane < columns.lanes; ++lane)
-                plane.copy_element(context_ + load.bounce_buffer + plane.element * lane,
-                                   row + size_t{columns[lane]} * plane.element);
-            put_address(load.pointer, context_ + load.bounce_buffer,
-                        slides(pattern.access) ? -ptrdiff_t{segment.first} * plane.element : 0);
+    void set_up_loop(size_t number) {
+        const Steps::Loop& loop = steps_.loops[number];
+        const uint32_t size = abi_.loops[number].entry.size;
+        put(abi_.loops[number].header, LoopHeader{context_ + loop.first_entry, loop.first_stretch, nullptr, nullptr});
+        uint32_t entry = loop.first_entry;
+        for (const uint32_t repeats : job_.loops[number].tests->words)
+            put(std::exchange(entry, entry + size), EntryHeader{repeats, size});
+        put(entry, EntryHeader{0, 0});
+        fill_entries(number, ir::Op::LoopUniform);
+    }
+
+    void fill_entries(size_t loop, ir::Op kind) {
+        const std::span<const uint32_t> entries = steps_.loops[loop].entries;
+        for (const auto& [value, offset] : abi_.loops[loop].words)
+            for (uint32_t n = 0; value.op == kind && n < entries.size(); ++n)
+                put(entries[n] + offset, job_.value_of(value, y_, n));
+    }
+
+    void fill_bounce_buffer(const Steps::Bounce& bounce) {
+        constexpr std::array copiers{copy_run<1>, copy_run<2>, copy_run<3>, copy_run<4>};
+        const uint32_t size = job_.sources[steps_.source_rows[bounce.source_row].plane].element;
+        const Span runs = steps_.segments.strips[bounce.strip].runs;
+        std::byte* to = context_ + bounce.offset;
+        for (const Segments::Run& run : std::span(steps_.segments.runs).subspan(runs.first, runs.size())) {
+            copiers[size - 1](to, base(1 + bounce.source_row), run);
+            to += size_t{run.count} * size;
         }
+    }
+
+    void point_loads(const Steps::Call& call) {
+        for (const auto& bounce : std::span(steps_.bounces).subspan(call.bounces.first, call.bounces.size()))
+            fill_bounce_buffer(bounce);
+        for (const auto& pointer : std::span(steps_.pointers).subspan(call.pointers.first, call.pointers.size()))
+            put_address(pointer.offset, base(pointer.base), pointer.bytes);
+    }
+
+    bool run_steps(Span columns) {
+        for (uint32_t at = columns.first; at < columns.end; at += abi_.longest_call) {
+            const std::byte* const step = steps_.data() + size_t{at / abi_.step} * abi_.of_step.size;
+            if (!callee_.entry(context_, step, at, std::min(at + abi_.longest_call, columns.end))) return false;
+            if (abi_.longest_call < job_.width && job_.limits.is_interrupted()) return false;
+        }
+        return true;
     }
 
     void divert_stores(uint32_t first, uint32_t count) {
@@ -146,10 +203,11 @@ private:
 
     const Callee& callee_;
     const Abi& abi_;
+    const Steps& steps_;
     uint32_t lanes_;
     const Job& job_;
     std::byte* context_;
-    Span rows_;
+    uint32_t y_ = 0;
 };
 
 void transpose_into_target(const Abi& abi, const Job& job, Span rows) {
@@ -165,8 +223,8 @@ void transpose_into_target(const Abi& abi, const Job& job, Span rows) {
 
 }  // namespace
 
-void reserve_for_calls(const Abi& abi, const Job& job, Workspace& workspace) {
-    workspace.scratch.reserve(abi.context_size);
+void reserve_for_calls(const Abi& abi, const Steps& steps, const Job& job, Workspace& workspace) {
+    workspace.scratch.reserve(steps.scratch_size);
     workspace.transposed.reserve(band_bytes(job) * abi.transposed.size());
 }
 
@@ -177,9 +235,9 @@ bool call(const Callee& callee, const Job& job, Span rows, Workspace& workspace)
         return !job.limits.is_interrupted();
     }
     Caller caller(callee, job, workspace);
-    for (uint32_t y = rows.first; y < rows.end; y += abi.unroll_factor) {
+    for (uint32_t y = rows.first; y < rows.end; ++y) {
         if (!abi.transposed.empty()) caller.point_transposed_loads(rows, y, workspace);
-        if (!caller.run_rows({y, rows.end})) return false;
+        if (!caller.run_row(y)) return false;
     }
     return true;
 }

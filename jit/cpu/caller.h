@@ -12,7 +12,7 @@ struct Callee {
     const Target& target;
 };
 
-void reserve_for_calls(const Abi& abi, const Job& job, Workspace& workspace);
+void reserve_for_calls(const Abi& abi, const Steps& steps, const Job& job, Workspace& workspace);
 
 /// Returns false if it met one of the job's limits.
 bool call(const Callee& callee, const Job& job, Span rows, Workspace& workspace);

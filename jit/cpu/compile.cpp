@@ -3,6 +3,7 @@
 #include "cpu/compile.h"
 
 #include "cpu/allocator.h"
+#include "cpu/unrolling.h"
 #include "ir/term.h"
 #include "ir/verifier.h"
 
@@ -17,8 +18,8 @@ Term as_gather(Builder& out, const Inst& load) {
     const Term x(out, load.args[0]);
     const Term y(out, load.args[1]);
     const auto word_at = [&](Term offset) {
-        // The caller finds a row that is a leaf, which may lie in a ring.
-        const bool knows_row = out[y.value()].has(Leaf) && out[y.value()].op != Op::Column;
+        // The caller finds a row that is known ahead, which may lie in a ring.
+        const bool knows_row = out[y.value()].is_known_ahead() && !out[y.value()].is_column();
         if (!knows_row) offset = y * Term(out, out.leaf(Op::Stride, Kind::Int, operand.plane)) + offset;
         const Value row = knows_row ? y.value() : out.constant(0);
         return Term(out, out.emit({Op::Gather, load.kind, 1, operand.plane, {offset.value(), row}}));
@@ -56,7 +57,7 @@ bool only_copies(const Program& program) {
 }
 
 /// Whether bytes are only moved and looked up, so that each of a lane's four can be a pixel of its own.
-bool works_on_bytes(const Program& program, std::span<const Access> accesses) {
+bool works_on_bytes(const Program& program, std::span<const Access> accesses, const Target& target) {
     const auto keeps_bytes_apart = [&](const Inst& inst) {
         if (inst.has(Leaf)) return true;
         if (inst.op == Op::Load) return inst.memory().bytes() == 1;
@@ -64,7 +65,10 @@ bool works_on_bytes(const Program& program, std::span<const Access> accesses) {
                (inst.op == Op::Lookup || (inst.op == Op::And && program.constant_bits(inst.args[1]) == 255U) ||
                 (inst.op == Op::Store && inst.memory().bytes() == 1));
     };
-    return std::count(accesses.begin(), accesses.end(), Access::Plain) == std::ssize(accesses) &&
+    const auto serves = [&](Access access) {
+        return access == Access::Plain || (access == Access::Window1 && target.shuffles_bytes);
+    };
+    return std::ranges::all_of(accesses, serves) &&
            std::all_of(program.insts.begin(), program.insts.end(), keeps_bytes_apart);
 }
 
@@ -74,21 +78,22 @@ Selection compile(const Program& program, std::span<const Access> accesses, cons
     Selection out = select_gathers(program, accesses);
     Abi& abi = out.abi;
     const uint32_t bytes = target.vector_bytes();
-    for (const Inst& inst : program.insts)
-        if (inst.is_store()) abi.unroll_factor = std::max(abi.unroll_factor, inst.memory().row + 1U);
-    abi.step = works_on_bytes(program, accesses) ? bytes : target.lanes;
+    abi.moves_bytes = works_on_bytes(program, accesses, target);
+    abi.parts = abi.moves_bytes ? 1 : choose_unroll_factor(out.program, target.registers);
+    abi.step = abi.moves_bytes ? bytes : abi.parts * target.lanes;
+    abi.loops.resize(program.count_of(Op::Repeats));
+    abi.repeats_last_pixel = std::ranges::count(program.insts, Op::Loop, &Inst::op) > std::ssize(abi.loops);
     constexpr size_t instructions_per_call = 8'000'000;
-    const size_t longest_step = size_t{out.program.size()} * (program.has(Op::Loop) ? fuel_per_refuel : 1);
+    const size_t longest_step = size_t{out.program.size()} * abi.parts * (program.has(Op::Loop) ? fuel_per_refuel : 1);
     abi.longest_call = abi.step * static_cast<uint32_t>(instructions_per_call / (longest_step + 1) + 1);
     abi.only_transposes = accesses.size() == 1 && accesses[0] == Access::Transposed && only_copies(program);
 
-    out.function.code.reserve(size_t{2} * out.program.size());
+    out.function.code.reserve(size_t{2} * abi.parts * out.program.size());
     target.select(out);
-    const Operand spill_area = memory(target.registers.context).plus(abi.add_to_context(0, bytes));
-    abi.add_to_context(allocate_registers(out.function, target.registers, spill_area, bytes), bytes);
+    const Operand spill_area = memory(target.registers.context).plus(abi.context.add(0, bytes));
+    abi.context.add(allocate_registers(out.function, target.registers, spill_area, bytes), bytes);
     // These are seldom used, so they go last.
-    for (auto& load : abi.loads) load.bounce_buffer = abi.add_to_context(abi.patterns[load.pattern].size, bytes);
-    for (auto& store : abi.stores) store.bounce_buffer = abi.add_to_context(store.pixel_bytes * abi.step, bytes);
+    for (auto& store : abi.stores) store.bounce_buffer = abi.context.add(store.pixel_bytes * abi.step, bytes);
     return out;
 }
 

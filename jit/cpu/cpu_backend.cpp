@@ -5,7 +5,7 @@
 #include "cpu/caller.h"
 #include "cpu/code_pages.h"
 #include "cpu/compile.h"
-#include "cpu/late_passes.h"
+#include "cpu/predicate.h"
 
 namespace shd::jit::cpu {
 namespace {
@@ -32,14 +32,14 @@ public:
         key_.assign(reinterpret_cast<const char*>(accesses_.data()), accesses_.size());
         auto binary = std::static_pointer_cast<const Binary>(job.code->binaries.find_or_make(
             key_, [&] { return std::make_shared<Binary>(compile(job.code->program, accesses_, target_), target_); }));
-        steps_.plan(binary->abi, job, target_.vector_bytes());
+        steps_.plan(binary->abi, job);
         sources_.assign(job.sources.begin(), job.sources.end());
-        revision_ = job.columns->revision;
+        revision_ = revision_of(job);
         binary_ = std::move(binary);
     }
 
     void reserve(const Group& group, Workspace& workspace) const override {
-        reserve_for_calls(binary_->abi, group.jobs[0], workspace);
+        reserve_for_calls(binary_->abi, steps_, group.jobs[0], workspace);
     }
 
     bool run(const Group& group, Span rows, Workspace& workspace) const override {
@@ -48,11 +48,13 @@ public:
     }
 
 private:
+    static uint64_t revision_of(const Job& job) { return job.columns->revision + job.revision_of_loops(); }
+
     bool has_inspected(const Job& job) const {
         const auto is_alike = [](const Plane& a, const Plane& b) {
             return a.width == b.width && a.height == b.height && a.stride == b.stride;
         };
-        return job.columns->revision == revision_ &&
+        return revision_of(job) == revision_ &&
                std::equal(sources_.begin(), sources_.end(), job.sources.begin(), is_alike);
     }
 
@@ -72,10 +74,6 @@ CpuBackend::CpuBackend(std::unique_ptr<const Target> target) : target_(std::move
     machine = {.has_fused_multiply_add = target_->has_fused_multiply_add,
                .lookup_costs = target_->lookup_costs,
                .predicate = predicate,
-               .unroll_and_jam =
-                   [this](const ir::Program& in) {
-                       return unroll_and_jam(in, best_unroll_factor(in, target_->registers.vectors));
-                   },
                .legalise = [this](const ir::Program& in) { return target_->legalise(in); }};
 }
 

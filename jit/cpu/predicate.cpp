@@ -1,6 +1,7 @@
 // Predication, as in ISPC: lanes that disagree run both arms under masks. A condition that is the same in all lanes
 // stays a real jump, which costs nothing.
-#include "cpu/late_passes.h"
+#include "cpu/predicate.h"
+
 #include "ir/analysis.h"
 #include "ir/term.h"
 

@@ -1,5 +1,5 @@
-// Turns the tables of columns into a record for each step, once for all rows. Equal records are shared through a hash
-// table, so a regular pattern stays in the cache.
+// Turns the tables of columns into a record for each step, and into a list of pointers for each call, once for all
+// rows. Equal records are shared through a hash table, so a regular pattern stays in the cache.
 #include "cpu/steps.h"
 
 #include <algorithm>
@@ -8,69 +8,194 @@
 namespace shd::jit::cpu {
 namespace {
 
-void put(std::byte* to, uint32_t lane, uint32_t word) { std::memcpy(to + sizeof word * lane, &word, sizeof word); }
+constexpr uint32_t none = UINT32_MAX;
 
-std::optional<int32_t> plan_step(const Abi::Pattern& pattern, const StepColumns& columns, const Plane& plane,
-                                 std::byte* step, std::byte* record) {
-    const std::optional<uint32_t> start = columns.start(pattern.access, plane.width);
-    if (pattern.access != Access::Plain) {
-        if (!slides(pattern.access)) put(step + pattern.start, 0, plane.element * start.value_or(0));
-        for (uint32_t lane = 0; lane < columns.lanes; ++lane)
-            put(record + pattern.indices, lane, upper_bytes_zero | (start ? columns[lane] - *start : lane));
-    }
-    if (!start) return std::nullopt;
-    return slides(pattern.access) ? static_cast<int32_t>(*start - columns.first) : 0;
+void put(std::byte* to, uint32_t n, uint32_t word) { std::memcpy(to + sizeof word * n, &word, sizeof word); }
+
+size_t hash_of(std::span<const std::byte> bytes) {
+    return std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+uint32_t iterations_of(const Abi::RowPointer& pointer, const Job& job) {
+    return pointer.loop ? job.loops[*pointer.loop].iterations : 1;
+}
+
+/// A byte shuffle needs the other bytes of a word cleared. Otherwise the sign says which half of the window has it.
+uint32_t index_word(uint32_t index, uint32_t window_size, const Plane& plane) {
+    return plane.element == 1 ? upper_bytes_zero | index : index < window_size / 2 ? index : index | 0x80000000;
 }
 
 }  // namespace
 
+/// Returns the size of a record.
+uint32_t Steps::place_loops(const Abi& abi, const Job& job) {
+    Abi::Layout scratch = abi.context;
+    Abi::Layout record = abi.record;
+    loops.resize(abi.loops.size());
+    for (size_t n = 0; n < loops.size(); ++n) {
+        const std::vector<uint32_t>& tests = job.loops[n].tests->words;
+        const uint32_t entry_size = abi.loops[n].entry.size;
+        Loop& loop = loops[n];
+        loop.first_entry = scratch.add(static_cast<uint32_t>(tests.size() + 1) * entry_size, sizeof(void*));
+        loop.first_stretch = record.add(job.loops[n].iterations * abi.loops[n].stretch.size, 1);
+        loop.entries.clear();
+        for (uint32_t test = 0; test < tests.size(); ++test)
+            if (tests[test] != 0) loop.entries.push_back(loop.first_entry + test * entry_size);
+    }
+    bases = scratch.add(0, sizeof(void*));
+    return record.size;
+}
+
+/// Rows are told apart by their tables' words, so the taps along one row of a box share it.
+void Steps::find_source_rows(const Abi& abi, const Job& job) {
+    size_t count = 0;
+    for (const Abi::RowPointer& pointer : abi.pointers) count += iterations_of(pointer, job);
+    distinct_rows_.assign(std::bit_ceil(2 * count), none);
+    source_rows.clear();
+    row_of_pointer_.clear();
+    // Only a loop's tables count as a cause to plan again, so any other is known by its name.
+    const auto identity = [&](const SourceRow& row) {
+        return std::as_bytes(row.row.has(ir::Iterated) ? job.table_of(row.row, row.iteration)
+                                                       : std::span(&row.row.imm, 1));
+    };
+    for (const Abi::RowPointer& pointer : abi.pointers)
+        for (uint32_t iteration = 0; iteration < iterations_of(pointer, job); ++iteration) {
+            const SourceRow own{pointer.plane, pointer.row, iteration};
+            for (size_t slot = hash_of(identity(own)) + own.plane;; ++slot) {
+                uint32_t& known = distinct_rows_[slot & (distinct_rows_.size() - 1)];
+                if (known == none) {
+                    known = static_cast<uint32_t>(source_rows.size());
+                    source_rows.push_back(own);
+                }
+                const SourceRow& other = source_rows[known];
+                if (other.plane != own.plane || other.row.op != own.row.op ||
+                    !std::ranges::equal(identity(other), identity(own)))
+                    continue;
+                row_of_pointer_.push_back(known);
+                if (pointer.pattern) {
+                    const std::span<const uint32_t> columns =
+                        job.table_of(abi.patterns[*pointer.pattern].column, iteration);
+                    source_rows[known].is_read_backwards |= columns.back() < columns.front() / 2;
+                }
+                break;
+            }
+        }
+}
+
+void Steps::plan_call(const Abi& abi, const Job& job, uint32_t segment, uint32_t first_buffer) {
+    // A step may read on past the pixels that there are, and a window past its columns.
+    constexpr uint32_t slack = 8 * sizeof(CacheLine);
+    Call& call = calls.emplace_back(
+        Call{.bounces = {static_cast<uint32_t>(bounces.size())}, .pointers = {static_cast<uint32_t>(pointers.size())}});
+    Abi::Layout buffers{first_buffer};
+    last_bounce_.assign(source_rows.size(), none);
+    const auto bounce_buffer = [&](uint32_t row, uint32_t strip) {
+        uint32_t& last = last_bounce_[row];
+        if (last == none || bounces[last].strip != strip) {
+            const uint32_t bytes = segments.strips[strip].length * job.sources[source_rows[row].plane].element;
+            last = static_cast<uint32_t>(bounces.size());
+            bounces.push_back({.source_row = row, .strip = strip, .offset = buffers.add(bytes, sizeof(CacheLine))});
+        }
+        return bounces[last].offset;
+    };
+
+    auto row = row_of_pointer_.begin();
+    for (const Abi::RowPointer& pointer : abi.pointers)
+        for (uint32_t iteration = 0; iteration < iterations_of(pointer, job); ++iteration, ++row) {
+            const Segments::Route route =
+                pointer.pattern ? segments.route(segment, *pointer.pattern, iteration) : Segments::Route{};
+            const int64_t bytes = int64_t{route.shift} * job.sources[pointer.plane].element;
+            pointers.push_back({.offset = (pointer.loop ? loops[*pointer.loop].entries[iteration] : 0) + pointer.offset,
+                                .base = route.strip ? Pointer::scratch : 1 + *row,
+                                .bytes = bytes + (route.strip ? bounce_buffer(*row, *route.strip) : 0)});
+        }
+    call.bounces.end = static_cast<uint32_t>(bounces.size());
+    call.pointers.end = static_cast<uint32_t>(pointers.size());
+    scratch_size = std::max(scratch_size, buffers.size + slack);
+}
+
+std::byte* Steps::place_of(const Abi& abi, const ir::Inst& column, uint32_t iteration, std::byte* record) const {
+    if (column.op == ir::Op::Column) return record;
+    const uint32_t loop = column.loop_table().loop;
+    return record + loops[loop].first_stretch + size_t{iteration} * abi.loops[loop].stretch.size;
+}
+
+/// Starts count from the first, so that steps which are alike get the same record.
+void Steps::write_windows(const Abi& abi, const Job& job, uint32_t segment, uint32_t first, std::byte* step,
+                          std::byte* record) const {
+    const uint32_t pixels = abi.window_pixels();
+    for (uint32_t number = 0; number < abi.patterns.size(); ++number) {
+        const Abi::Pattern& pattern = abi.patterns[number];
+        const Plane& plane = job.sources[pattern.plane];
+        std::optional<uint32_t> origin;
+        for (uint32_t iteration = 0; pattern.access != Access::Plain && iteration < job.iterations_of(pattern.column);
+             ++iteration) {
+            const Segments::Route route = segments.route(segment, number, iteration);
+            const uint32_t size = window_vectors(pattern.access) * pixels;
+            std::byte* const place = place_of(abi, pattern.column, iteration, record);
+            for (uint32_t window = 0; window < (slides(pattern.access) ? 1 : abi.windows()); ++window) {
+                const StepColumns columns{job.table_of(pattern.column, iteration), first + window * pixels, pixels};
+                const uint32_t start = route.strip              ? columns.first
+                                       : slides(pattern.access) ? columns.first + route.shift
+                                                                : columns.window_start(size, plane.width).value();
+                for (uint32_t n = 0; n < pixels; ++n) {
+                    const uint32_t index = route.strip ? n : columns[n] - start;
+                    if (abi.moves_bytes) place[pattern.indices + window * pixels + n] = static_cast<std::byte>(index);
+                    else put(place + pattern.indices, window * pixels + n, index_word(index, size, plane));
+                }
+                if (slides(pattern.access)) continue;
+                origin = origin.value_or(start);
+                put(place + pattern.starts, window, (start - *origin) * plane.element);
+            }
+        }
+        if (origin) put(step + pattern.origin, 0, *origin * plane.element);
+    }
+}
+
 const std::byte* Steps::first_like(const std::byte* record, size_t size) {
-    size_t slot = std::hash<std::string_view>{}({reinterpret_cast<const char*>(record), size});
-    for (;; ++slot) {
+    for (size_t slot = hash_of({record, size});; ++slot) {
         const std::byte*& known = distinct_[slot & (distinct_.size() - 1)];
         if (known == nullptr) known = record;
         if (std::memcmp(known, record, size) == 0) return known;
     }
 }
 
-void Steps::plan(const Abi& abi, const Job& job, uint32_t vector_bytes) {
-    const uint32_t lanes = abi.step;
-    const size_t most_steps = job.width / lanes + 1;
-    records_.reserve(abi.record_size * most_steps);
-    steps_.reserve(abi.step_size * most_steps);
+void Steps::write_records(const Abi& abi, const Job& job, uint32_t record_size) {
+    const size_t most_steps = job.width / abi.step + 1;
+    records_.reserve(record_size * most_steps);
+    steps_.reserve(abi.of_step.size * most_steps);
+    distinct_.assign(std::bit_ceil(2 * most_steps), nullptr);
     std::byte* record = records_.data();
     std::byte* step = steps_.data();
-    distinct_.assign(std::bit_ceil(2 * most_steps), nullptr);
-    shifts_.resize(abi.patterns.size() * most_steps);
-    segments_.clear();
-    segments_.reserve(most_steps);
-    const std::byte* before = nullptr;  // the last step's record
-    for (uint32_t first = 0; first < job.width; first += lanes, step += abi.step_size) {
-        const auto columns_of = [&](uint32_t table) { return StepColumns{(*job.columns)[table], first, lanes}; };
-        for (const Abi::Leaf& column : abi.columns)
-            for (uint32_t lane = 0; lane < lanes; ++lane)
-                put(record + column.offset, lane, columns_of(column.leaf.imm)[lane]);
-        const auto shifts = std::span(shifts_).subspan(segments_.size() * abi.patterns.size(), abi.patterns.size());
-        std::transform(abi.patterns.begin(), abi.patterns.end(), shifts.begin(), [&](const Abi::Pattern& pattern) {
-            return plan_step(pattern, columns_of(pattern.table), job.sources[pattern.plane], step, record);
-        });
-        const std::byte* const address = first_like(record, abi.record_size);
-        std::memcpy(step, &address, sizeof address);
-        if (address == record) record += abi.record_size;
-
-        const uint32_t end = std::min(first + lanes, job.width);
-        const bool is_regular = end - first == lanes && std::count(shifts.begin(), shifts.end(), std::nullopt) == 0;
-        const auto keeps_indices = [&](const Abi::Pattern& pattern) {
-            return pattern.access != Access::Shifted ||
-                   std::memcmp(address + pattern.indices, before + pattern.indices, vector_bytes) == 0;
-        };
-        const bool continues = is_regular && first > 0 &&
-                               std::equal(shifts.begin(), shifts.end(), segments_.back().shifts.begin()) &&
-                               std::all_of(abi.patterns.begin(), abi.patterns.end(), keeps_indices);
-        before = address;
-        if (continues) segments_.back().end = end;
-        else segments_.push_back({first, end, shifts});
+    for (uint32_t segment = 0; segment < segments.columns.size(); ++segment) {
+        const Span columns = segments.columns[segment];
+        for (uint32_t first = columns.first; first < columns.end; first += abi.step, step += abi.of_step.size) {
+            std::memset(record, 0, record_size);
+            for (const auto& [value, offset] : abi.columns)
+                for (uint32_t iteration = 0; iteration < job.iterations_of(value); ++iteration) {
+                    const StepColumns words{job.table_of(value, iteration), first, abi.step};
+                    std::byte* const place = place_of(abi, value, iteration, record) + offset;
+                    for (uint32_t n = 0; n < abi.step; ++n) put(place, n, words[n]);
+                }
+            write_windows(abi, job, segment, first, step, record);
+            const std::byte* const address = first_like(record, record_size);
+            std::memcpy(step, &address, sizeof address);
+            if (address == record) record += record_size;
+        }
     }
+}
+
+void Steps::plan(const Abi& abi, const Job& job) {
+    const uint32_t record_size = place_loops(abi, job);
+    segments.plan(abi, job);
+    find_source_rows(abi, job);
+    calls.clear();
+    bounces.clear();
+    pointers.clear();
+    scratch_size = 0;
+    const auto first_buffer = static_cast<uint32_t>(bases + (1 + source_rows.size()) * sizeof(void*));
+    for (uint32_t segment = 0; segment < segments.columns.size(); ++segment) plan_call(abi, job, segment, first_buffer);
+    write_records(abi, job, record_size);
 }
 
 }  // namespace shd::jit::cpu

@@ -37,7 +37,7 @@ public:
     Registers registers;
     bool has_fused_multiply_add = false;
     bool has_gather = false;
-    bool permutes_triples = false;  ///< elements of three bytes
+    bool shuffles_bytes = false;  ///< by indices in a register
     ir::LookupCosts lookup_costs;
 };
 

@@ -17,7 +17,7 @@ using namespace ir;
 
 namespace {
 
-constexpr uint32_t block = 64;
+constexpr uint32_t block = widest_step;
 /// Slot 0 is the mask of the lanes that hold pixels.
 constexpr uint32_t outermost_mask = 0;
 
@@ -32,6 +32,8 @@ struct Step {
 struct Bytecode {
     std::vector<Step> leaves;
     std::vector<Step> steps;
+    /// Slots whose first words say how far a block of pixels has come through some tables.
+    std::vector<uint32_t> cursors;
     uint32_t slot_count = 0;
 };
 
@@ -129,6 +131,11 @@ private:
         case Op::Exit: return;
         case Op::ArrayLoad: slots_[v] = add(inst.op, slot_until(last_use_[v]), in, arrays_[inst.imm]); return;
         case Op::ArrayStore: add(inst.op, 0, {in[0], in[1], mask()}, arrays_[inst.imm]); return;
+        case Op::Append: add(inst.op, 0, {in[0], out_.cursors.emplace_back(own_slot())}, inst.imm); return;
+        case Op::Repeats: loop_cursor_ = out_.cursors.emplace_back(own_slot()); [[fallthrough]];
+        case Op::LoopUniform:
+        case Op::LoopColumn:
+        case Op::LoopRow: slots_[v] = add(inst.op, slot_until(last_use_[v]), {loop_cursor_}, inst.imm); return;
         case Op::Count: add(inst.op, 0, {in[0], in[1], mask()}, inst.imm); return;
         default: slots_[v] = add(inst.op, inst.has(ir::SideEffect) ? 0 : slot_until(last_use_[v]), in, inst.imm);
         }
@@ -155,6 +162,7 @@ private:
     std::multimap<Value, uint32_t> freed_at_;
     std::vector<uint32_t> free_;
     std::vector<Region> open_;
+    uint32_t loop_cursor_ = 0;
 };
 
 class Machine {
@@ -167,9 +175,10 @@ public:
     bool run_row(uint32_t y) {
         y_ = y;
         if (job_.limits.is_interrupted()) return false;
-        for (x_ = 0; x_ < job_.width; x_ += block) {
+        for (x_ = job_.part.first; x_ < std::min(job_.width, job_.part.end); x_ += block) {
             count_ = std::min(block, job_.width - x_);
             for (const Step& leaf : code_.leaves) set_leaf(leaf);
+            for (const uint32_t cursor : code_.cursors) std::fill_n(slot(cursor), 2, 0);
             if (!run_block()) return false;
         }
         return true;
@@ -178,12 +187,30 @@ public:
 private:
     uint32_t* slot(size_t n) const { return words_ + n * block; }
 
+    void store_words(std::byte* to, const uint32_t* lanes) const { std::memcpy(to, lanes, sizeof *lanes * count_); }
+
     void set_leaf(const Step& leaf) {
         uint32_t* const lanes = slot(leaf.result);
         if (leaf.op == Op::X) std::iota(lanes, lanes + count_, x_);
         else if (leaf.op == Op::Column) std::copy_n(&(*job_.columns)[leaf.imm][x_], count_, lanes);
-        else if (x_ == 0)
+        else if (x_ == job_.part.first)
             std::fill_n(lanes, count_, leaf.op == Op::Y ? y_ : job_.value_of({leaf.op, Kind::Int, 1, leaf.imm}, y_));
+    }
+
+    void read_loop_table(const Step& step) {
+        uint32_t& tests = slot(step.in[0])[0];
+        uint32_t& iterations = slot(step.in[0])[1];
+        uint32_t* const lanes = slot(step.result);
+        const Inst value{step.op, Kind::Int, 1, step.imm};
+        if (step.op == Op::Repeats) {
+            const std::vector<uint32_t>& outcomes = job_.loops[step.imm].tests->words;
+            std::fill_n(lanes, count_, tests < outcomes.size() ? outcomes[tests++] : 0);
+            iterations += lanes[0] & 1;
+        } else if (value.is_column()) {
+            std::copy_n(&job_.table_of(value, iterations - 1)[x_], count_, lanes);
+        } else {
+            std::fill_n(lanes, count_, job_.value_of(value, y_, iterations - 1));
+        }
     }
 
     bool run_block() {
@@ -227,12 +254,21 @@ private:
         case Op::Store4: {
             const Plane plane = job_.targets[std::bit_cast<MemoryOperand>(step.imm).plane];
             const size_t parts = info(step.op).arity();
+            if (parts == 1 && plane.element == sizeof(uint32_t)) return store_words(plane.at(x_, y_), in[0]);
             for (size_t part = 0; part < parts; ++part)
                 each_lane([&](uint32_t lane) {
                     plane.copy_element(plane.at(parts * (x_ + lane) + part, y_), in[part] + lane);
                 });
             return;
         }
+        case Op::Append:
+            if (uint32_t& row = *slot(step.in[1]); row < job_.targets[step.imm].height)
+                store_words(job_.targets[step.imm].at(x_, row++), in[0]);
+            return;
+        case Op::Repeats:
+        case Op::LoopUniform:
+        case Op::LoopColumn:
+        case Op::LoopRow: return read_loop_table(step);
         case Op::Lookup:
             return each_lane([&](uint32_t lane) {
                 auto bytes = std::bit_cast<std::array<std::byte, 4>>(in[0][lane]);

@@ -66,17 +66,26 @@ void TileKernel::send(Words& to, std::span<const std::byte> bytes) {
 
 void TileKernel::update(size_t n, const Job& job) {
     Resident& resident = resident_[n];
-    const std::array revisions{job.columns->revision, job.rows->revision};
+    const std::array revisions{job.columns->revision, job.rows->revision + job.revision_of_loops()};
     const Plane& plane = job.sources[ir::uniform_plane];
     const std::span uniforms(reinterpret_cast<const uint32_t*>(plane.data), plane.width);
     const bool has_new_tables = revisions != resident.revisions;
     if (!has_new_tables && std::ranges::equal(uniforms, resident.uniforms)) return;
 
-    std::vector<uint32_t> all;
+    constexpr size_t words_of_loop = 6;  // as the kernel's `Loop` has them
+    std::vector<uint32_t> all(words_of_loop * job.loops.size());
     for (const auto& [tables, leaf] : {std::pair(job.columns, ir::Op::Column), {job.rows, ir::Op::Row}})
         std::copy_n(tables->words.begin(), size_t{tables->length} * job.code->program.count_of(leaf),
                     std::back_inserter(all));
     all.insert(all.end(), uniforms.begin(), uniforms.end());
+    for (size_t at = 0; const LoopTables& loop : job.loops) {
+        all[at++] = loop.iterations;
+        all[at++] = static_cast<uint32_t>(loop.tests->words.size());
+        for (const Tables* const tables : {loop.tests, loop.uniforms, loop.columns, loop.rows}) {
+            all[at++] = static_cast<uint32_t>(all.size());
+            all.insert(all.end(), tables->words.begin(), tables->words.end());
+        }
+    }
     send(resident.words, std::as_bytes(std::span(all)));
     if (has_new_tables) update_slopes(slopes_[n], job);
     resident.uniforms.assign(uniforms.begin(), uniforms.end());

@@ -13,6 +13,7 @@ GroupLimits limits_of(const Device* device) { return device != nullptr ? device-
 /// The model has no lookups: the host fills those, and could not read the pictures of a device.
 OpenClBackend::OpenClBackend(Device* device) : device_(device) {
     draws_tiles = true;
+    draws_parts = false;
     can_flush_denormals = false;
     comment_mark = "//";
 }

@@ -67,8 +67,10 @@ private:
                       config_.group_size);
         out_.line("const uint width = width{0}, height = height{0};", job_);
         out_.line("const uint left = across{0}.x, right = across{0}.y, top = down{0}.x, bottom = down{0}.y;", job_);
-        out_.line("global const uint *columns = words{}, *rows = columns + {} * width, *uniforms = rows + {} * height;",
-                  job_, program_.count_of(Op::Column), program_.count_of(Op::Row));
+        out_.line("global const Loop* loops = (global const Loop*)words{};", job_);
+        out_.line("global const uint* columns = (global const uint*)(loops + {});", program_.count_of(Op::Repeats));
+        out_.line("global const uint *rows = columns + {} * width, *uniforms = rows + {} * height;",
+                  program_.count_of(Op::Column), program_.count_of(Op::Row));
         out_.line("const uint column = item % {0}, row = item / {0} * {1};", phase_.lanes, phase_.item_rows);
     }
 
@@ -231,10 +233,12 @@ std::string kernel_source(const Group& group, const Config& config) {
     }
     out.close();
     const std::string kernel = std::move(out).finish();
-    return fmt::format("#pragma OPENCL FP_CONTRACT OFF\n"
-                       "#define COLUMNS(table) (columns + table * width)\n"
-                       "#define ROWS(table) (rows + table * height)\n\n{}{}",
-                       helpers_for(kernel), kernel);
+    return fmt::format(
+        "#pragma OPENCL FP_CONTRACT OFF\n"
+        "#define COLUMNS(table) (columns + table * width)\n"
+        "#define ROWS(table) (rows + table * height)\n"
+        "typedef struct {{ uint iterations, test_count, tests, uniforms, columns, rows; }} Loop;\n\n{}{}",
+        helpers_for(kernel), kernel);
 }
 
 }  // namespace shd::jit::opencl

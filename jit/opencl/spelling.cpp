@@ -61,6 +61,7 @@ std::string_view pattern_of(Op op) {
     case Op::IDot16:     return "(uint)((short){0} * (short){1}) + (uint)(((int){0} >> 16) * ((int){1} >> 16))";
     case Op::OddBytes:   return "{0} >> 8 & 0x00FF00FF";
     case Op::Pack16:     return "to_bytes((short){0}, (short){1}, (int){0} >> 16, (int){1} >> 16)";
+    case Op::Saturate:   return "clamp((int){0}, 0, 255)";
     case Op::PackBytes:  return "to_bytes({0}, {1}, {2}, {3})";
     case Op::Byte:       return "{0} >> 8 * ({1} & 3) & 255";
     case Op::ShuffleBytes:      return "shuffle({0}, {1}, {2})";

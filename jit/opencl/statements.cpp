@@ -60,6 +60,18 @@ std::string Statements::name(Value v) const {
 
 std::string Statements::word(Value v) const { return to_word(program_[v].kind, name(v)); }
 
+std::string Statements::loop_word(const Inst& value) const {
+    const auto [table, loop] = value.loop_table();
+    return fmt::format("words{0}[loops[{1}].{2} + ({3} * loops[{1}].iterations + trip{1}){4}]", job_, loop,
+                       value.is_column() ? "columns"
+                       : value.is_row()  ? "rows"
+                                         : "uniforms",
+                       table,
+                       value.is_column() ? " * width + x"
+                       : value.is_row()  ? " * height + y"
+                                         : "");
+}
+
 std::string Statements::cell(uint32_t job, uint32_t target, std::string_view x, std::string_view y) const {
     return fmt::format("window{0}_{1}[({3} - down{0}.x) * {4} + ({2} - across{0}.x)]", job, target, x, y,
                        config_.phases[job].lanes);
@@ -81,6 +93,7 @@ void Statements::print(const std::set<Value>& ahead) {
     for (size_t n = 0; n < program_.array_sizes.size(); ++n)
         if (program_.array_sizes[n] > 0) out_.line("uint array{}[{}];", n, program_.array_sizes[n]);
     if (program_.has(Op::Loop)) out_.line("uint iterations = 0;");
+    for (uint32_t n = 0; n < program_.count_of(Op::Repeats); ++n) out_.line("uint tests{0} = 0, trip{0} = -1;", n);
     for (Value v{0}; v.index < program_.size(); ++v) {
         const Inst& inst = program_[v];
         if (inst.has(Leaf)) continue;
@@ -95,6 +108,14 @@ void Statements::print(const std::set<Value>& ahead) {
         case Op::While: out_.line("if (!{}) break;", in[0]); break;
         case Op::Next: out_.line("const {} next_{} = {};", type_of(program_[inst.args[0]].kind), in[0], in[1]); break;
         case Op::EndLoop: close_loop(regions_.parent[v]); break;
+        case Op::Repeats:
+            define(v, fmt::format("tests{0} < loops[{0}].test_count && words{1}[loops[{0}].tests + tests{0}++] != 0",
+                                  inst.imm, job_));
+            out_.line("trip{} += {};", inst.imm, name(v));
+            break;
+        case Op::LoopUniform:
+        case Op::LoopColumn:
+        case Op::LoopRow: define(v, from_word(inst.kind, loop_word(inst))); break;
         case Op::Load:
             define(v, from_word(inst.kind, ahead.contains(v) ? fmt::format("ahead{}[n]", v.index) : load(inst)));
             break;

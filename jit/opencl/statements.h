@@ -24,6 +24,7 @@ public:
 private:
     std::string name(ir::Value v) const;
     std::string word(ir::Value v) const;
+    std::string loop_word(const ir::Inst& value) const;
     std::string cell(uint32_t job, uint32_t target, std::string_view x, std::string_view y) const;
     void define(ir::Value v, std::string_view expression);
     ir::Value fill_array(ir::Value first);

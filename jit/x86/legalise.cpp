@@ -69,6 +69,9 @@ std::optional<Term> replacement(Builder& out, Inst inst, Isa isa) {
     }
     case Op::Select: return inst.kind == Kind::Bool ? std::optional((a & b) | ((!a) & operand(2))) : std::nullopt;
     case Op::Column:
+    case Op::LoopUniform:
+    case Op::LoopColumn:
+    case Op::LoopRow:
     case Op::Load:
         // A mask register cannot be loaded from a word for each lane.
         if (inst.kind != Kind::Bool || isa != Isa::Avx512) return std::nullopt;

@@ -15,6 +15,15 @@ Operand first_argument(uint32_t lane = 0) { return in_context(offsetof(Header, f
 Operand second_argument(uint32_t lane = 0) { return in_context(offsetof(Header, second_argument)).plus(4 * lane); }
 Operand result() { return in_context(offsetof(Header, result)); }
 
+std::optional<uint32_t> loop_of(const ir::Inst& value) {
+    return value.has(ir::Iterated) ? std::optional<uint32_t>(value.loop_table().loop) : std::nullopt;
+}
+
+Operand in_entry(uint32_t offset) { return memory(entry_register).plus(offset); }
+Operand in_record_for(const ir::Inst& column, uint32_t offset) {
+    return loop_of(column) ? memory(stretch_register).plus(offset) : in_record(offset);
+}
+
 uint32_t lookup_bytes(Isa isa) {
     return has_byte_permutes(isa) ? 256 : isa == Isa::Sse2 ? 1024 : 16 * vector_bytes(isa);
 }
@@ -32,20 +41,33 @@ void lay_out_lookup(std::span<const std::byte, 256> table, Isa isa, std::byte* t
 }
 
 MemorySelector::MemorySelector(Simd& simd, Abi& abi, std::span<const uint32_t> array_sizes) : simd_(simd), abi_(abi) {
-    for (const uint32_t size : array_sizes) arrays_.push_back(abi.add_to_context(size * simd.bytes(), simd.bytes()));
+    for (const uint32_t size : array_sizes) arrays_.push_back(abi.context.add(size * simd.bytes(), simd.bytes()));
 }
 
 /// A leaf is repeated in every lane. Its first 16 bits then also serve a mask register.
-Operand MemorySelector::leaf(const ir::Inst& inst) {
+Parts MemorySelector::leaf(const ir::Inst& inst) {
     const Bank bank = inst.kind == ir::Kind::Bool ? simd_.mask_bank() : Bank::Vector;
     if (inst.op == Op::Const) return simd_.constant(inst.imm, bank);
     if (inst.op == Op::Column) {
-        abi_.columns.push_back({inst, abi_.add_to_record(simd_.bytes(), simd_.bytes())});
-        return simd_.resident(bank, in_record(abi_.columns.back().offset), false);
+        const uint32_t offset = abi_.record.add(abi_.parts * simd_.bytes(), simd_.bytes());
+        abi_.columns.push_back({inst, offset});
+        return {abi_.parts,
+                [&](uint32_t n) { return simd_.resident(bank, in_record(offset + n * simd_.bytes()), false); }};
     }
-    const uint32_t offset = abi_.add_to_context(simd_.bytes(), simd_.bytes());
+    const uint32_t offset = abi_.context.add(simd_.bytes(), simd_.bytes());
     (inst.op == Op::Row ? abi_.rows : abi_.uniforms).push_back({inst, offset});
     return simd_.resident(bank, in_context(offset), true);
+}
+
+Parts MemorySelector::loop_value(const ir::Inst& inst) {
+    Abi::Loop& loop = abi_.loops[inst.loop_table().loop];
+    if (!inst.is_column()) {
+        loop.words.push_back({inst, loop.entry.add(sizeof(uint32_t), sizeof(uint32_t))});
+        return simd_.broadcast(in_entry(loop.words.back().offset));
+    }
+    const uint32_t offset = loop.stretch.add(abi_.parts * simd_.bytes(), simd_.bytes());
+    abi_.columns.push_back({inst, offset});
+    return {abi_.parts, [&](uint32_t n) { return simd_.load(in_record_for(inst, offset + n * simd_.bytes())); }};
 }
 
 Operand MemorySelector::computed_load(const LoadSite& site, Operand x, Operand y) {
@@ -64,58 +86,109 @@ Operand MemorySelector::gather(uint32_t plane, const ir::Inst& row, Operand offs
     return simd_.gather(rax, offsets);
 }
 
-std::pair<uint32_t, Gp> MemorySelector::add_row_pointer() {
-    if (const uint32_t n = held_pointers_; n < pointer_registers.size()) {
+MemorySelector::Pointer MemorySelector::add_pointer(std::optional<uint32_t> loop) {
+    if (const uint32_t n = held_pointers_; !loop && n < most_held_pointers(abi_)) {
         ++held_pointers_;
-        return {offsetof(Header, pointers) + n * pointer_bytes, pointer_registers[n]};
+        return {static_cast<uint32_t>(offsetof(Header, pointers)) + n * pointer_bytes, pointer_registers[n]};
     }
-    const uint32_t pointer = abi_.add_to_context(pointer_bytes, pointer_bytes);
-    simd_.emit(op::Mov, r64(rax), in_context(pointer));
-    return {pointer, rax};
+    const uint32_t offset = (loop ? abi_.loops[*loop].entry : abi_.context).add(pointer_bytes, pointer_bytes);
+    simd_.emit(op::Mov, r64(rax), loop ? in_entry(offset) : in_context(offset));
+    return {offset, rax};
 }
 
-Operand MemorySelector::transposed_load(const LoadSite& site) {
-    const auto [pointer, row] = add_row_pointer();
-    abi_.transposed.push_back({site.operand.plane, site.column.imm, site.row.imm, pointer});
-    return simd_.load_elements(indexed(row, position_register, site.operand.bytes()), site.operand.bytes());
+Parts MemorySelector::plain_load(Gp row, uint32_t size) {
+    const Operand address = indexed(row, position_register, size);
+    if (abi_.moves_bytes) return simd_.load(address);
+    return {abi_.parts, [&](uint32_t n) { return simd_.load_elements(address.plus(n * size * simd_.lanes()), size); }};
+}
+
+Parts MemorySelector::transposed_load(const LoadSite& site) {
+    const Pointer band = add_pointer();
+    abi_.transposed.push_back({site.operand.plane, site.column.imm, site.row.imm, band.offset});
+    return plain_load(band.in_register, site.operand.bytes());
+}
+
+Abi::Layout& MemorySelector::record_for(const ir::Inst& column) {
+    return loop_of(column) ? abi_.loops[*loop_of(column)].stretch : abi_.record;
 }
 
 uint32_t MemorySelector::pattern_of(const LoadSite& site) {
-    const auto [entry, is_new] = patterns_.try_emplace({site.column.imm, site.operand.plane}, abi_.patterns.size());
+    const auto [entry, is_new] =
+        patterns_.try_emplace({site.operand.plane, site.column.op, site.column.imm}, abi_.patterns.size());
     if (!is_new) return entry->second;
-    Abi::Pattern& pattern = abi_.patterns.emplace_back(Abi::Pattern{site.access, site.column.imm, site.operand.plane});
-    pattern.size = simd_.bytes();
-    Operand& indices = window_indices_.emplace_back();
-    if (site.access != Access::Plain) {
-        pattern.indices = abi_.add_to_record(simd_.bytes(), simd_.bytes());
-        if (!slides(site.access)) pattern.start = abi_.add_to_step(4, 4);
-        pattern.size *= window_vectors(site.access);
-        indices = simd_.resident(Bank::Vector, in_record(pattern.indices), slides(site.access));
+    Abi::Pattern& pattern = abi_.patterns.emplace_back(Abi::Pattern{site.access, site.column, site.operand.plane});
+    Parts& indices = window_indices_.emplace_back();
+    if (site.access == Access::Plain) return entry->second;
+
+    const uint32_t vectors = slides(site.access) ? 1 : abi_.parts;
+    pattern.indices = record_for(site.column).add(vectors * simd_.bytes(), simd_.bytes());
+    if (!slides(site.access)) {
+        pattern.starts = record_for(site.column).add(abi_.windows() * sizeof(uint32_t), sizeof(uint32_t));
+        pattern.origin = abi_.of_step.add(sizeof(uint32_t), sizeof(uint32_t));
     }
+    if (!loop_of(site.column))
+        indices = {vectors, [&](uint32_t n) {
+                       return simd_.resident(Bank::Vector, in_record(pattern.indices + n * simd_.bytes()),
+                                             slides(site.access));
+                   }};
     return entry->second;
 }
 
-Operand MemorySelector::planned_load(const LoadSite& site) {
+Parts MemorySelector::window_load(uint32_t number, Gp row, uint32_t size) {
+    const Abi::Pattern& pattern = abi_.patterns[number];
+    const bool is_iterated = loop_of(pattern.column).has_value();
+    simd_.emit(op::Mov, r32(rdx), memory(step_register).plus(pattern.origin));
+    simd_.emit(op::Add, r64(rdx), r64(row));
+    const auto address = [&](uint32_t window) {
+        if (window == 0 && !is_iterated) return memory(rdx);
+        simd_.emit(op::Movsxd, r64(rcx), in_record_for(pattern.column, pattern.starts + 4 * window).sized(4));
+        return memory(rdx, rcx);
+    };
+    const auto place = [&](uint32_t n) { return in_record_for(pattern.column, pattern.indices + n * simd_.bytes()); };
+    const auto indices = [&](uint32_t n) { return is_iterated ? simd_.load(place(n)) : window_indices_[number][n]; };
+    if (abi_.moves_bytes) {
+        Operand windows;
+        for (uint32_t n = 0; n < abi_.windows(); ++n) windows = simd_.insert_sixteen(windows, n, address(n));
+        return simd_.binary(op::ShuffleBytes, windows, indices(0));
+    }
+    return {abi_.parts, [&](uint32_t n) {
+                const Operand start = address(n);
+                if (simd_.isa() == Isa::Sse2) return simd_.pick_elements(start, size, place(n));
+                return simd_.permute(start, size, window_vectors(pattern.access), indices(n));
+            }};
+}
+
+Parts MemorySelector::planned_load(const LoadSite& site) {
     if (site.access == Access::Transposed) return transposed_load(site);
     const uint32_t number = pattern_of(site);
-    const Abi::Pattern& pattern = abi_.patterns[number];
-    const auto [pointer, row] = add_row_pointer();
-    abi_.loads.push_back({number, site.row, pointer, 0});
-    const uint32_t size = site.operand.bytes();
-    if (!slides(site.access)) simd_.emit(op::Mov, r32(rcx), memory(step_register).plus(pattern.start));
-    const Operand address = slides(site.access) ? indexed(row, position_register, size) : memory(row, rcx);
-    if (site.access == Access::Plain) return simd_.load_elements(address, size * abi_.step / simd_.lanes());
-    if (simd_.isa() == Isa::Sse2) return simd_.pick_elements(address, size, in_record(pattern.indices));
-    return simd_.permute(address, size, window_vectors(site.access), window_indices_[number]);
+    const std::optional<uint32_t> loop = loop_of(site.column) ? loop_of(site.column) : loop_of(site.row);
+    const Pointer row = add_pointer(loop);
+    abi_.pointers.push_back({site.operand.plane, site.row, number, loop, row.offset});
+    if (!slides(site.access)) return window_load(number, row.in_register, site.operand.bytes());
+
+    const Parts lines = plain_load(row.in_register, site.operand.bytes());
+    if (site.access == Access::Plain) return lines;
+    const Operand after = indexed(row.in_register, position_register, 4).plus(abi_.parts * simd_.bytes());
+    return {abi_.parts, [&](uint32_t n) {
+                return simd_.overwriting(op::PermuteTwo, lines[n], window_indices_[number][0],
+                                         n + 1 < abi_.parts ? lines[n + 1] : after);
+            }};
 }
 
 Operand MemorySelector::base(uint32_t plane, const ir::Inst& row) {
     const auto [entry, is_new] = bases_.try_emplace({plane, row.op, row.imm});
-    if (is_new) {
-        entry->second = abi_.add_to_context(2 * pointer_bytes, pointer_bytes);
-        abi_.bases.push_back({plane, row, entry->second});
-    }
-    return in_context(entry->second);
+    if (!is_new) return entry->second;
+    const std::optional<uint32_t> loop = loop_of(row);
+    const uint32_t offset = (loop ? abi_.loops[*loop].entry : abi_.context).add(pointer_bytes, pointer_bytes);
+    abi_.pointers.push_back({plane, row, std::nullopt, loop, offset});
+    return entry->second = loop ? in_entry(offset) : in_context(offset);
+}
+
+Operand MemorySelector::stride(uint32_t plane) {
+    auto known = std::ranges::find(abi_.strides, plane, &std::pair<uint32_t, uint32_t>::first);
+    if (known == abi_.strides.end())
+        known = abi_.strides.emplace(known, plane, abi_.context.add(pointer_bytes, pointer_bytes));
+    return in_context(known->second);
 }
 
 /// May overwrite rcx.
@@ -129,7 +202,7 @@ Operand MemorySelector::indexed(Gp start, Gp index, uint32_t bytes) {
 Operand MemorySelector::first_lane_address(const LoadSite& site, Operand x, Operand y) {
     if (!site.knows_row()) {
         simd_.read_first_lane(rdx, y);
-        simd_.emit(op::Imul, r64(rdx), base(site).plus(pointer_bytes));
+        simd_.emit(op::Imul, r64(rdx), stride(site.operand.plane));
     }
     simd_.emit(site.knows_row() ? op::Mov : op::Add, r64(rdx), base(site));
     simd_.read_first_lane(rcx, x);
@@ -149,21 +222,24 @@ Operand MemorySelector::tested_load(const LoadSite& site, Operand x, Operand y) 
     return simd_.load_elements(memory(rdx), site.operand.bytes());
 }
 
-void MemorySelector::store(ir::MemoryOperand operand, std::span<const Operand> parts) {
-    const auto [pointer, row] = add_row_pointer();
-    const uint32_t pixel_bytes = operand.bytes() * static_cast<uint32_t>(parts.size());
-    abi_.stores.push_back({operand, pixel_bytes, pointer, 0});
-    Operand address = indexed(row, position_register, pixel_bytes);
-    for (const Operand vector : simd_.interleave(parts)) {
-        simd_.store_elements(address, operand.bytes() * abi_.step / simd_.lanes(), vector);
-        address = address.plus(operand.bytes() * simd_.lanes());
+void MemorySelector::store(ir::MemoryOperand operand, std::span<const Parts> values) {
+    std::vector<Operand> vectors;
+    for (uint32_t part = 0; part < abi_.parts; ++part) {
+        std::array<Operand, 4> own;
+        std::ranges::transform(values, own.begin(), [&](const Parts& value) { return value[part]; });
+        for (const Operand vector : simd_.interleave({own.data(), values.size()})) vectors.push_back(vector);
     }
+    const Pointer row = add_pointer();
+    const uint32_t pixel_bytes = operand.bytes() * static_cast<uint32_t>(values.size());
+    abi_.stores.push_back({operand, pixel_bytes, row.offset, 0});
+    simd_.store_elements(indexed(row.in_register, position_register, pixel_bytes),
+                         abi_.moves_bytes ? 4 : operand.bytes(), vectors);
 }
 
 Operand MemorySelector::look_up(uint32_t table, Operand word) {
     const uint32_t size = lookup_bytes(simd_.isa());
     while (lookups_.size() <= table) {
-        const uint32_t start = abi_.lookups.emplace_back(abi_.add_to_context(size, simd_.bytes()));
+        const uint32_t start = abi_.lookups.emplace_back(abi_.context.add(size, simd_.bytes()));
         std::vector<Operand>& vectors = lookups_.emplace_back();
         for (uint32_t at = 0; at < size; at += simd_.bytes())
             vectors.push_back(simd_.resident(Bank::Vector, in_context(start + at), true));
@@ -211,10 +287,10 @@ void MemorySelector::store_element(uint32_t array, Operand index, bool same_inde
 void MemorySelector::count(uint32_t buffer, Operand index, Operand amount) {
     const uint32_t entry_bytes = 2 * simd_.bytes();
     if (!queues_.contains(buffer)) {
-        const uint32_t pointer = abi_.add_to_context(2 * pointer_bytes, pointer_bytes);
+        const uint32_t pointer = abi_.context.add(2 * pointer_bytes, pointer_bytes);
         abi_.counters.push_back({buffer, pointer});
         queues_[buffer] = {in_context(pointer), in_context(pointer + pointer_bytes),
-                           in_context(abi_.add_to_context(queue_bytes, simd_.bytes())), simd_.new_label()};
+                           in_context(abi_.context.add(queue_bytes, simd_.bytes())), simd_.new_label()};
     }
     const Queue& queue = queues_[buffer];
     const Operand first_copy = simd_.binary(op::Shl, index, immediate(std::countr_zero(counter_copies)));
@@ -272,7 +348,7 @@ void MemorySelector::pass_arguments(Operand first, Operand second) {
 
 void MemorySelector::call_gather(const LoadSite& site) {
     simd_.emit(op::Mov, r64(rcx), base(site));
-    simd_.emit(op::Mov, r64(rdx), base(site).plus(pointer_bytes));
+    simd_.emit(op::Mov, r64(rdx), stride(site.operand.plane));
     call(gathers_[site.operand.bytes()]);
 }
 

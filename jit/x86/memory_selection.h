@@ -13,7 +13,7 @@ struct LoadSite {
     ir::Inst row;
 
     /// Whether the caller can find the row.
-    bool knows_row() const { return row.has(ir::Leaf) && row.op != ir::Op::Column; }
+    bool knows_row() const { return row.is_known_ahead() && !row.is_column(); }
 };
 
 /// Writes a table as the code of `lookup` reads it.
@@ -24,12 +24,16 @@ class MemorySelector {
 public:
     MemorySelector(Simd& simd, Abi& abi, std::span<const uint32_t> array_sizes);
 
-    Operand leaf(const ir::Inst& inst);
-    Operand planned_load(const LoadSite& site);
+    /// How many of the `pointer_registers` may hold pointers to rows.
+    static size_t most_held_pointers(const Abi& abi) { return pointer_registers.size() - (abi.loops.empty() ? 0 : 2); }
+
+    Parts leaf(const ir::Inst& inst);
+    Parts loop_value(const ir::Inst& inst);
+    Parts planned_load(const LoadSite& site);
     /// There is no `y` if the site knows its row.
     Operand computed_load(const LoadSite& site, Operand x, Operand y);
     Operand gather(uint32_t plane, const ir::Inst& row, Operand offsets);
-    void store(ir::MemoryOperand operand, std::span<const Operand> parts);
+    void store(ir::MemoryOperand operand, std::span<const Parts> values);
     Operand look_up(uint32_t table, Operand word);
     Operand load_element(uint32_t array, Operand index, bool same_index);
     void store_element(uint32_t array, Operand index, bool same_index, Operand value);
@@ -48,13 +52,22 @@ private:
         Operand flush;
     };
 
-    /// Makes room for the caller's pointer to a row. Gives its place, and a register that holds it for now.
-    std::pair<uint32_t, Gp> add_row_pointer();
-    Operand transposed_load(const LoadSite& site);
+    /// A place for a pointer that the caller sets, and a register that holds it for now.
+    struct Pointer {
+        uint32_t offset;
+        Gp in_register;
+    };
+
+    Pointer add_pointer(std::optional<uint32_t> loop = std::nullopt);
+    Parts plain_load(Gp row, uint32_t size);
+    Parts transposed_load(const LoadSite& site);
+    Parts window_load(uint32_t number, Gp row, uint32_t size);
     void emit_flush(const Queue& queue);
     uint32_t pattern_of(const LoadSite& site);
+    Abi::Layout& record_for(const ir::Inst& column);
     Operand base(uint32_t plane, const ir::Inst& row);
     Operand base(const LoadSite& site) { return base(site.operand.plane, site.knows_row() ? site.row : ir::Inst{}); }
+    Operand stride(uint32_t plane);
     Operand indexed(Gp start, Gp index, uint32_t bytes);
     Operand first_lane_address(const LoadSite& site, Operand x, Operand y);
     Operand tested_load(const LoadSite& site, Operand x, Operand y);
@@ -68,9 +81,11 @@ private:
     uint32_t held_pointers_ = 0;
     std::vector<uint32_t> arrays_;
     std::vector<std::vector<Operand>> lookups_;
-    std::map<std::pair<uint32_t, uint32_t>, uint32_t> patterns_;
-    std::vector<Operand> window_indices_;  ///< by pattern
-    std::map<std::tuple<uint32_t, ir::Op, uint32_t>, uint32_t> bases_;
+    /// A plane, and the value that gives a column or a row of it.
+    using Line = std::tuple<uint32_t, ir::Op, uint32_t>;
+    std::map<Line, uint32_t> patterns_;
+    std::vector<Parts> window_indices_;  ///< by pattern, unless they change from iteration to iteration
+    std::map<Line, Operand> bases_;
     std::map<uint32_t, Operand> gathers_;  ///< by the size of an element
     Operand scatter_;
     std::map<uint32_t, Queue> queues_;  ///< by buffer

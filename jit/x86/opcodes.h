@@ -34,8 +34,10 @@ constexpr Gp record_register = rbx;
 constexpr Gp position_register = r8;
 constexpr Gp end_register = r9;
 constexpr Gp fuel_register = r10;
-/// These hold the first few pointers to rows.
+/// These hold the first few pointers to rows, unless counted loops need the last two.
 inline constexpr std::array pointer_registers{rbp, r12, r13, r14, r15};
+constexpr Gp stretch_register = r14;
+constexpr Gp entry_register = r15;
 
 inline Operand in_context(size_t offset) { return memory(context_register).plus(static_cast<uint32_t>(offset)); }
 inline Operand in_record(uint32_t offset) { return memory(record_register).plus(offset); }

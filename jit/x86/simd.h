@@ -8,6 +8,24 @@
 
 namespace shd::jit::x86 {
 
+/// The registers of one value: one for each part of a step, or one for them all.
+class Parts {
+public:
+    Parts() = default;
+    Parts(Operand shared) : count_(1), parts_{shared} {}  // NOLINT(google-explicit-constructor)
+    template <class Make> Parts(uint32_t count, Make make) : count_(count) {
+        for (uint32_t n = 0; n < count; ++n) parts_[n] = make(n);
+    }
+
+    void add(Operand part) { parts_[count_++] = part; }
+    Operand operator[](uint32_t part) const { return parts_[count_ == 1 ? 0 : part]; }
+    uint32_t size() const { return count_; }
+
+private:
+    uint32_t count_ = 0;
+    std::array<Operand, most_parts> parts_{};
+};
+
 /// Writes vector instructions on virtual registers, and hides how the instruction sets differ.
 class Simd {
 public:
@@ -55,17 +73,19 @@ public:
     Operand load(Operand address) { return define(Bank::Vector, {op::MoveUnaligned, {{{}, address}}}); }
     void store(Operand address, Operand value) { emit(op::MoveUnaligned, address, value); }
 
-    /// An element of 1 to 4 bytes for each lane. These touch no other byte.
+    /// An element of 1 to 4 bytes for each lane. These touch no other byte, and a store saturates single bytes.
     Operand load_elements(Operand address, uint32_t size);
-    void store_elements(Operand address, uint32_t size, Operand value);
+    void store_elements(Operand address, uint32_t size, std::span<const Operand> vectors);
 
     /// Reorders one, two or four vectors as they lie in memory when their lanes alternate.
     std::vector<Operand> interleave(std::span<const Operand> values);
     void read_first_lane(Gp to, Operand value) { emit(op::MoveLowWord, r32(to), value.sized(16)); }
     Operand broadcast(Operand address);
-    /// Picks elements from a power of two of vectors at `address`, by indices with `upper_bytes_zero`. Needs AVX2,
-    /// as does `gather`.
+    /// Picks elements from a power of two of vectors at `address`, by indices as `Steps` writes them. Needs AVX2,
+    /// as do the next two.
     Operand permute(Operand address, uint32_t size, uint32_t vectors, Operand indices);
+    /// Puts 16 bytes from `address` in one quarter or half of a vector; for the first there is no vector yet.
+    Operand insert_sixteen(Operand vector, uint32_t position, Operand address);
     Operand gather(Gp base, Operand byte_offsets);
     /// SSE2's way to permute: lane by lane, by indices in memory. Overwrites eax and rcx.
     Operand pick_elements(Operand address, uint32_t size, Operand indices);
@@ -82,7 +102,10 @@ private:
     Operand byte_order(const std::function<uint32_t(uint32_t byte)>& source_in_quarter);
     Operand join_words(const std::array<Operand, 4>& words);
     Operand load_triples(Operand address);
-    void store_on_sse2(Operand address, uint32_t size, Operand value);
+    void store_start(Operand address, Operand vector, uint32_t size);
+    void store_packed(Operand address, uint32_t size, std::span<const Operand> vectors);
+    void store_triples(Operand address, Operand value);
+    Operand pick_from(Operand address, uint32_t size, uint32_t vectors, Operand indices, bool is_whole_window);
     Operand add_to_pool(Bank bank, const std::vector<uint32_t>& words);
 
     Function& function_;

@@ -45,34 +45,47 @@ Operand Simd::load_triples(Operand address) {
                   byte_order([](uint32_t n) { return n % 4 == 3 ? zero_byte : n - n / 4; }));
 }
 
-void Simd::store_elements(Operand address, uint32_t size, Operand value) {
-    if (size == 4) return store(address, value);
-    if (is_sse2()) return store_on_sse2(address, size, value);
-    if (isa_ == Isa::Avx512 && size < 3) {
-        const auto narrow = static_cast<uint8_t>(size * lanes());
-        return emit(size == 1 ? op::NarrowToBytes : op::NarrowToShorts, address.sized(narrow), value);
+void Simd::store_elements(Operand address, uint32_t size, std::span<const Operand> vectors) {
+    const size_t together = std::min<size_t>(4 / size, vectors.size());
+    for (size_t n = 0; n < vectors.size(); n += together) {
+        const Operand at = address.plus(static_cast<uint32_t>(n) * size * lanes());
+        if (size == 4) store(at, vectors[n]);
+        else if (size == 3) store_triples(at, vectors[n]);
+        else store_packed(at, size, vectors.subspan(n, together));
     }
-    const Operand in_quarters =
-        binary(op::ShuffleBytes, value, byte_order([&](uint32_t n) { return n / size * 4 + n % size; }));
-    const Operand order = constants([&](uint32_t lane) {
-        const uint32_t word = size == 3 && lane >= lanes() / 2 ? lane - lanes() / 4 : lane;
-        return word / size * 4 + word % size;
-    });
-    const Operand packed = binary(op::Permute, order, in_quarters);
-    const auto first_bytes = static_cast<uint8_t>(std::min(size, 2U) * lanes());
-    if (first_bytes < quarter_bytes) emit(op::MoveLowPair, address, packed.sized(quarter_bytes));
-    else store(address, packed.sized(first_bytes));
-    if (size == 3) emit(op::StoreHalf, address.plus(lanes()), packed, immediate(1));
 }
 
-void Simd::store_on_sse2(Operand address, uint32_t size, Operand value) {
-    if (size == 1) {
-        const Operand shorts = binary(op::PackToShorts, value, value);
-        emit(op::MoveLowWord, address, binary(op::PackToBytes, shorts, shorts));
-    } else if (size == 2) {  // the pack saturates as signed
-        const Operand as_signed = binary(op::Sar, binary(op::Shl, value, immediate(16)), immediate(16));
-        emit(op::MoveLowPair, address, binary(op::PackToShorts, as_signed, as_signed));
-    } else {
+void Simd::store_start(Operand address, Operand vector, uint32_t size) {
+    if (size >= quarter_bytes) store(address, vector.sized(static_cast<uint8_t>(size)));
+    else emit(size == 4 ? op::MoveLowWord : op::MoveLowPair, address, vector.sized(quarter_bytes));
+}
+
+/// A pack works within each 16 bytes, so a permute puts the words in order afterwards.
+void Simd::store_packed(Operand address, uint32_t size, std::span<const Operand> vectors) {
+    const auto to_shorts = [&](Operand a, Operand b) {
+        if (size == 1) return binary(op::PackToShorts, a, b);
+        if (!is_sse2()) return binary(op::PackToUnsignedShorts, a, b);
+        const auto as_signed = [&](Operand v) {
+            return binary(op::Sar, binary(op::Shl, v, immediate(16)), immediate(16));
+        };
+        const Operand first = as_signed(a);
+        return binary(op::PackToShorts, first, a == b ? first : as_signed(b));
+    };
+    Operand packed = to_shorts(vectors[0], vectors[vectors.size() > 1 ? 1 : 0]);
+    if (size == 1)
+        packed = binary(op::PackToBytes, packed, vectors.size() > 2 ? to_shorts(vectors[2], vectors[3]) : packed);
+    if (!is_sse2()) {
+        const uint32_t words = lanes() / 4 * size;  // of each vector
+        packed =
+            binary(op::Permute,
+                   constants([&](uint32_t n) { return n % words / size * 4 + n / words * size + n % size; }), packed);
+    }
+    store_start(address, packed, static_cast<uint32_t>(vectors.size()) * size * lanes());
+}
+
+/// Three quarters of a vector go as two halves that overlap.
+void Simd::store_triples(Operand address, Operand value) {
+    if (is_sse2()) {
         const Operand next = shuffle_words(value, {1, 2, 3, 3});
         const auto word = [&](uint32_t n) {
             const Operand low = binary(op::Shr, value, immediate(8 * n));
@@ -80,7 +93,17 @@ void Simd::store_on_sse2(Operand address, uint32_t size, Operand value) {
             return shuffle_words(both, {n, n, n, n});
         };
         for (uint32_t n = 0; n < 3; ++n) emit(op::MoveLowWord, address.plus(4 * n), word(n));
+        return;
     }
+    const Operand in_quarters =
+        binary(op::ShuffleBytes, value, byte_order([](uint32_t n) { return n / 3 * 4 + n % 3; }));
+    const Operand order = constants([&](uint32_t lane) {
+        const uint32_t word = lane >= lanes() / 2 ? lane - lanes() / 4 : lane;
+        return word / 3 * 4 + word % 3;
+    });
+    const Operand packed = binary(op::Permute, order, in_quarters);
+    store_start(address, packed, bytes() / 2);
+    emit(op::StoreHalf, address.plus(lanes()), packed, immediate(1));
 }
 
 std::vector<Operand> Simd::interleave(std::span<const Operand> values) {
@@ -111,10 +134,24 @@ Operand Simd::broadcast(Operand address) {
     return unary(op::Broadcast, address.sized(4));
 }
 
+Operand Simd::insert_sixteen(Operand vector, uint32_t position, Operand address) {
+    address = address.sized(quarter_bytes);
+    if (position == 0) return unary(isa_ == Isa::Avx512 ? op::BroadcastQuarter : op::BroadcastHalf, address);
+    return two_input(Bank::Vector, isa_ == Isa::Avx512 ? op::InsertQuarter : op::InsertHalf, vector, address,
+                     immediate(position));
+}
+
 Operand Simd::permute(Operand address, uint32_t size, uint32_t vectors, Operand indices) {
+    return pick_from(address, size, vectors, indices, true);
+}
+
+/// A permute ignores the upper bits of an index, so each half of a window can take the same.
+Operand Simd::pick_from(Operand address, uint32_t size, uint32_t vectors, Operand indices, bool is_whole_window) {
     const auto readable = [&](Operand at) { return size == 4 ? at : load_elements(at, size); };
-    if (vectors == 1 && size == 1) {
-        const Operand everywhere = unary(op::BroadcastQuarter, address.sized(static_cast<uint8_t>(lanes())));
+    if (size == 1 && vectors * lanes() <= quarter_bytes) {
+        const bool is_short = vectors * lanes() < quarter_bytes;
+        const Operand everywhere =
+            is_short ? unary(op::BroadcastQuarter, address.sized(8)) : insert_sixteen({}, 0, address);
         return binary(op::ShuffleBytes, everywhere, indices);
     }
     if (vectors == 1) return binary(op::Permute, indices, readable(address));
@@ -124,12 +161,12 @@ Operand Simd::permute(Operand address, uint32_t size, uint32_t vectors, Operand 
         const Operand first = load_elements(address, size);
         return overwriting(op::PermuteTwo, first, indices, readable(middle));
     }
-    const Operand within =
-        size == 1 && half == 1 ? binary(op::And, indices, constant(upper_bytes_zero | (lanes() - 1))) : indices;
-    const Operand lower = permute(address, size, half, within);
-    const Operand upper = permute(middle, size, half, within);
-    const Operand bit = constant(half * lanes());
-    return select(compare(op::IEq, binary(op::And, indices, bit), bit), upper, lower);
+    const Operand lower = pick_from(address, size, half, indices, false);
+    const Operand upper = pick_from(middle, size, half, indices, false);
+    const Operand sign = is_whole_window && size > 1
+                             ? indices
+                             : binary(op::Shl, indices, immediate(31 - std::countr_zero(half * lanes())));
+    return select(mask_bank() == Bank::Mask ? compare(op::IGt, constant(0), sign) : sign, upper, lower);
 }
 
 Operand Simd::pick_elements(Operand address, uint32_t size, Operand indices) {

@@ -2,6 +2,7 @@
 
 #include "x86/assembler.h"
 #include "x86/legalise.h"
+#include "x86/load_folding.h"
 #include "x86/memory_selection.h"
 #include "x86/selection.h"
 
@@ -11,16 +12,20 @@ X86Target::X86Target(Isa isa) : isa_(isa) {
     lanes = lanes_of(isa);
     // Sparing ymm4 also keeps it from being the index of a gather, which QEMU 7.2 gets wrong; k0 cannot mask anything.
     registers = {.vectors = isa == Isa::Avx512 ? 32U : 16U,
-                 .masks = 8,
+                 .masks = isa == Isa::Avx512 ? 8U : 0U,
                  .spare = {4, 0},
                  .move = {op::Move, op::MaskMove},
                  .context = context_register};
-    has_fused_multiply_add = has_gather = permutes_triples = isa != Isa::Sse2;
+    has_fused_multiply_add = has_gather = shuffles_bytes = isa != Isa::Sse2;
     lookup_costs = has_byte_permutes(isa) ? ir::LookupCosts{.byte = 10, .word = 20} : ir::LookupCosts{.byte = 24};
 }
 
 ir::Program X86Target::legalise(const ir::Program& program) const { return x86::legalise(program, isa_); }
-void X86Target::select(Selection& selection) const { select_instructions(selection, isa_); }
+void X86Target::select(Selection& selection) const {
+    select_instructions(selection, isa_);
+    if (isa_ != Isa::Sse2) fold_loads(selection.function);
+}
+
 std::vector<std::byte> X86Target::encode(const Function& function) const { return assemble(function, isa_); }
 
 std::string X86Target::list(const Function& function, const ir::Program& origins) const {

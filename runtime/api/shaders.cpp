@@ -118,7 +118,7 @@ Result<std::string> Shader::dump(Stage stage, Bindings& bindings, const Shape& t
                    options.backend == Backend::OpenCl ? "the opencl back end" : "the interpreter");
         const jit::Backend& backend = backend_of(stage == Stage::OpenCl ? Backend::OpenCl : options.backend);
         const Executor& planned = bindings.stream_of(*compiled_).plan(target, options, backend);
-        if (stage == Stage::Graph) return to_text(planned.plan().graph, &planned.schedule());
+        if (stage == Stage::Graph) return planned.list_graph();
         return stage == Stage::Lowered ? dump_lowered(planned.plan()) : planned.list_code();
     });
 }

@@ -28,7 +28,7 @@ PassCode::PassCode(ir::Program scalar, size_t uniform_count, passes::Level level
 }
 
 std::shared_ptr<const ir::Program> PassCode::specialise(std::span<const std::optional<uint32_t>> uniforms) const {
-    const ir::Program program = passes::for_uniforms(scalar_, uniforms);
+    const ir::Program program = passes::for_uniforms(passes::mark_counted_loops(scalar_), uniforms);
     return specialised_.find_or_make(program.insts,
                                      [&] { return std::make_shared<ir::Program>(optimise_scalar(program, level_)); });
 }

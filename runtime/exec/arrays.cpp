@@ -130,7 +130,7 @@ bool ArrayRunner::run_block(size_t first, Thread& thread) const {
     const auto count = static_cast<uint32_t>(std::min<size_t>(block_values, count_ - first));
     const uint32_t rows = (count + row_values - 1) / row_values;
     jit::Job job = *job_;
-    job.width = std::min(row_values, (count + jit::widest_vector - 1) / jit::widest_vector * jit::widest_vector);
+    job.width = std::min(row_values, (count + jit::widest_step - 1) / jit::widest_step * jit::widest_step);
     job.sources = std::span(thread.planes).first(stage.sources.size());
     job.targets = std::span(thread.planes).last(stage.targets.size());
     const uint32_t padded = rows * job.width;

@@ -55,15 +55,43 @@ void Executor::bind(std::span<const ImageView> pictures, const graph::Oracle& or
     for (size_t n = 0; n < jobs_.size(); ++n) {
         oracle.gather(graph.stages[n].scopes, uniforms_);
         jobs_[n] = dispatches_[n].bind(uniforms_, graph.stages[n].domain, limits);
-        revision += dispatches_[n].revision();
+        revision += dispatches_[n].revision() + jobs_[n].revision_of_loops();
     }
+    update_schedule(revision);
+    place_region(oracle, limits);
+    if (part_) outside_->bind(pictures, oracle, limits);
+}
+
+void Executor::update_schedule(uint64_t revision) {
     if (scheduled_revision_ == revision) return;
     scheduled_revision_.reset();
     schedule_.update(*plan_, jobs_, strip_rows_);
     scheduled_revision_ = revision;
 }
 
+/// Only windows say what depends on what, so the stages must be one group.
+void Executor::place_region(const graph::Oracle& oracle, const jit::Limits& limits) {
+    part_.reset();
+    if (!plan_->region || schedule_.groups().size() != 1) return;
+    const graph::Region& region = *plan_->region;
+    const Group& group = schedule_.groups()[0];
+    oracle.gather(plan_->graph.stages[region.stage].scopes, uniforms_);
+    columns_.resize(jobs_.size());
+    std::array<jit::Span, 2> part;
+    for (size_t axis = 0; axis < part.size(); ++axis) {
+        sides_[axis].update(region.sides[axis], uniforms_, jobs_[region.stage].size(axis), limits);
+        part[axis] = group.find_dependents(axis, region.stage, graph::hull_of(sides_[axis].tables()[0]), columns_);
+    }
+    if (uint64_t{2} * part[0].size() * part[1].size() > uint64_t{group.size(0)} * group.size(1)) return;
+
+    if (!outside_) outside_ = std::make_unique<Executor>(plan_->outside(), strip_rows_);
+    if (!graph::can_draw_anywhere(outside_->plan().graph)) return;
+    group.find_bounds(0, part[0], columns_, jit::widest_step);
+    part_ = part;
+}
+
 void Executor::allocate() {
+    if (part_) outside_->allocate();
     const std::span<const size_t> needed = schedule_.block_bytes();
     pool_.resize(std::max(pool_.size(), needed.size()));
     for (size_t n = 0; n < needed.size(); ++n) {
@@ -77,6 +105,7 @@ void Executor::allocate() {
 }
 
 void Executor::generate_code() {
+    if (part_) outside_->generate_code();
     for_each_kernel([&](size_t first, const jit::Group& group) {
         if (!kernels_[first] || kernel_sizes_[first] != group.jobs.size())
             kernels_[first] = plan_->backend->make_kernel();
@@ -102,7 +131,10 @@ bool Executor::run_tiles(const Group& group, std::span<double> milliseconds) {
     return is_done;
 }
 
-void Executor::run(Workers& workers, std::span<double> milliseconds) {
+void Executor::run(Workers& workers, std::vector<StageTime>* profile) {
+    if (part_) outside_->run(workers, profile);
+    std::vector<double> all_times(profile != nullptr ? jobs_.size() : 0);
+    const std::span<double> milliseconds(all_times);
     for (const Group& group : schedule_.groups()) {
         const size_t count = group.jobs.size();
         for (size_t n = 0; n < count; ++n) fill_lookups(group.first + n);
@@ -110,10 +142,22 @@ void Executor::run(Workers& workers, std::span<double> milliseconds) {
         const bool is_done =
             plan_->backend->draws_tiles
                 ? run_tiles(group, times)
-                : strips_.run({*plan_, schedule_, group, std::span(kernels_).subspan(group.first, count), times},
-                              workers);
+                : strips_.run(
+                      {*plan_, schedule_, group, std::span(kernels_).subspan(group.first, count), times,
+                       part_ ? (*part_)[1] : jit::Span{0, group.size(1)}, std::span(columns_).first(part_ ? count : 0)},
+                      workers);
         if (!is_done) fail_at(group.jobs[0].limits);
     }
+    for (size_t n = 0; n < all_times.size(); ++n)
+        profile->push_back({plan_->graph.stages[n].name() + (part_ ? ", in its region" : ""), all_times[n]});
+}
+
+std::string Executor::list_graph() const {
+    const std::string own = to_text(plan_->graph, &schedule_);
+    if (!part_) return own;
+    const auto [columns, rows] = *part_;
+    return fmt::format("{}then, for {}x{} pixels from {},{}:\n{}", outside_->list_graph(), columns.size(), rows.size(),
+                       columns.first, rows.first, own);
 }
 
 std::string Executor::list_code() const {

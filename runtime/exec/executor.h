@@ -21,10 +21,11 @@ public:
     /// Takes memory for the temporary buffers that are whole frames.
     void allocate();
     void generate_code();
-    /// `milliseconds` is by stage, or empty. Throws if it meets a limit.
-    void run(Workers& workers, std::span<double> milliseconds);
+    /// Adds each stage's time to `profile`, if there is one. Throws if it meets a limit.
+    void run(Workers& workers, std::vector<StageTime>* profile);
 
     void fill_lookups(size_t stage);
+    std::string list_graph() const;
     std::string list_code() const;
 
 private:
@@ -35,6 +36,8 @@ private:
 
     template <class Visit> void for_each_plane(Visit visit);
     template <class Visit> void for_each_kernel(Visit visit) const;
+    void update_schedule(uint64_t revision);
+    void place_region(const graph::Oracle& oracle, const jit::Limits& limits);
     bool run_tiles(const graph::Schedule::Group& group, std::span<double> milliseconds);
 
     std::shared_ptr<const graph::Plan> plan_;
@@ -48,6 +51,12 @@ private:
     std::vector<size_t> kernel_sizes_;
     std::vector<Block> pool_;
     StripRunner strips_;
+
+    /// Where the plan's region is small, this draws the frame first, and the stages here only a part.
+    std::unique_ptr<Executor> outside_;
+    std::optional<std::array<jit::Span, 2>> part_;
+    std::vector<jit::Span> columns_;  ///< of the part, by stage
+    std::array<TableCache, 2> sides_;
 };
 
 }  // namespace shd

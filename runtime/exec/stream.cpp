@@ -90,18 +90,15 @@ void Stream::run(const MutableImageView& output, const RunOptions& options, cons
     executor_->allocate();
     executor_->generate_code();
 
-    std::vector<double> milliseconds(options.profile != nullptr ? graph.stages.size() : 0);
+    if (options.profile != nullptr) options.profile->clear();
     workers_.start_run(options);
-    executor_->run(workers_, milliseconds);
+    executor_->run(workers_, options.profile);
     frames_.carry(graph, memory);
     memory.finish();
     if (!is_direct) transfer(bounce_buffer_.view(), output, options.threads);
 
     if (graph.transparency_counter && frames_.first_word_of(*graph.transparency_counter) > 0)
         *options.lost_transparency = true;
-    if (options.profile != nullptr) options.profile->clear();
-    for (size_t n = 0; n < milliseconds.size(); ++n)
-        options.profile->push_back({graph.stages[n].name(), milliseconds[n]});
 }
 
 void Stream::map(std::span<const ArrayView> inputs, std::span<const MutableArrayView> outputs,

@@ -47,6 +47,7 @@ void StripRunner::set_up(Thread& thread) const {
     uint32_t* counts = thread.counts.data();
     for (uint32_t n = 0; n < group.jobs.size(); ++n) {
         jit::Job job = group.jobs[n];
+        if (!work_->columns.empty()) job.part = work_->columns[n];
         const std::span<jit::Plane> sources = copy_of(job.sources);
         const std::span<jit::Plane> targets = copy_of(job.targets);
         const std::span<jit::Plane> counters = copy_of(job.counters);
@@ -125,7 +126,8 @@ void StripRunner::collect(const Thread& thread) const {
 bool StripRunner::run(const Work& work, Workers& workers) {
     work_ = &work;
     const jit::Group& group = work.group;
-    const uint32_t rows = group.size(1);
+    const uint32_t rows = work.rows.size();
+    if (rows == 0) return true;
     const size_t count = workers.count_for(rows, work.group.band_rows);
     threads_.resize(std::max(threads_.size(), count));
     // Which thread will take part is chance, and must not decide whether a later frame allocates.
@@ -133,10 +135,13 @@ bool StripRunner::run(const Work& work, Workers& workers) {
 
     uint64_t pixels = 0;
     for (const jit::Job& job : group.jobs) pixels += uint64_t{job.width} * job.height;
-    if (!workers.share({.row_pixels = static_cast<uint32_t>(pixels / rows),
-                        .rows = rows,
-                        .band = work.group.band_rows,
-                        .work = [this](Span part, size_t worker) { return run_part(part, threads_[worker]); }}))
+    if (!workers.share(
+            {.row_pixels = static_cast<uint32_t>(pixels / group.size(1)),
+             .rows = rows,
+             .band = work.group.band_rows,
+             .work = [this](Span part, size_t worker) {
+                 return run_part({work_->rows.first + part.first, work_->rows.first + part.end}, threads_[worker]);
+             }}))
         return false;
     for (size_t n = 0; n < count; ++n) collect(threads_[n]);
     return true;

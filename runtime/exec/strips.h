@@ -14,6 +14,8 @@ public:
         const graph::Schedule::Group& group;
         std::span<const std::unique_ptr<jit::Kernel>> kernels;  ///< by job
         std::span<double> milliseconds;                         ///< by job, to add to; empty if nobody asks
+        jit::Span rows;                                         ///< of the group
+        std::span<const jit::Span> columns;                     ///< by job; empty for all
     };
 
     /// Returns false if it met a limit.

@@ -51,6 +51,7 @@ struct Part {
     Views views;
     View output;
     Settings settings;
+    PlaneGeometry plane{};
 };
 
 class GraphBuilder {
@@ -72,8 +73,7 @@ public:
             else if (with_real_alpha) part.views[*part.effect.alpha_source] = with_real_alpha;
             else if (settings.alpha != Alpha::Shader) part.settings.alpha = Alpha::Opaque;
             if (hands_on_alpha(n)) part.settings.alpha = Alpha::Shader;
-            within_link(chain_, n, [&] { add_link(std::move(part)); });
-            source = output;
+            source = within_link(chain_, n, [&] { return add_link(std::move(part)); });
         }
         return std::move(graph_);
     }
@@ -149,10 +149,17 @@ private:
                is_pointwise(chain_, shapes, oracle_);
     }
 
-    void add_link(Part part) {
-        if (works_by_plane(part)) return add_planes(std::move(part));
-        add_history(part);
-        add_passes(std::move(part));
+    /// Returns what the next link reads.
+    View add_link(Part part) {
+        const View output = part.output;
+        if (part.effect.layout.suits_any_space && can_filter_planes(part)) return add_plane_filter(std::move(part));
+        if (works_by_plane(part)) {
+            add_planes(std::move(part));
+        } else {
+            add_history(part);
+            add_passes(std::move(part));
+        }
+        return output;
     }
 
     /// On the first frame the previous input is the present one, and there is no previous output.
@@ -180,7 +187,7 @@ private:
 
     bool works_by_plane(const Part& part) {
         const std::optional<View>& input = part.views[part.effect.input];
-        if (part.effect.layout.space != Space::Planes || !input) return false;
+        if (part.effect.layout.space != Space::Planes || part.effect.layout.suits_any_space || !input) return false;
         const Shape& source = input->shape;
         const Shape& output = part.output.shape;
         if (source.plane_count() == 1 && !encoding_of(source).is_yuv) return false;
@@ -197,29 +204,92 @@ private:
             {effect, std::nullopt, fmt::format("convert to {}", name_of(to.shape.format)), {from}, to, link.settings});
     }
 
-    void add_planes(Part part) {
+    void make_input_planar(Part& part) {
         View& source = *part.views[part.effect.input];
-        if (!has_plain_planes(source.shape.format)) {
-            Shape planar = source.shape;
-            planar.format = format_with(traits_of(planar.format)).value();
-            const View packed = std::exchange(source, add({part.name + " input", planar}));
-            convert(part, packed, source);
+        Shape planar = source.shape;
+        planar.format = format_with(traits_of(planar.format)).value_or(planar.format);
+        if (planar == source.shape) return;
+        const View packed = std::exchange(source, add({part.name + " input", planar}));
+        convert(part, packed, source);
+    }
+
+    void add_each_plane(Part part) {
+        add_history(part);
+        const Shape input = part.views[part.effect.input]->shape;
+        for (int plane = 0; plane < input.plane_count(); ++plane) {
+            Part single = part;
+            single.name += fmt::format(" plane {}", plane);
+            single.output = part.output.plane_alone(plane);
+            single.plane = geometry_of(input, part.output.shape, plane);
+            for (std::optional<View>& view : single.views)
+                if (view && view->shape.format == input.format) view = view->plane_alone(plane);
+            add_passes(std::move(single));
         }
+    }
+
+    void add_planes(Part part) {
+        const View& source = *part.views[part.effect.input];
+        if (!has_plain_planes(source.shape.format)) make_input_planar(part);
         const View output = part.output;
         const Shape own{output.shape.width, output.shape.height, source.shape.format, source.shape.tags};
         const bool fits = own.format == output.shape.format && encoding_of(own) == encoding_of(output.shape);
         if (!fits) part.output = add({part.name + " planes", own});
-        add_history(part);
-
-        for (int plane = 0; plane < own.plane_count(); ++plane) {
-            Part single = part;
-            single.name += fmt::format(" plane {}", plane);
-            single.output = part.output.plane_alone(plane);
-            for (std::optional<View>& view : single.views)
-                if (view && view->shape.format == own.format) view = view->plane_alone(plane);
-            add_passes(std::move(single));
-        }
+        add_each_plane(part);
         if (!fits) convert(part, part.output, output);
+    }
+
+    /// A plane has no alpha to be weighted by, and only the input and its past are sure to have the same planes.
+    static bool can_filter_planes(const Part& part) {
+        const BindingLayout& layout = part.effect.layout;
+        for (size_t n = 0; n < part.views.size(); ++n)
+            if (layout.textures[n].role == Role::PreviousOutput || (n != part.effect.input && part.views[n]))
+                return false;
+        const std::optional<View>& input = part.views[part.effect.input];
+        return input && traits_of(input->shape.format).model != Traits::Rgb &&
+               !traits_of(input->shape.format).has_alpha &&
+               (layout.scales || domain_of(input->shape) == domain_of(part.output.shape));
+    }
+
+    /// The planes that a filter draws. One that scales resamples chroma once, to what the chain will need.
+    Shape filtered_planes(const Part& part) const {
+        const Shape& input = part.views[part.effect.input]->shape;
+        const Shape& last = part.settings.output;
+        Traits traits = traits_of(input.format);
+        Shape planes{part.output.shape.width, part.output.shape.height, {}, input.tags};
+        if (part.effect.layout.scales && traits.model == Traits::Yuv && input.tags.scan == Scan::Progressive) {
+            const bool stays_on_planes = std::all_of(chain_.links.begin() + *part.link + 1, chain_.links.end(),
+                                                     [](const auto& link) { return link->layout.suits_any_space; });
+            traits.subsampling = stays_on_planes ? traits_of(last.format).subsampling : Traits::None;
+            planes.tags.siting = last.tags.siting;
+        }
+        planes.format = unrounded(traits.model, traits.subsampling, info(input.format).code_bits);
+        return planes;
+    }
+
+    /// Whether the samples of `planes`, once rounded, are those of `output`.
+    static bool rounds_to(const Shape& planes, const Shape& output) {
+        const Traits traits = traits_of(planes.format);
+        return output.format == format_with({traits.model, info(planes.format).code_bits, false, traits.subsampling}) &&
+               encoding_of(output) == encoding_of(planes) &&
+               (traits.subsampling == Traits::None ||
+                (output.tags.siting == planes.tags.siting && output.tags.scan == planes.tags.scan));
+    }
+
+    View add_plane_filter(Part part) {
+        Part unpacking = part;
+        unpacking.settings.chroma.reset();
+        make_input_planar(unpacking);
+        part.views = std::move(unpacking.views);
+
+        const View output = part.output;
+        const Shape planes = filtered_planes(part);
+        const bool is_direct = rounds_to(planes, output.shape);
+        if (!is_direct) part.output = add({part.name + " planes", planes});
+        add_each_plane(part);
+        const size_t next = *part.link + 1;
+        if (is_direct || (next < chain_.links.size() && chain_.links[next]->layout.suits_any_space)) return part.output;
+        convert(part, part.output, output);
+        return output;
     }
 
     void settle_cuts(Part& part) {
@@ -239,7 +309,7 @@ private:
         const Effect& effect = part.effect;
         const Shape& output = part.settings.output = part.output.shape;
         settle_cuts(part);
-        LinkShapes shapes(effect, part.link, shapes_of(part.views), oracle_);
+        LinkShapes shapes(effect, part.link, shapes_of(part.views), oracle_, part.plane);
         shapes.size_targets(output);
         const VariantChooser chooser(effect, shapes, part.settings, part.output.plane >= 0, oracle_);
 
@@ -273,11 +343,17 @@ private:
                 carry(last, slot, true);
     }
 
-    ir::Program program_of(const Part& part, const PassCode& code, uint32_t scope) {
-        if (!part.settings.is_timeless) return code.has_choices() ? *oracle_.specialise(code, scope) : code.scalar();
-        std::vector<uint32_t> uniforms;
-        oracle_.gather({&scope, 1}, uniforms);
-        return timeless(part.effect, code.scalar(), uniforms);
+    ir::Program program_of(const Part& part, const PassCode& code, const Shape& target, uint32_t scope) {
+        if (part.settings.is_timeless) {
+            std::vector<uint32_t> uniforms;
+            oracle_.gather({&scope, 1}, uniforms);
+            return timeless(part.effect, code.scalar(), uniforms);
+        }
+        if (!code.has_choices()) return code.scalar();
+        ir::Program program = *oracle_.specialise(code, scope);
+        const bool is_too_long = std::ranges::any_of(program.insts, &ir::Inst::is_counted_loop) &&
+                                 !oracle_.has_short_loops(program, scope, domain_of(target));
+        return is_too_long ? passes::without_counted_loops(std::move(program)) : program;
     }
 
     /// It lacks its targets.
@@ -290,7 +366,7 @@ private:
                                                         : fmt::format("{}.{}", part.name, own_name)},
                     .domain = domain_of(target),
                     .level = effect.level,
-                    .program = program_of(part, *pass.code, scope),
+                    .program = program_of(part, *pass.code, target, scope),
                     .scopes = {scope},
                     .uniform_count = static_cast<uint32_t>(effect.module.words.size()),
                     .sources = std::vector<Buffer>(effect.first_array_plane()),

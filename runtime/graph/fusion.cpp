@@ -13,13 +13,13 @@ using namespace ir;
 /// In a longer program a store and a load are lost in the noise, and each fusion copies all of it.
 constexpr uint32_t longest_fused = 4000;
 
-/// A loop stays in its own stage, where the limit on iterations is its link's alone.
+/// The loops of two stages stay apart, since the limit on iterations is each link's own.
 bool can_inline(const Stage& producer, const Stage& consumer) {
     const auto stays = [](const Inst& inst) {
-        return inst.op == Op::Loop || inst.op == Op::ArrayLoad ||
-               (inst.has(OpFlag::SideEffect) && inst.op != Op::Store);
+        return inst.op == Op::ArrayLoad || (inst.has(OpFlag::SideEffect) && inst.op != Op::Store);
     };
-    return producer.level == consumer.level && producer.level != passes::Level::None &&
+    return !(producer.program.has(Op::Loop) && consumer.program.has(Op::Loop)) && producer.level == consumer.level &&
+           producer.level != passes::Level::None &&
            producer.program.size() + consumer.program.size() <= longest_fused &&
            std::none_of(producer.program.insts.begin(), producer.program.insts.end(), stays);
 }

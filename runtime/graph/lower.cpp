@@ -26,18 +26,31 @@ std::vector<bool> ask_about(const Stage& stage, Oracle& oracle) {
     return oracle.are_zero(program, questions, stage);
 }
 
+ir::Program lower_stage(const Stage& stage, Oracle& oracle) {
+    const std::vector<bool> answers = ask_about(stage, oracle);
+    auto answer = answers.begin();
+    return lower_pixels(stage.program, *stage.variant, rules_for(stage.level),
+                        [&](ir::Term) { return answer != answers.end() && *answer++; });
+}
+
 }  // namespace
 
 Graph lower(Graph graph, Oracle& oracle) {
+    // The two planes of chroma have the very same passes.
+    std::vector<std::pair<Stage, ir::Program>> done;
+    const auto lowered = [&](const Stage& stage) -> const ir::Program& {
+        for (const auto& [twin, program] : done)
+            if (twin.scopes == stage.scopes && twin.domain == stage.domain && twin.level == stage.level &&
+                twin.variant == stage.variant && twin.program == stage.program)
+                return program;
+        return done.emplace_back(stage, lower_stage(stage, oracle)).second;
+    };
     for (Stage& stage : graph.stages) {
         if (stage.variant) {
             if (auto& target = stage.variant->target;
                 target && stage.level == passes::Level::Fast && !stage.targets.empty())
                 target->unifies_nans = !graph.is_temporary(stage.targets[0]);
-            const std::vector<bool> answers = ask_about(stage, oracle);
-            auto answer = answers.begin();
-            stage.program = lower_pixels(stage.program, *stage.variant, rules_for(stage.level),
-                                         [&](ir::Term) { return answer != answers.end() && *answer++; });
+            stage.program = lowered(stage);
             stage.variant.reset();
         }
         stage = compacted(std::move(stage));

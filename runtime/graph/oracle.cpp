@@ -40,6 +40,7 @@ void Oracle::fill(size_t number) {
                         .target = scope.target,
                         .textures = scope.textures,
                         .levels = scope.levels,
+                        .plane = scope.plane,
                         .frame = state_.frame,
                         .seconds = state_.seconds};
     for (size_t n = 0; n < effect.module.uniforms.size(); ++n) {
@@ -98,6 +99,21 @@ std::shared_ptr<const ir::Program> Oracle::specialise(const PassCode& code, uint
                 program.reset();
         if (!program) program = code.specialise(known);
         return program;
+    });
+}
+
+bool Oracle::has_short_loops(const ir::Program& marked, uint32_t scope, std::array<uint32_t, 2> domain) {
+    constexpr uint32_t most_iterations = 1 << 16;
+    constexpr uint64_t most_words = 1 << 26;
+    return guard([=, this, census = TableProgram(passes::census_of(marked)), cache = TableCache()]() mutable {
+        try {
+            cache.update(census, words_[scope], 1, {most_iterations, limits().stop, limits().deadline});
+        } catch (const Error& error) {
+            if (error.cause != Error::Cause::Shader) throw;
+            return false;
+        }
+        return cache.counts()[0] <= limits().max_iterations &&
+               uint64_t{cache.counts()[1]} * std::max(domain[0], domain[1]) <= most_words;
     });
 }
 

@@ -14,27 +14,37 @@ Graph rewrite(Graph graph, Oracle& oracle) {
     graph = propagate_known_channels(std::move(graph), oracle);
     graph = remove_unused(std::move(graph));  // a reader that is dead would keep its producer from being fused
     graph = fuse(std::move(graph));
+    graph = count_bytes(std::move(graph));
     graph = cancel_resampling(std::move(graph));
     return remove_unused(std::move(graph));
 }
 
-}  // namespace
-
 /// Sizes are uniforms, so a plan for another size has the very same programs, and so may other stages of this one.
-std::shared_ptr<const LoweredProgram> PlanCache::finish(const Stage& stage, const Plan& plan) const {
-    const auto find_in = [&](const Plan& other) -> std::shared_ptr<const LoweredProgram> {
-        for (size_t n = 0; n < other.programs.size() && other.backend == plan.backend; ++n) {
-            const Stage& twin = other.graph.stages[n];
+std::shared_ptr<const LoweredProgram> finish(const Stage& stage, const Plan& plan, std::vector<const Plan*> others) {
+    others.push_back(&plan);
+    for (const Plan* const other : others)
+        for (size_t n = 0; n < other->programs.size() && other->backend == plan.backend; ++n) {
+            const Stage& twin = other->graph.stages[n];
             if (twin.level == stage.level && twin.uniform_count == stage.uniform_count && twin.program == stage.program)
-                return other.programs[n];
+                return other->programs[n];
         }
-        return nullptr;
-    };
-    std::shared_ptr<const LoweredProgram> found = find_in(plan);
-    for (auto entry = entries_.begin(); !found && entry != entries_.end(); ++entry) found = find_in(*entry->plan);
-    if (found) return found;
     return std::make_shared<LoweredProgram>(
         passes::finish(stage.program, stage.uniform_count, stage.level, plan.backend->machine));
+}
+
+std::shared_ptr<Plan> make_plan(Graph graph, const jit::Backend& backend, const std::vector<const Plan*>& others) {
+    auto plan = std::make_shared<Plan>();
+    plan->backend = &backend;
+    plan->graph = std::move(graph);
+    for (const Stage& stage : plan->graph.stages) plan->programs.push_back(finish(stage, *plan, others));
+    return plan;
+}
+
+}  // namespace
+
+std::shared_ptr<const Plan> Plan::outside() const {
+    return outside_cache.find_or_make(true,
+                                      [&] { return make_plan(outside_of(region.value(), graph), *backend, {this}); });
 }
 
 /// Other threads wait, since they probably want the same.
@@ -45,8 +55,10 @@ std::shared_ptr<const Plan> PlanCache::find_or_make(Graph built, const jit::Back
     });
     if (entry == entries_.end()) {
         const auto asked_before = std::ssize(oracle.questions());
-        const auto plan = std::make_shared<Plan>(Plan{&backend, rewrite(built, oracle), {}});
-        for (const Stage& stage : plan->graph.stages) plan->programs.push_back(finish(stage, *plan));
+        std::vector<const Plan*> others;
+        for (const Entry& each : entries_) others.push_back(each.plan.get());
+        const std::shared_ptr<Plan> plan = make_plan(rewrite(built, oracle), backend, others);
+        if (backend.draws_parts) plan->region = find_region(plan->graph);
         Entry made{std::move(built), {oracle.questions().begin() + asked_before, oracle.questions().end()}, plan};
         if (entries_.size() == most_plans) entries_.pop_back();
         entry = entries_.insert(entries_.end(), std::move(made));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graph/oracle.h"
+#include "graph/regions.h"
 #include "ir/float_mode.h"
 #include "kernel/dispatch.h"
 
@@ -11,6 +12,12 @@ struct Plan {
     const jit::Backend* backend = nullptr;
     Graph graph;
     std::vector<std::shared_ptr<const LoweredProgram>> programs;  ///< by stage
+    std::optional<Region> region{};
+
+    /// For all but the region. It is finished when it is first wanted, since a region may fill the frame.
+    std::shared_ptr<const Plan> outside() const;
+
+    jit::Cache<bool, Plan> outside_cache{};
 };
 
 /// Arithmetic on denormals can be a hundred times slower.
@@ -30,8 +37,6 @@ private:
         std::vector<Question> questions;  ///< on whose answers the rewrites went
         std::shared_ptr<const Plan> plan;
     };
-
-    std::shared_ptr<const LoweredProgram> finish(const Stage& stage, const Plan& plan) const;
 
     mutable std::mutex mutex_;
     mutable std::vector<Entry> entries_;  ///< the latest first

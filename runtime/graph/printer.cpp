@@ -22,7 +22,8 @@ std::string channels_of(const Shape& shape, std::span<const uint8_t> planes) {
 }
 
 std::string_view format_of(const Shape& shape) {
-    if (shape.format == Format::GbrapF32 || shape.format == float_codes) return "floats";
+    if (shape.format == Format::GbrapF32 || (name_of(shape.format).empty() && traits_of(shape.format).is_float))
+        return "floats";
     return shape.format == words ? "integers" : name_of(shape.format);
 }
 

@@ -21,6 +21,10 @@ Graph remove_unused(Graph graph);
 /// Inlines a stage into its first reader, if that reads it at no other pixel than its own.
 Graph fuse(Graph graph);
 
+/// A stage that only counts, by some function of one byte, counts the bytes instead. The function then runs once for
+/// each of the 256.
+Graph count_bytes(Graph graph);
+
 /// Chroma that is repeated over its pixels and then averaged is computed once, for each sample.
 Graph cancel_resampling(Graph graph);
 

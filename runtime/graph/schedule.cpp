@@ -25,7 +25,7 @@ constexpr uint32_t transposing_strip_rows = 16;
 
 /// Whether a value has one word for each position along an axis, whatever the position along the other.
 bool is_known_along(const ir::Inst& value, size_t axis) {
-    return value.has(ir::Leaf) && value.op != (axis == 0 ? Op::Row : Op::Column);
+    return value.is_known_ahead() && !(axis == 0 ? value.is_row() : value.is_column());
 }
 
 bool loads_from(const ir::Inst& inst, uint32_t source) { return inst.op == Op::Load && inst.memory().plane == source; }
@@ -41,6 +41,14 @@ bool can_slide(const LoweredProgram& reader, uint32_t source) {
            std::ranges::all_of(program.insts, [&](const ir::Inst& inst) {
                return !reads_it(inst) || is_known_along(program[inst.args[1]], 1);
            });
+}
+
+/// A table of one word serves every position.
+void include(std::span<Span> reach, std::span<const uint32_t> table) {
+    for (size_t n = 0; n < reach.size(); ++n) {
+        const uint32_t at = table[std::min(n, table.size() - 1)];
+        reach[n] = reach[n].with({at, at + 1});
+    }
 }
 
 bool transposes(const jit::Job& job) {
@@ -89,21 +97,19 @@ void Schedule::find_edges() {
 void Schedule::measure(Edge& edge) const {
     const jit::Job& job = jobs_[edge.reader];
     const ir::Program& program = job.code->program;
-    for (size_t axis = plan_->backend->draws_tiles ? 0 : 1; axis < 2; ++axis) {
+    for (size_t axis = plan_->backend->draws_tiles || plan_->region ? 0 : 1; axis < 2; ++axis) {
         std::vector<Span>& reach = edge.reach[axis];
         reach.assign(job.size(axis), {});
         ir::Value latest;
         for (const ir::Inst& load : program.insts) {
             if (!loads_from(load, edge.source) || std::exchange(latest, load.args[axis]) == load.args[axis]) continue;
             const ir::Inst& position = program[latest];
-            const bool is_known = is_known_along(position, axis);
-            for (uint32_t n = 0; n < reach.size(); ++n) {
-                const uint32_t at = !is_known                   ? 0
-                                    : position.op == Op::Column ? (*job.columns)[position.imm][n]
-                                                                : job.value_of(position, n);
-                reach[n] = reach[n].with({at, is_known ? at + 1 : jobs_[edge.writer].size(axis)});
-            }
+            if (!is_known_along(position, axis)) std::ranges::fill(reach, Span{0, jobs_[edge.writer].size(axis)});
+            else
+                for (uint32_t iteration = 0; iteration < job.iterations_of(position); ++iteration)
+                    include(reach, job.table_of(position, iteration));
         }
+        if (reach[0].is_empty()) std::ranges::fill(reach, Span{0, 1});  // its loop never runs
         // Rows are computed in order, so one that is read must stay until the last that reads it, or any before it.
         for (size_t n = 1; n < reach.size(); ++n) reach[n].end = std::max(reach[n].end, reach[n - 1].end);
         for (size_t n = reach.size() - 1; n-- > 0;) reach[n].first = std::min(reach[n].first, reach[n + 1].first);

@@ -103,7 +103,9 @@ std::optional<std::vector<Shape>> propagate(const Chain& chain, const Scaling& s
             shape.tags.pixel_aspect = scaled_pixel_aspect(unscaled, shape);
         Shape& drawn = shapes.emplace_back(shape);
         if (n + 1 < chain.links.size())
-            drawn.format = shader.space == Space::Planes && source ? own->format : Format::GbrapF32;
+            drawn.format = shader.space == Space::Planes && !chain.links[n]->layout.suits_any_space && source
+                               ? own->format
+                               : Format::GbrapF32;
         source = drawn;
     }
     return shapes;
@@ -112,8 +114,8 @@ std::optional<std::vector<Shape>> propagate(const Chain& chain, const Scaling& s
 }  // namespace
 
 LinkShapes::LinkShapes(const Effect& effect, std::optional<uint32_t> link, std::vector<std::optional<Shape>> known,
-                       Oracle& oracle)
-    : effect_(effect), link_(link), textures_(std::move(known)), oracle_(oracle) {}
+                       Oracle& oracle, const PlaneGeometry& plane)
+    : effect_(effect), link_(link), textures_(std::move(known)), oracle_(oracle), plane_(plane) {}
 
 LinkShapes::LinkShapes(const Chain& chain, uint32_t link, const std::optional<Shape>& input, Oracle& oracle)
     : LinkShapes(*chain.links[link], link, given_shapes(*chain.links[link], link, input, oracle), oracle) {}
@@ -126,7 +128,8 @@ uint32_t LinkShapes::scope_of(const Shape& output, const Shape& target) {
                 .output = size_of(output),
                 .target = size_of(target),
                 .textures = {},
-                .levels = levels_of(yuv_encoding_of(first))};
+                .levels = levels_of(yuv_encoding_of(first)),
+                .plane = plane_};
     for (size_t n = 0; n < textures_.size(); ++n) {
         const bool is_words = textures_[n] && effect_.layout.textures[n].is_words;
         scope.textures.push_back(size_of(is_words ? as_words(*textures_[n]) : textures_[n].value_or(Shape{})));
@@ -264,6 +267,27 @@ bool LinkShapes::is_pointwise(const Shape& output) {
         if (std::find(answers.begin(), answers.end(), false) != answers.end()) return false;
     }
     return true;
+}
+
+PlaneGeometry geometry_of(const Shape& input, const Shape& output, int plane) {
+    PlaneGeometry geometry;
+    for (size_t axis = 0; axis < 2; ++axis) {
+        // Where the plane's coordinates 0 and 1 lie in those of the whole picture.
+        const auto extent_in = [&](const Shape& shape) {
+            const FormatInfo& format = info(shape.format);
+            const size_t component = format.widest_in(plane);
+            const int shift = format.shift(component, axis);
+            const double pixels = axis == 0 ? shape.width : shape.height;
+            const double start = 0.5 * shift * site_along(shape.tags.siting, axis) / pixels;
+            return std::pair(start, (format.samples(shape, component, axis) << shift) / pixels);
+        };
+        const auto [input_start, input_length] = extent_in(input);
+        const auto [output_start, output_length] = extent_in(output);
+        geometry.scale[axis] = 1.0 / (1 << info(input.format).shift(info(input.format).widest_in(plane), axis));
+        geometry.map[axis] = output_length / input_length;
+        geometry.map[axis + 2] = (output_start - input_start) / input_length;
+    }
+    return geometry;
 }
 
 std::optional<Shape> input_of(const Chain& chain, Oracle& oracle) {

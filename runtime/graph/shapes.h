@@ -13,7 +13,7 @@ class LinkShapes {
 public:
     /// `known` has, by texture, the shapes of those that the link does not draw itself.
     LinkShapes(const Effect& effect, std::optional<uint32_t> link, std::vector<std::optional<Shape>> known,
-               Oracle& oracle);
+               Oracle& oracle, const PlaneGeometry& plane = {});
     /// With the textures that the caller has given.
     LinkShapes(const Chain& chain, uint32_t link, const std::optional<Shape>& input, Oracle& oracle);
 
@@ -43,7 +43,11 @@ private:
     std::optional<uint32_t> link_;
     std::vector<std::optional<Shape>> textures_;
     Oracle& oracle_;
+    PlaneGeometry plane_;
 };
+
+/// For a shader that draws one plane of `output` from the same of `input`.
+PlaneGeometry geometry_of(const Shape& input, const Shape& output, int plane);
 
 std::optional<Shape> input_of(const Chain& chain, Oracle& oracle);
 

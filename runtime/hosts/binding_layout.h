@@ -13,6 +13,14 @@ struct Size {
     bool operator==(const Size&) const = default;
 };
 
+/// Where the samples of one plane lie. The default is that of whole pixels.
+struct PlaneGeometry {
+    std::array<double, 2> scale{1, 1};      ///< the input's samples for each of its pixels
+    std::array<double, 4> map{1, 1, 0, 0};  ///< factors, then offsets, from the output's coordinates to the input's
+
+    bool operator==(const PlaneGeometry&) const = default;
+};
+
 /// What the uniforms that a host supplies can depend on.
 struct FrameInfo {
     Size input;
@@ -20,6 +28,7 @@ struct FrameInfo {
     Size target;  ///< of the pass
     std::span<const Size> textures;
     std::array<double, 3> levels{};  ///< of the input's luma
+    PlaneGeometry plane{};
     int64_t frame = 0;
     double seconds = 0;
 };
@@ -68,6 +77,8 @@ struct BindingLayout {
     std::vector<SamplerState> samplers;
     std::vector<PassBinding> passes;
     Space space = Space::Rgb;
+    /// It is right in any space, so it takes planes only where they lose nothing, and otherwise RGB.
+    bool suits_any_space = false;
     std::optional<Format> output_format{};
     std::optional<semantics::Annotation> orientation{};
     std::optional<semantics::Annotation> keeps_siting{};

@@ -75,8 +75,10 @@ BindingLayout::Texture describe(const semantics::Texture& texture, syntax::Diagn
 void describe_output(const semantics::PassProgram& pass, LayoutBuilder& builder) {
     const semantics::Annotations& notes = pass.annotations;
     BindingLayout& layout = builder.layout;
-    layout.space = static_cast<Space>(
-        choice_of(notes, "space", {"rgb", "yuv", "planes"}, pass.location, builder.diagnostics).value_or(0));
+    const size_t space =
+        choice_of(notes, "space", {"rgb", "yuv", "planes", "any"}, pass.location, builder.diagnostics).value_or(0);
+    layout.suits_any_space = space > static_cast<size_t>(Space::Planes);
+    layout.space = layout.suits_any_space ? Space::Planes : static_cast<Space>(space);
     layout.repeats_chroma = choice_of(notes, "chroma", {"nearest"}, pass.location, builder.diagnostics).has_value();
     layout.output_format = format_of(notes, pass.location, builder.diagnostics);
     layout.orientation = copy_of(notes, "orientation");
@@ -91,6 +93,13 @@ void bind(LayoutBuilder& builder) {
         layout.uniforms.push_back({describe(uniform, module.words)});
     builder.supply("shd_size", [](const FrameInfo& now) { return with_inverses(now.target); });
     builder.supply("shd_input_size", [](const FrameInfo& now) { return with_inverses(now.input); });
+    builder.supply("shd_output_size", [](const FrameInfo& now) { return with_inverses(now.output); });
+    builder.supply("shd_plane_scale", [](const FrameInfo& now) {
+        return Numbers{now.plane.scale[0], now.plane.scale[1]};
+    });
+    builder.supply("shd_plane_map", [](const FrameInfo& now) {
+        return Numbers{now.plane.map[0], now.plane.map[1], now.plane.map[2], now.plane.map[3]};
+    });
     builder.supply("shd_levels", [](const FrameInfo& now) {
         return Numbers{now.levels[0], now.levels[1], now.levels[2]};
     });

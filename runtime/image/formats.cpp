@@ -59,6 +59,20 @@ constexpr FormatInfo formats[] = {
 // clang-format on
 static_assert(std::size(formats) == static_cast<size_t>(words) + 1);
 
+constexpr std::array code_depths{8, 10, 12, 16};
+
+/// They are numbered after all others.
+constexpr auto unrounded_formats = [] {
+    std::array<FormatInfo, 4 * code_depths.size()> all{};
+    size_t n = 0;
+    for (const int bits : code_depths) {
+        all[n++] = {"", {Gray, 32, false, None, true}, {{{0, 4}}}, bits};
+        for (const Traits::Subsampling subsampling : {None, Across, Both})
+            all[n++] = {"", {Yuv, 32, false, subsampling, true}, {{{0, 4}, {1, 4}, {2, 4}}}, bits};
+    }
+    return all;
+}();
+
 template <class Test> std::optional<Format> find_format(Test test) {
     const auto* const end = formats + static_cast<size_t>(byte_pairs);
     const auto* const found = std::find_if(formats + 0, end, test);
@@ -87,7 +101,21 @@ size_t FormatInfo::widest_in(int plane) const {
 }
 
 /// Callers can cast any number to a format, and what they then pass on is refused.
-const FormatInfo& info(Format format) { return formats[static_cast<size_t>(std::min(format, words))]; }
+const FormatInfo& info(Format format) {
+    const auto number = static_cast<size_t>(format);
+    return number < std::size(formats)
+               ? formats[number]
+               : unrounded_formats[std::min(number - std::size(formats), unrounded_formats.size() - 1)];
+}
+
+Format unrounded(Traits::Model model, Traits::Subsampling subsampling, int code_bits) {
+    const auto found = std::ranges::find_if(unrounded_formats, [&](const FormatInfo& format) {
+        return format.traits.model == model && format.traits.subsampling == subsampling &&
+               format.code_bits == code_bits;
+    });
+    return static_cast<Format>(std::ssize(formats) + (found - unrounded_formats.begin()));
+}
+
 std::string_view name_of(Format format) { return info(format).name; }
 Traits traits_of(Format format) { return info(format).traits; }
 
@@ -184,8 +212,10 @@ Shape plane_alone(const Shape& shape, int plane) {
     const size_t n = format.widest_in(plane);
     const int depth = shape.format == Format::P010 ? 16 : format.traits.depth;
     const bool holds_pairs = format.components[1].plane == plane && format.components[2].plane == plane;
-    const Format alone =
-        holds_pairs ? (depth == 8 ? byte_pairs : short_pairs) : format_with({Gray, depth}).value_or(floats);
+    const Format alone = holds_pairs ? (depth == 8 ? byte_pairs : short_pairs)
+                         : depth != format.code_bits && format.traits.is_float
+                             ? unrounded(Gray, None, format.code_bits)
+                             : format_with({Gray, depth}).value_or(floats);
     return {format.samples(shape, n, 0), format.samples(shape, n, 1), alone};
 }
 

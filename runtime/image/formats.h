@@ -22,6 +22,7 @@ struct FormatInfo {
     std::string_view name;
     Traits traits;
     std::array<ComponentLayout, 4> components;  ///< red, green and blue, or Y, Cb and Cr; then alpha
+    int code_bits = traits.depth;               ///< the samples run from 0 to 2^code_bits - 1, if they are not RGB
 
     /// How many times a component's columns or rows are halved.
     int shift(size_t component, size_t axis) const {
@@ -43,6 +44,9 @@ constexpr Format short_pairs{static_cast<uint8_t>(byte_pairs) + 1};
 constexpr Format floats{static_cast<uint8_t>(short_pairs) + 1};
 constexpr Format float_codes{static_cast<uint8_t>(floats) + 1};  ///< Y, Cb and Cr on their way to being packed
 constexpr Format words{static_cast<uint8_t>(float_codes) + 1};
+
+/// The codes of a planar format without alpha, as floats that are neither rounded nor clamped.
+Format unrounded(Traits::Model model, Traits::Subsampling subsampling, int code_bits);
 
 constexpr int sand_column_bytes = 128;
 

@@ -5,6 +5,15 @@
 
 namespace shd {
 
+/// One thing for each of the programs in `passes::LoopPrograms`.
+template <class T> struct ForLoop {
+    T census;
+    T tests;
+    T uniforms;
+    T columns;
+    T rows;
+};
+
 /// A program with real loads and stores, finished for one back end and cut by rate. It serves any size.
 struct LoweredProgram {
     explicit LoweredProgram(passes::Finished finished);
@@ -12,6 +21,7 @@ struct LoweredProgram {
     TableProgram frame;
     TableProgram columns;
     TableProgram rows;
+    std::vector<ForLoop<TableProgram>> loops;
     std::vector<RowProgram> lookups;
     jit::Code pixels;
     std::vector<uint32_t> position_uniforms;  ///< those that are the column or the row of a load
@@ -25,7 +35,7 @@ public:
 
     /// Computes the tables. The job points into this object, and sees later changes of the planes.
     jit::Job bind(std::span<const uint32_t> uniforms, std::array<uint32_t, 2> size, const jit::Limits& limits);
-    /// Grows whenever the position of a load may have changed.
+    /// Grows whenever the position of a load outside a loop may have changed.
     uint64_t revision() const {
         return columns_.tables().revision + rows_.tables().revision + uniform_positions_revision_;
     }
@@ -37,10 +47,14 @@ public:
     std::vector<jit::Plane> counters;
 
 private:
+    void update_loop(size_t number, std::array<uint32_t, 2> size, const jit::Limits& limits);
+
     std::shared_ptr<const LoweredProgram> program_;
     TableCache frame_;
     TableCache columns_;
     TableCache rows_;
+    std::vector<ForLoop<TableCache>> loop_caches_;
+    std::vector<jit::LoopTables> loops_;
     std::vector<uint32_t> uniforms_;  ///< those given, and then the frame's values
     uint64_t uniform_positions_revision_ = 0;
     std::vector<uint32_t> uniform_positions_;

@@ -6,7 +6,8 @@
 #include <map>
 
 #include "ir/analysis.h"
-#include "ir/builder.h"
+#include "ir/term.h"
+#include "passes/counted_loops.h"
 
 namespace shd {
 namespace {
@@ -24,25 +25,36 @@ Regions with_pure_values_hoisted(const Program& program, Regions regions) {
     return regions;
 }
 
+/// Whether every loop around a value can be run ahead.
+bool is_reachable(const Program& program, const Regions& regions, Value v) {
+    for (Value region = regions.parent[v]; region; region = regions.parent[region])
+        if (program[region].op == Op::Loop && !program[region].is_counted_loop()) return false;
+    return program[v].op != Op::Carried;
+}
+
+/// Counts, for each of `values`, the times that it is not zero.
 Program program_for(const Program& in, const Regions& regions, std::span<const Value> values) {
+    if (values.empty()) return {};
     const ValueMap<bool> needed = find_needed(in, regions, values);
-    Program out;
-    ValueMap<Value> renamed(in);
-    for (const Value v : in.values()) {
-        if (!needed[v]) continue;
-        renamed[v] = {out.size()};
-        Inst& inst = out.insts.emplace_back(in[v]);
-        if (inst.op == Op::Y) inst.op = Op::X;
-        for (Value& arg : inst.operands()) arg = renamed[arg];
-    }
-    for (uint32_t n = 0; n < values.size(); ++n)
-        out.insts.push_back({Op::Store, Kind::None, 1, n, {renamed[values[n]]}});
-    return out;
+    ValueMap<std::optional<uint32_t>> counters(in);
+    for (uint32_t n = 0; n < values.size(); ++n) counters[values[n]] = n;
+    Rewriter out(in, {});
+    for (const bool takes_leaves : {true, false})  // a leaf may stand in a region that does not run
+        for (const Value v : in.values()) {
+            if (!needed[v] || in[v].has(Leaf) != takes_leaves) continue;
+            out.replace(v, in[v].op == Op::Y ? out.emit(Op::X) : out.copy(v));
+            if (!counters[v]) continue;
+            apply(Op::If, {not_equal({out, out.renamed(v)}, 0)});
+            out.emit(Op::Count, {out.constant(0), out.constant(1)}, *counters[v]);
+            out.emit(Op::EndIf);
+        }
+    return std::move(out).finish();
 }
 
 }  // namespace
 
-Probe::Probe(const Program& program, std::span<const Value> questions) {
+Probe::Probe(const Program& asked, std::span<const Value> questions) {
+    const Program program = passes::speculate(asked);
     const Regions regions(program);
     const ValueMap<Rate> rates = find_rates(program, regions);
     const Regions hoisted = with_pure_values_hoisted(program, regions);
@@ -50,7 +62,7 @@ Probe::Probe(const Program& program, std::span<const Value> questions) {
     std::map<Value, std::optional<Place>> known;
     for (const Value v : questions) {
         const auto [entry, is_new] = known.try_emplace(v);
-        if (is_new && rates[v] != PerPixel && !hoisted.parent[v]) {
+        if (is_new && rates[v] != PerPixel && is_reachable(program, hoisted, v)) {
             const size_t axis = rates[v] == PerRow ? 1 : 0;
             entry->second = {axis, static_cast<uint32_t>(by_axis[axis].size())};
             by_axis[axis].push_back(v);
@@ -68,10 +80,8 @@ void Probe::ask(State& state, std::span<const uint32_t> uniforms, std::array<uin
         state.is_stale |= state.axes[axis].update(axes_[axis], uniforms, size[axis], limits);
     if (!state.is_stale) return;
     state.answers.clear();
-    for (const std::optional<Place>& place : places_) {
-        const auto table = place ? state.axes[place->axis].tables()[place->table] : std::span<const uint32_t>{};
-        state.answers.push_back(place && std::count(table.begin(), table.end(), 0U) == std::ssize(table));
-    }
+    for (const std::optional<Place>& place : places_)
+        state.answers.push_back(place && state.axes[place->axis].counts()[place->counter] == 0);
     state.is_stale = false;
 }
 

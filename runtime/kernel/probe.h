@@ -16,7 +16,7 @@ public:
         bool is_stale = false;
     };
 
-    Probe(const ir::Program& program, std::span<const ir::Value> questions);
+    Probe(const ir::Program& asked, std::span<const ir::Value> questions);
 
     /// `size` is that of the target.
     void ask(State& state, std::span<const uint32_t> uniforms, std::array<uint32_t, 2> size,
@@ -25,7 +25,7 @@ public:
 private:
     struct Place {
         size_t axis;
-        uint32_t table;
+        uint32_t counter;
     };
 
     std::array<TableProgram, 2> axes_;

@@ -20,7 +20,9 @@ void RowProgram::run(jit::Job job, jit::Workspace& workspace) const {
 }
 
 TableProgram::TableProgram(ir::Program program)
-    : row_(std::move(program)), table_count_(row_.program().count_of(ir::Op::Store)) {
+    : row_(std::move(program)),
+      table_count_(row_.program().count_of(ir::Op::Store) + row_.program().count_of(ir::Op::Append)),
+      counter_count_(row_.program().count_of(ir::Op::Count)) {
     for (const ir::Inst& inst : row_.program().insts) {
         if (inst.op == ir::Op::Uniform) uniforms_read_.push_back(inst.imm);
         if (inst.op == ir::Op::Load) indexes_uniforms_ = true;
@@ -28,7 +30,7 @@ TableProgram::TableProgram(ir::Program program)
 }
 
 bool TableCache::update(const TableProgram& program, std::span<const uint32_t> uniforms, uint32_t length,
-                        const jit::Limits& limits) {
+                        const jit::Limits& limits, uint32_t appends) {
     new_inputs_.clear();
     if (program.indexes_uniforms_) new_inputs_.assign(uniforms.begin(), uniforms.end());
     else
@@ -37,13 +39,22 @@ bool TableCache::update(const TableProgram& program, std::span<const uint32_t> u
 
     tables_.length = 0;  // until they are whole again
     inputs_ = new_inputs_;
-    tables_.words.resize(size_t{length} * program.table_count_);
+    const size_t words = size_t{length} * appends;
+    tables_.words.resize(words * program.table_count_);
+    counts_.assign(program.counter_count_, 0);
     targets_.clear();
-    for (size_t n = 0; n < program.table_count_; ++n)
-        targets_.push_back(plane_of(std::span(tables_.words).subspan(n * length, length)));
+    counters_.clear();
+    for (size_t n = 0; n < program.table_count_; ++n) {
+        jit::Plane& table = targets_.emplace_back(plane_of({tables_.words.data() + n * words, length}));
+        table.stride = static_cast<ptrdiff_t>(sizeof(uint32_t) * length);
+        table.height = appends;
+    }
+    for (const uint32_t& count : counts_) counters_.push_back(plane_of({&count, 1}));
     const jit::Plane source = plane_of(uniforms);
-    if (!targets_.empty())
-        program.row_.run({.width = length, .sources = {&source, 1}, .targets = targets_, .limits = limits}, workspace_);
+    if (!targets_.empty() || !counters_.empty())
+        program.row_.run(
+            {.width = length, .sources = {&source, 1}, .targets = targets_, .counters = counters_, .limits = limits},
+            workspace_);
     tables_.length = length;
     ++tables_.revision;
     return true;

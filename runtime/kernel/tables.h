@@ -18,7 +18,7 @@ private:
     std::shared_ptr<const jit::Kernel> kernel_;
 };
 
-/// A program over x and the uniforms whose every store fills a table.
+/// A program over x and the uniforms whose every store or append fills a table. It may also count.
 class TableProgram {
 public:
     explicit TableProgram(ir::Program program = {});
@@ -28,6 +28,7 @@ private:
 
     RowProgram row_;
     uint32_t table_count_ = 0;
+    uint32_t counter_count_ = 0;
     std::vector<uint32_t> uniforms_read_;
     bool indexes_uniforms_ = false;
 };
@@ -35,17 +36,20 @@ private:
 /// The tables of one program, computed again only when something that it reads has changed.
 class TableCache {
 public:
-    /// Returns whether the tables are new. Throws if it meets a limit.
+    /// Returns whether the tables are new. Each has room for so many `appends`. Throws if it meets a limit.
     bool update(const TableProgram& program, std::span<const uint32_t> uniforms, uint32_t length,
-                const jit::Limits& limits = {});
+                const jit::Limits& limits = {}, uint32_t appends = 1);
 
     const jit::Tables& tables() const { return tables_; }
+    std::span<const uint32_t> counts() const { return counts_; }
 
 private:
     jit::Tables tables_;
+    std::vector<uint32_t> counts_;
     std::vector<uint32_t> inputs_;
     std::vector<uint32_t> new_inputs_;
     std::vector<jit::Plane> targets_;
+    std::vector<jit::Plane> counters_;
     jit::Workspace workspace_;
 };
 

@@ -1,5 +1,6 @@
 #include "pixels/encoding.h"
 
+#include "image/formats.h"
 #include "pixels/built_ins.h"
 
 namespace shd {
@@ -48,13 +49,14 @@ Rgba through_curve(std::string_view function, const Rgba& c) {
 
 ColourEncoding encoding_of(const Shape& shape) {
     const Traits traits = traits_of(shape.format);
-    if (traits.model != Traits::Rgb) return {true, traits.depth, shape.tags.matrix, shape.range()};
+    if (traits.model != Traits::Rgb) return {true, info(shape.format).code_bits, shape.tags.matrix, shape.range()};
     return {false, traits.is_float ? 1 : traits.depth};
 }
 
 ColourEncoding yuv_encoding_of(const Shape& shape) {
-    const Traits traits = traits_of(shape.format);
-    return {true, traits.is_float ? 16 : traits.depth, shape.tags.matrix, shape.range()};
+    const FormatInfo& format = info(shape.format);
+    return {true, format.traits.is_float ? std::min(format.code_bits, 16) : format.code_bits, shape.tags.matrix,
+            shape.range()};
 }
 
 std::array<double, 3> levels_of(const ColourEncoding& encoding) {

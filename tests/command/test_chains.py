@@ -142,13 +142,13 @@ def test_the_size_is_not_handed_back_across_a_link_that_changes_it(picture):
         return shdc("dump", "resize", last, "--size=20x30", "-i", "in.png", "--stage=graph").stdout.decode()
 
     write("half.fx", GAIN + "technique { pass < float scale = 0.5; > { PixelShader = compile ps_3_0 main(); } }")
-    assert "resize.across, over 37x11" in graph("half.fx")
-    assert "resize.across, over 30x20" in graph("transpose")
+    assert "resize.second, over 37x11" in graph("half.fx")
+    assert "resize.second, over 30x20" in graph("transpose")
 
 
 def test_a_link_that_has_been_given_a_size_keeps_it(picture):
     graph = shdc("dump", "resize:width=8", "identity", "--size=37x11", "-i", "in.png", "--stage=graph").stdout.decode()
-    assert "resize.across, over 8x2" in graph
+    assert "resize.second, over 8x2" in graph
 
 
 @pytest.mark.parametrize("place", ["uv.x, 0.1 + shd_frame * 0.3", "0.1 + shd_frame * 0.3, uv.y"])

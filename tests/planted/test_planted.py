@@ -31,8 +31,8 @@ FAULTS = {
     ),
     "a window passes the end of its row": (
         "jit/cpu/access.cpp",
-        "std::min(least, row_width - span)",
-        "std::min(least, row_width - span + 1)",
+        "std::min(least, row_width - size)",
+        "std::min(least, row_width - size + 1)",
     ),
     "idle lanes store to arrays": (
         "jit/cpu/predicate.cpp",
@@ -76,9 +76,30 @@ FAULTS = {
         "!= 0 ? 1 : 2]",
         "!= 0 || inst.op == Op::Select ? 1 : 2]",
     ),
+    "strips overlap where they disagree": (
+        "jit/cpu/segments.cpp",
+        " && open_strip_[at + agreed] == wanted[agreed]",
+        "",
+    ),
+    "a folded load outlives its address": ("jit/x86/load_folding.cpp", " || changed == address.base", ""),
+    "a pixel may skip an inner counted loop": (
+        "compiler/passes/counted_loops.cpp",
+        "!is_in_loop[v] || rates[v] == PerFrame",
+        "true",
+    ),
 }
 
 GRAPH_FAULTS = {
+    "bytes are counted once each": (
+        "runtime/graph/count_bytes.cpp",
+        "inst.args[1]) * pixels",
+        "inst.args[1]) * min(pixels, 1)",
+    ),
+    "a region leaves out its readers' reach": (
+        "jit/job.cpp",
+        "return read.first < written.end;",
+        "return read.end < written.end;",
+    ),
     "a ring is a row too short": (
         "runtime/graph/schedule.cpp",
         "written - window.reach[1][y].first)",
@@ -101,8 +122,8 @@ GRAPH_FAULTS = {
     ),
     "a thread leaves out the last row that it shares": (
         "jit/job.cpp",
-        "reach[reader.end - 1].end}",
-        "reach[reader.end - 1].end - 1}",
+        "reach[reader.end - 1].end};",
+        "reach[reader.end - 1].end - 1};",
     ),
     "shared rows are counted twice": (
         "runtime/exec/strips.cpp",

@@ -24,7 +24,8 @@ std::vector<std::string> signs_for(Isa isa) {
         const std::string name = syntax::to_lower(row[static_cast<size_t>(isa)]);
         const bool permutes_bytes =
             name == "vpermt2b" || name == "vpermi2b" || name == "vpmovb2m" || name == "vpblendmb";
-        if (name != "none" && (!permutes_bytes || has_byte_permutes(isa)))
+        const bool stands_in_for_them = name == "vpsubsb";
+        if (name != "none" && !(has_byte_permutes(isa) ? stands_in_for_them : permutes_bytes))
             signs.push_back(" " + name + (name == "ret" || name == "vzeroupper" ? "\n" : " "));
     }
     for (const char* access : {"transposed in tiles", "plain\n", "permuted from one", "permuted from two",

@@ -29,7 +29,7 @@ const Forms curve_steps{"pow(c, gain)", "sin(c * 5)", "1 - c", "c * 1.3 - 0.1", 
 const Forms tap_weights{"1", "1", "-1", "2", "5", "-3", "0.25", "-0.5", "17", "60"};
 const Forms sums_of_taps{"c", "c", "saturate(c)", "c / 9", "c.bgra", "c + 0.5", "float4(c.rgb, pixel.a)", "abs(c)"};
 const Forms places{"at", "at.yx", "at.yx", "at.yx", "1 - at.yx", "1 - at.yx", "float2(at.y, 1 - at.x)", "1 - at", "at + shd_size.zw * count",
-    "at * 0.5", "at * 1.7", "at * 3.3"};
+    "float2(1 - at.x, at.y)", "at * 0.5", "at * 1.7", "at * 3.3"};
 const Forms iteration_steps{"z = z * z.yx + at", "z += tex2D(blocky, float2(z.x, at.y)).r", "z.x += picture[xy.xy].g",
     "if (z.x > gain * 3) break", "if (z.y < at.x) continue", "if (z.x < at.y) z.y = sqrt(z.x)", "z = z.yx",
     "if (at.y > 0.5) z += weights[n % 10]", "if (z.y > 2) return z.xyxy / n",
@@ -38,7 +38,15 @@ const Forms blur_steps{"c += tex2D(smooth, at + float2(n, 0) * shd_size.zw) * we
     "c += tex2D(blocky, at + n * shd_size.zw) / 8", "if (n == 0) continue", "if (flag) c *= 0.9; else c += 0.01",
     "for (int k = 0; k < count; ++k) c += picture[xy.xy + int2(k, n)] / 30", "if (c.r > 2) break",
     "if (weights[n + 4] > 5) break", "c.g += flag ? c.r : 0.1", "if (n > shd_time + 1) break",
-    "c.b += ddx(at.x * at.x * n)"};
+    "c.b += ddx(at.x * at.x * n)", "c += tex2D(blocky, walk += shd_size.zw * float2(1, 0.5)) / 8",
+    "c += tex2D(smooth, at * (1 + n * 0.03)) * (at.x > 0.1 * n ? 0.1 : at.y / 9)", "if (c.g < 0.5) c += picture[xy.xy + n] / 4",
+    "if (shd_time * n < 1) for (int k = n; k < 3; ++k) c += tex2D(blocky, at * 1.6 + float2(k, n) * shd_size.zw) / 30",
+    "c += tex2D(blocky, float2(at.x * 9 + n * 0.01, at.y + n * 0.1)) / 8", "c += picture[int2(n + 5, xy.y - n)] / 9",
+    "if (c.b * 3 < n) for (int k = n; k < 12; ++k) c += picture[xy.xy + k] / 99",
+    "c += tex2D(blocky, float2(c.r, at.y + n * 0.1)) / 8"};
+const Forms blur_loops{"for (int n = -count / 2; n <= count / 2; ++n)", "for (int n = -7; n <= count + 3; ++n)",
+    "[loop] for (int n = -4; n < 9; ++n)", "if (at.x * at.y < 0.3) for (int n = 0; n < 11 + shd_frame % 2; ++n)",
+    "for (int n = 0; n < count - shd_frame; ++n)"};
 /// In these, # is an operand, and @ the one before again. None has a jump or a steep slope.
 const Forms continuous_forms{"(# + #)", "(# - #)", "(# * #)", "(-#)", "(# * 0.3)", "(# * 2)", "(# * 3)", "(# / 3)", "(# / 9)",
     "(# / 0.7)", "(# * gain)", "(# / gain)", "(# / (abs(#) + 1))", "abs(#)", "min(#, #)", "max(#, 0.25)", "saturate(#)",
@@ -74,8 +82,9 @@ std::string iteration(Dice& dice) {
 
 /// A loop over taps that a parameter counts.
 std::string blur(Dice& dice) {
-    return "float4 c = 0;\nfor (int n = -count / 2; n <= count / 2; ++n) {\n" + some_of(dice, 3, blur_steps) +
-           "}\nreturn c;\n";
+    const std::string_view loop = dice.one_of(blur_loops);
+    return fmt::format("float4 c = 0;\nfloat2 walk = at;\n{} {{\n{}}}\nreturn c;\n", loop,
+                       some_of(dice, 3, blur_steps));
 }
 
 std::string continuous(Dice& dice, unsigned depth) {
@@ -92,14 +101,15 @@ std::string continuous(Dice& dice, unsigned depth) {
 }  // namespace
 
 RandomShader random_filter(Dice& dice) {
-    switch (dice.below(12)) {
+    switch (dice.below(13)) {
     case 0:
     case 1:
     case 2: return {main_of(tone_curve(dice)), true};
     case 3:
     case 4: return {main_of(convolution(dice)), true, true};
     case 5: return {main_of(iteration(dice)), true};
-    case 6: return {main_of(blur(dice))};
+    case 6:
+    case 8: return {main_of(blur(dice))};
     case 7: return {main_of(fmt::format("return tex2D(blocky, {});\n", dice.one_of(places))), true};
     default:
         const std::string value = continuous(dice, 1 + dice.below(3));

@@ -95,7 +95,7 @@ private:
         const auto side = [&](unsigned most) {
             return static_cast<int>(is_smooth_ ? 8 + dice_.below(most) / 8 * 8 : 1 + dice_.below(most));
         };
-        const int width = side(dice_.one_in(10) ? 80 : 20);
+        const int width = side(dice_.one_in(10) ? 200 : 20);
         const int height = side(dice_.one_in(10) ? 130 : 40);
         return {width, height, format, any_tags(dice_)};
     }

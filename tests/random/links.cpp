@@ -20,7 +20,10 @@ const Forms rare_reads{"tex2D(@, float2(at.x, 1 - at.y))", "tex2D(@, at.yx)", "t
 const Forms smooth_steps{"c = c * 0.5 + $ * 0.5", "c = c * 0.75 + $ * 0.25", "c += ($ - $) * 0.25", "c = c.gbra", "c.a = 1",
     "c.rgb = c.g", "c.b = 0.25", "c = 1 - c", "c.rgb *= gain", "c = saturate(c)", "c.rgb *= c.a", "c.r = $.b", "c = max(c, $)",
     "c.rgb = mul(c.rgb, float3x3(0.5, 0.3, 0.2, 0.1, 0.8, 0.1, 0.3, -0.2, 0.9))", "c.a = (gain + 2) / (2 + gain)",
-    "c.g = at.y", "if (shift > 1) c = $", "for (int n = -shift; n <= shift; ++n) c = c * 0.75 + 0.25 * tex2D(@, at + float2(0, n) * shd_size.zw)"};
+    "c.g = at.y", "if (shift > 1) c = $", "for (int n = -shift; n <= shift; ++n) c = c * 0.75 + 0.25 * tex2D(@, at + float2(0, n) * shd_size.zw)",
+    "for (int n = -6; n <= 5 * shift; ++n) c = c * 0.75 + 0.25 * tex2D(@, at + float2(#, #) * n * shd_size.zw)",
+    "if (all(xy.xy > float2(3, 2) * shift) && all(xy.xy < 7 + #)) c = sin(c * 0.5 + $ * 0.25)",
+    "c = at.x < 0.7 || at.y > gain - 0.4 || at.x > 0.9 ? c : sin(c * 0.5 + $ * 0.25)"};
 const Forms rough_steps{"if (c.r > 0.5) c = $", "c = frac(c * 3)", "if (at.y > 0.6) discard", "c.g += ddy(c.r)", "c = sqrt(c)",
     "c.a = 1 - saturate(shd_time - 1)", "c = lerp(c, $, saturate(c.r))", "c = (c * (2 + c.g) + $) / (3 + c.g)",
     "c.b += counts[c.g * 4] / 999.0", "[loop] for (int k = 0; k < c.r * 3 && k < 3; ++k) c.gb = $.rg"};
@@ -29,7 +32,7 @@ const Forms smooth_scales{"1", "1", "1", "1", "0.5", "2"};
 const Forms scales{"1", "1", "1", "1", "0.5", "2", "0.37", "float2(1, 0.21)", "float2(0.8, 1.3)"};
 
 const std::vector<Forms> library_links{{"sharpen"}, {"levels"}, {"grayscale"}, {"identity"}, {"rgb_to_yuv"}, {"yuv_to_rgb"},
-    {"gaussian_blur", "sigma", "0.6"}, {"gaussian_blur"}, {"resize"}, {"resize", "height", "23"}, {"resize", "kernel", "lanczos"},
+    {"gaussian_blur", "sigma", "0.6"}, {"gaussian_blur"}, {"gaussian_blur", "sigma", "6"}, {"resize"}, {"resize", "height", "23"}, {"resize", "kernel", "lanczos"},
     {"transpose"}, {"transpose", "mode", "vflip"}, {"histeq"}, {"srgb_to_linear"}, {"chromakey"}};
 // clang-format on
 constexpr size_t smooth_library_links = 6;
@@ -97,12 +100,14 @@ private:
 
     std::string function(unsigned number, bool may_count) {
         std::string body = fill("float4 c = $;\n");
-        const bool counts = may_count && !is_smooth_ && dice_.one_in(10);
+        const bool counts = may_count && !is_smooth_ && dice_.one_in(4);
         for (unsigned n = dice_.below(4); n > 0; --n) {
             const std::string_view step = dice_.one_of(!is_smooth_ && dice_.one_in(8) ? rough_steps : smooth_steps);
             if (!counts || step.find("counts") == std::string_view::npos) body += "{ " + fill(step) + "; }\n";
         }
         if (counts) body += "InterlockedAdd(counts[c.g * 5], 1);\n";
+        if (!may_count && has_counted_) body += "c.b = frac(c.b + counts[c.g * 4] / 7.0);\n";
+        has_counted_ |= counts;
         const bool has_alpha = !dice_.one_in(3);
         return fmt::format(
             "float{} f{}(float2 at : TEXCOORD0, float4 xy : SV_Position) : COLOR {{\n{}return c{};\n}}\n",
@@ -111,6 +116,7 @@ private:
 
     Dice& dice_;
     bool is_smooth_;
+    bool has_counted_ = false;
     std::vector<std::string> readable_;
 };
 

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <map>
 #include <random>
 
 #include "api/backends.h"
@@ -30,10 +31,10 @@ std::string Way::name() const {
 }
 
 Way Way::interpreted() const {
-    static std::array<std::array<jit::interp::InterpreterBackend, 2>, 2> interpreters;
-    const bool fuses = backend->machine.has_fused_multiply_add;
-    jit::Backend& twin = interpreters[fuses ? 1 : 0][backend->can_flush_denormals ? 1 : 0];
-    twin.machine.has_fused_multiply_add = fuses;
+    static std::map<const jit::Backend*, jit::interp::InterpreterBackend> interpreters;
+    jit::Backend& twin = interpreters[backend];
+    twin.draws_parts = backend->draws_parts;
+    twin.machine.has_fused_multiply_add = backend->machine.has_fused_multiply_add;
     twin.can_flush_denormals = backend->can_flush_denormals;
     return {level, &twin};
 }

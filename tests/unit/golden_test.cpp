@@ -2,7 +2,7 @@
 #include <map>
 #include <sstream>
 
-#include "cpu/late_passes.h"
+#include "cpu/predicate.h"
 #include "ir/printer.h"
 #include "ir/verifier.h"
 #include "passes/passes.h"
@@ -37,6 +37,8 @@ const std::map<std::string, Program (*)(const Program&)>& passes_by_name() {
          [](const Program& p) {
              return specialise(p, std::array<std::optional<uint32_t>, 3>{2, ir::true_bits, std::nullopt});
          }},
+        {"mark-counted", mark_counted_loops},
+        {"census", census_of},
         {"reassociate", [](const Program& p) { return reassociate_sums(p).value_or(p); }},
         {"tabulate", [](const Program& p) { return tabulate(p, {.byte = 10, .word = 20}).program; }},
         {"pair-bytes", [](const Program& p) { return pair_bytes(p).value_or(p); }},
@@ -44,7 +46,6 @@ const std::map<std::string, Program (*)(const Program&)>& passes_by_name() {
         {"fuse", fuse_multiply_adds},
         {"reciprocals", use_reciprocals},
         {"predicate", jit::cpu::predicate},
-        {"unroll-and-jam", [](const Program& p) { return jit::cpu::unroll_and_jam(p, 2); }},
         {"legalise-sse2", [](const Program& p) { return legalise(p, jit::x86::Isa::Sse2); }},
     };
     return all;
@@ -60,8 +61,12 @@ std::string run_passes(const std::string& text) {
         REQUIRE(fault.empty());
         if (name == "split") {
             const passes::Split stages = passes::split_by_rate(program, program.count_of(ir::Op::Uniform));
-            return "; frame\n" + to_text(stages.frame) + "; columns\n" + to_text(stages.columns) + "; rows\n" +
-                   to_text(stages.rows) + "; pixels\n" + to_text(stages.pixels);
+            std::string parts = "; frame\n" + to_text(stages.frame) + "; columns\n" + to_text(stages.columns) +
+                                "; rows\n" + to_text(stages.rows);
+            for (const passes::LoopPrograms& loop : stages.loops)
+                parts += "; a loop's tests\n" + to_text(loop.tests) + "; its uniforms\n" + to_text(loop.uniforms) +
+                         "; its columns\n" + to_text(loop.columns) + "; its rows\n" + to_text(loop.rows);
+            return parts + "; pixels\n" + to_text(stages.pixels);
         }
         program = passes_by_name().at(name)(program);
     }

@@ -55,8 +55,7 @@ std::string graph_of(const std::string& text) {
     if (!(head >> word)) {
         Stream stream(compiled);
         stream.arguments().set_input(input.view());
-        const Executor& planned = stream.plan(output, {}, jit::interpreter());
-        return to_text(planned.plan().graph, &planned.schedule());
+        return stream.plan(output, {}, jit::interpreter()).list_graph();
     }
     graph::StreamState state;
     Arguments(compiled->chain, state).set_input(input.view());

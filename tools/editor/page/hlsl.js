@@ -15,7 +15,8 @@ export const types = [
 ];
 
 export const constants = words(`
-  true false shd_size shd_input_size shd_levels shd_frame shd_time COLOR TEXCOORD0 VPOS SV_Position SV_Target`);
+  true false shd_size shd_input_size shd_levels shd_frame shd_time shd_output_size shd_plane_map
+  shd_plane_scale COLOR TEXCOORD0 VPOS SV_Position SV_Target`);
 
 /** What `-e` code sees. */
 export const snippetNames = words("pixel uv xy src");

@@ -1,14 +1,25 @@
 # Built only when asked for. Each peer is in it if its library is found.
 find_package(CLI11 REQUIRED)
-add_executable(shd_bench EXCLUDE_FROM_ALL main.cpp report.cpp stock_stb.cpp timing.cpp variations.cpp work.cpp peers/cpp.cpp)
+add_executable(shd_bench EXCLUDE_FROM_ALL formulas.cpp main.cpp report.cpp stock_stb.cpp timing.cpp variations.cpp
+                                          work.cpp)
 target_include_directories(shd_bench PRIVATE .)
 target_compile_definitions(shd_bench PRIVATE SHD_SAMPLE_PICTURE="${PROJECT_SOURCE_DIR}/samples/balloons.png"
                                              SHD_COMMAND="$<TARGET_FILE:shdc>")
 target_include_directories(shd_bench SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
 add_dependencies(shd_bench shdc)
 target_link_libraries(shd_bench PRIVATE shd_media CLI11::CLI11)
-set_source_files_properties(peers/cpp.cpp PROPERTIES COMPILE_OPTIONS
-                            "-O3;-march=native;-mprefer-vector-width=512;-ffast-math;-ffp-contract=fast")
+
+function(add_loops name is_avx2)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL peers/cpp.cpp)
+  target_include_directories(${name} PRIVATE .)
+  target_link_libraries(${name} PRIVATE shd_media)
+  target_compile_definitions(${name} PRIVATE SHD_BENCH_IS_AVX2=${is_avx2})
+  target_compile_options(${name} PRIVATE -O3 -ffast-math -ffp-contract=fast ${ARGN})
+  target_sources(shd_bench PRIVATE $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+add_loops(shd_bench_avx2 true -march=x86-64-v3)
+add_loops(shd_bench_native false -march=native -mprefer-vector-width=512)
 
 function(add_peer name header folder)
   find_path(${name}_headers ${header} PATH_SUFFIXES ${folder})
@@ -24,6 +35,12 @@ add_peer(libyuv libyuv.h "" yuv)
 add_peer(opencv opencv2/imgproc.hpp opencv4 opencv_imgproc opencv_core)
 add_peer(ffmpeg libavfilter/avfilter.h "" avfilter avutil)
 add_peer(llvmpipe GL/osmesa.h "" OSMesa)
+add_peer(zimg zimg.h "" zimg)
+
+set(SHD_VAPOURSYNTH ${PROJECT_BINARY_DIR}/vapoursynth CACHE PATH "Where VapourSynth is installed, for the benchmark")
+list(APPEND CMAKE_PREFIX_PATH ${SHD_VAPOURSYNTH})
+add_peer(vapoursynth VapourSynth4.h vapoursynth ${CMAKE_DL_LIBS})
+target_compile_definitions(shd_bench PRIVATE SHD_VAPOURSYNTH_LIBRARY="${SHD_VAPOURSYNTH}/lib/libvapoursynth.so")
 
 find_package(OpenCL QUIET)
 if(OpenCL_FOUND)

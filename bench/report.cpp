@@ -32,12 +32,12 @@ std::string as_table(const std::vector<Row>& rows) {
 }
 
 std::string as_chart(const std::vector<Row>& rows) {
-    constexpr int left = 150;
+    constexpr int left = 210;
     constexpr int unit = 240;
     constexpr int line = 24;
     const size_t bottom = line * (rows.size() + 2);
     std::string svg = fmt::format(
-        R"svg(<svg xmlns="http://www.w3.org/2000/svg" width="780" height="{}" font-family="sans-serif" font-size="13">)svg"
+        R"svg(<svg xmlns="http://www.w3.org/2000/svg" width="840" height="{}" font-family="sans-serif" font-size="13">)svg"
         R"(<rect width="100%" height="100%" fill="white"/>)"
         R"(<text x="{}" y="20">shd's time, divided by the best peer's; shorter is better</text>)",
         bottom, left);

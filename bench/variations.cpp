@@ -1,5 +1,6 @@
 #include "variations.h"
 
+#include <fcntl.h>
 #include <fmt/ranges.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -19,15 +20,27 @@ Work work_named(std::string_view name) {
     return *std::find_if(all.begin(), all.end(), [&](const Work& work) { return work.name == name; });
 }
 
-void run_shdc(std::vector<const char*> arguments) {
-    arguments.insert(arguments.begin(), SHD_COMMAND);
+/// Its standard output goes to a pipe, which this empties.
+void run_program(const char* program, std::vector<const char*> arguments) {
+    arguments.insert(arguments.begin(), program);
     arguments.push_back(nullptr);
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw media::Failure("cannot make a pipe");
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
     pid_t child = 0;
+    const int error = posix_spawnp(&child, program, &actions, nullptr, const_cast<char**>(arguments.data()), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    for (std::vector<char> bytes(1 << 20); read(ends[0], bytes.data(), bytes.size()) > 0;) continue;
+    close(ends[0]);
     int status = -1;
-    if (posix_spawn(&child, SHD_COMMAND, nullptr, nullptr, const_cast<char**>(arguments.data()), environ) == 0)
-        waitpid(child, &status, 0);
-    if (status != 0) throw media::Failure("{} failed", SHD_COMMAND);
+    if (error == 0) waitpid(child, &status, 0);
+    if (status != 0) throw media::Failure("{} failed", program);
 }
+
+void run_shdc(std::vector<const char*> arguments) { run_program(SHD_COMMAND, std::move(arguments)); }
 
 /// A piece of work with its frames.
 struct Trial {
@@ -52,21 +65,23 @@ public:
 
     std::vector<Ratio> run() && {
         for (const char* name :
-             {"gray", "matrix", "key", "colorkey", "gamma", "sharpen", "yuv420p to rgba", "v210 to rgba"})
+             {"gray", "matrix", "key", "colorkey", "gamma", "five taps", "yuv420p to rgba", "v210 to rgba"})
             instruction_sets(name);
         for (const char* name : {"mandelbrot", "rotate"}) threads(name);
         changing_parameter("key", "near", 0.15);
         changing_parameter("gamma", "gamma", 2.2);
         changing_parameter("rotate", "angle", 10);
         blur_radius();
+        cliffs();
         chain_against_links({"levels", "grayscale", "rgb_to_yuv"});
         chain_against_links({"srgb_to_linear", "sharpen", "linear_to_srgb"});
         taps_on_video(5, "return 5 * c - (at(uv, -1, 0) + at(uv, 1, 0) + at(uv, 0, -1) + at(uv, 0, 1));");
         taps_on_video(25, "for (int n = 0; n < 25; ++n) c += at(uv, n % 5 - 2, n / 5 - 2) * cos(n); return c;");
-        for (const char* name : {"gray", "sharpen"})
+        for (const char* name : {"gray", "five taps"})
             for (const int scale : {2, 4}) growth(name, scale);
         compilation();
         png();
+        command();
         mapping();
         return std::move(ratios_);
     }
@@ -105,6 +120,35 @@ private:
         };
         ratios_.push_back({"blur: radius a parameter / a constant",
                            ratio(blur("int radius = 4;").runner(), blur("static const int radius = 4;").runner())});
+    }
+
+    void cliffs() {
+        const Shape small{width / 2, height / 4};
+        const auto taps = [&](const std::string& loops) {
+            return Trial({.shader = filter("int radius = 20;",
+                                           loops + "c += tex2D(src, uv + int2(x, y) * shd_size.zw); return c / 2000;"),
+                          .input = small,
+                          .output = small});
+        };
+        const auto box = [&](int radius) {
+            return taps(fmt::format("int r = radius + {}; for (int y = -r; y <= r; ++y) for (int x = -r; x <= r; ++x) ",
+                                    radius - 20));
+        };
+        ratios_.push_back(
+            {"a box of 45x45 taps / 41x41, which is 1.20 times as many", ratio(box(22).runner(), box(20).runner())});
+        const auto next_frame = [frame = 0](Bindings& bindings) mutable { bindings.set_time(++frame, 0); };
+        const auto row = [&](const std::string& count) {
+            return taps("for (int x = 0, y = 0; x < " + count + "; ++x) ");
+        };
+        ratios_.push_back(
+            {"a loop of `100 + shd_frame % 2` taps / one of 100",
+             ratio(row("100 + shd_frame % 2").runner(Backend::Auto, 1, next_frame), row("100").runner())});
+        const auto blur = [](const char* sigma) {
+            Work work = work_named("gaussian_blur, sigma 2");
+            work.parameters = {{"sigma", sigma}};
+            return Trial(work);
+        };
+        ratios_.push_back({"`gaussian_blur`: sigma 200 / sigma 20", ratio(blur("200").runner(), blur("20").runner())});
     }
 
     /// Each reads what the one before has written, as it would in a pipeline.
@@ -174,6 +218,23 @@ private:
         };
         ratios_.push_back({"a PNG through `shdc run grayscale` / loaded and saved by stock stb", ratio(ours, stock)});
         for (const std::string& file : {in, out}) std::filesystem::remove(file);
+    }
+
+    void command() {
+        const std::string clip = std::filesystem::temp_directory_path() / fmt::format("shd-bench-{}.y4m", getpid());
+        run_program("ffmpeg", {"-v", "error", "-loop", "1", "-i", SHD_SAMPLE_PICTURE, "-frames", "100", "-s",
+                               "1920x1080", "-pix_fmt", "yuv420p", clip.c_str()});
+        const auto ours = [&] {
+            run_shdc({"run", "resize", "-p", "height=720", "--matrix=709", "--range=limited", "-i", clip.c_str(), "-o",
+                      "-"});
+        };
+        const auto ffmpeg = [&] {
+            run_program("ffmpeg",
+                        {"-v", "error", "-i", clip.c_str(), "-vf", "scale=-1:720", "-f", "yuv4mpegpipe", "-"});
+        };
+        ratios_.push_back({"`shdc run resize -p height=720`, Y4M file to pipe, all cores / the `ffmpeg` command",
+                           ratio(ours, ffmpeg)});
+        std::filesystem::remove(clip);
     }
 
     void mapping() {

@@ -10,36 +10,108 @@ namespace {
 
 using media::take;
 
-Shader shader_of(const std::string& name_or_source) {
+Shader shader_of(const std::string& name_or_source, Space space) {
     return take(name_or_source.find('{') == std::string::npos ? compile_library(name_or_source)
-                                                              : compile(name_or_source));
+                                                              : compile(name_or_source, {.space = space}));
 }
 
 Shader chain_of(const Work& work) {
-    std::vector links{shader_of(work.shader)};
-    for (const std::string& link : work.later_links) links.push_back(shader_of(link));
+    std::vector links{shader_of(work.shader, work.space)};
+    for (const std::string& link : work.later_links) links.push_back(shader_of(link, work.space));
     return links.size() > 1 ? take(chain(links)) : links[0];
+}
+
+Image from_sample(const Shape& shape, const char* snippet) {
+    media::Frame sample;
+    media::open_source(SHD_SAMPLE_PICTURE, {})->read(sample);
+    const Shader shader = take(compile(snippet, {.is_snippet = true}));
+    Bindings bindings(shader);
+    take(bindings.set_input(sample.view));
+    Image picture(shape);
+    take(shader.run(bindings, picture.view()));
+    return picture;
+}
+
+constexpr const char* two_passes = R"(
+    sampler src; texture halfway; sampler blurred = sampler_state { Texture = <halfway>; };
+    float4 Blur(float2 uv : TEXCOORD0, uniform sampler from, uniform float2 way) : COLOR {
+        static const float weights[] = {0.2042, 0.1802, 0.1238, 0.0663, 0.0276};
+        float4 sum = 0;
+        for (int n = -4; n <= 4; ++n) sum += weights[abs(n)] * tex2D(from, uv + n * way * shd_size.zw);
+        return sum;
+    }
+    technique {
+        pass < string target = "halfway"; > { PixelShader = compile ps_3_0 Blur(src, float2(1, 0)); }
+        pass { PixelShader = compile ps_3_0 Blur(blurred, float2(0, 1)); }
+    })";
+
+std::vector<Work> everyday_work() {
+    const Shape video{width, height, Format::Yuv420p};
+    std::vector<Work> all;
+    const auto add = [&](std::string name, Kind kind, std::string shader) -> Work& {
+        return all.emplace_back(Work{.name = std::move(name),
+                                     .kind = kind,
+                                     .shader = std::move(shader),
+                                     .input = video,
+                                     .output = video,
+                                     .chroma = std::nullopt,
+                                     .largest_error = 1});
+    };
+    const auto add_blur = [&](const std::string& suffix, int sigma, Format format) {
+        Work& blur = add(fmt::format("gaussian_blur, sigma {}{}", sigma, suffix), Kind::Blur, "gaussian_blur");
+        blur.parameters = {{"sigma", fmt::to_string(blur.sigma = sigma)}};
+        blur.input.format = blur.output.format = format;
+        blur.largest_error = 2;
+    };
+    const auto add_expression = [&](const std::string& name, Kind kind, const std::string& body) -> Work& {
+        const std::string globals =
+            "sampler top; float4 at(float2 uv, int x, int y) { return tex2D(src, uv + int2(x, y) * shd_size.zw); }";
+        Work& work = add(name + " on planes", kind, filter(globals, body));
+        work.space = Space::Planes;
+        return work;
+    };
+
+    add("resize to 720p", Kind::Bicubic, "resize").output = {1280, 720, video.format};
+    add("resize to 768p", Kind::Bicubic, "resize").output = {1366, 768, video.format};
+    add("resize to 2160p", Kind::Bicubic, "resize").output = {3840, 2160, video.format};
+    add("resize from 2160p, lanczos", Kind::Lanczos, "resize").input = {3840, 2160, video.format};
+    all.back().parameters = {{"kernel", "lanczos"}};
+    for (const int sigma : {2, 10, 50}) add_blur("", sigma, video.format);
+    add_blur(", rgba", 2, Format::Rgba);
+    add_blur(", gray", 2, Format::Gray);
+    add("sharpen", Kind::SharpenPlanes, "sharpen");
+    add("9 + 9 taps in RGB", Kind::Blur, two_passes).sigma = 2;
+    all.back().largest_error.reset();
+    add("overlay of a logo", Kind::Overlay, "overlay").second = logo_shape;
+    all.back().parameters = {{"position", fmt::format("{},{}", logo_position[0], logo_position[1])}};
+    add("to nv12", Kind::Convert, "identity").output.format = Format::Nv12;
+    add("10 to 8 bits", Kind::Convert, "identity").input.format = Format::Yuv420p10;
+    add("hflip", Kind::Mirror, "transpose").parameters = {{"mode", "hflip"}};
+    all.back().output.tags.siting = Siting::Centre;
+    add_expression("a gain", Kind::Gain, fmt::format("return c * {};", gain));
+    add_expression("a blend", Kind::Blend, fmt::format("return lerp(c, tex2D(top, uv), {});", blend_share)).second =
+        video;
+    add_expression(
+        "a 3x3 filter", Kind::Smooth,
+        "return (4 * c + 2 * (at(uv, -1, 0) + at(uv, 1, 0) + at(uv, 0, -1) + at(uv, 0, 1)) + at(uv, -1, -1) +"
+        "at(uv, 1, -1) + at(uv, -1, 1) + at(uv, 1, 1)) / 16;");
+    return all;
 }
 
 }  // namespace
 
-Image input_for(const Shape& shape) {
-    media::Frame sample;
-    media::open_source(SHD_SAMPLE_PICTURE, {})->read(sample);
-    const Shader shader = take(compile(grain, {.is_snippet = true}));
-    Bindings bindings(shader);
-    take(bindings.set_input(sample.view));
-    Image input(shape);
-    take(shader.run(bindings, input.view()));
-    return input;
+Image input_for(const Shape& shape) { return from_sample(shape, grain); }
+Image second_for(const Shape& shape) {
+    return from_sample(shape, "float4(pixel.gbr, saturate(3 - 6 * length(uv - 0.5)))");
 }
 
-Filtering::Filtering(const Work& work, const ImageView& input, Backend backend, int threads)
+Filtering::Filtering(const Work& work, const ImageView& input, Backend backend, int threads, const ImageView& second)
     : options_{.backend = backend, .threads = threads, .chroma = work.chroma},
       shader_(chain_of(work)),
       bindings_(shader_) {
     for (const auto& [name, value] : work.parameters) take(bindings_.set(name, value));
     take(bindings_.set_input(input));
+    if (work.second) take(bindings_.set_texture("top", second));
     take(shader_.prepare(bindings_, work.output, options_));
 }
 
@@ -62,7 +134,7 @@ std::vector<Work> all_work() {
                "return float4(mul(m, c.rgb) + float3(0, 128, 128) / 255, c.a);");
     const Shape yuv{width, height, Format::Yuv420p};
     const Shape gray{width, height, Format::Gray};
-    return {
+    const std::vector<Work> single_passes{
         {"gray", Kind::Gray, filter("", "c.rgb = dot(c.rgb, float3(0.30, 0.59, 0.11)); return c;")},
         {"matrix", Kind::Matrix, matrix},
         {"key", Kind::Key,
@@ -75,7 +147,7 @@ std::vector<Work> all_work() {
          {width, height},
          {{"color", "#3C8C32"}, {"similarity", "0.15"}, {"blend", "0.2"}}},
         {"gamma", Kind::Gamma, filter("float gamma = 2.2;", "c.rgb = pow(c.rgb, 1 / gamma); return c;")},
-        {"sharpen", Kind::Sharpen,
+        {"five taps", Kind::Sharpen,
          filter("float3 at(float2 uv, int x, int y) { return tex2D(src, uv + int2(x, y) / shd_size.xy).rgb; }",
                 "c.rgb = 5 * c.rgb - (at(uv, -1, 0) + at(uv, 1, 0) + at(uv, 0, -1) + at(uv, 0, 1)); return c;")},
         {"upscale", Kind::Upscale, "identity", {1280, 720}},
@@ -98,6 +170,9 @@ std::vector<Work> all_work() {
         {"histeq gray", Kind::Histeq, "histeq", gray, gray},
         {"matrix on yuv420p", Kind::MatrixOnYuv, matrix, yuv, yuv},
     };
+    std::vector<Work> all = everyday_work();
+    all.insert(all.end(), single_passes.begin(), single_passes.end());
+    return all;
 }
 
 }  // namespace shd::bench

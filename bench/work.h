@@ -36,8 +36,24 @@ enum class Kind : uint8_t {
     V210ToRgba,
     Transpose,
     Histeq,
-    MatrixOnYuv
+    MatrixOnYuv,
+    // The rest have their formulas in `formulas.cpp`.
+    Bicubic,
+    Lanczos,
+    Blur,
+    SharpenPlanes,
+    Overlay,
+    Convert,
+    Mirror,
+    Gain,
+    Blend,
+    Smooth,
 };
+
+constexpr Shape logo_shape{320, 180};
+constexpr std::array logo_position{100, 60};
+constexpr float gain = 1.1F;
+constexpr float blend_share = 0.3F;
 
 struct Work {
     std::string name{};
@@ -48,6 +64,11 @@ struct Work {
     std::vector<std::pair<std::string, std::string>> parameters{};
     std::vector<std::string> later_links{};
     std::optional<Filter> chroma = Filter::Point;  ///< as the peers have it
+    double sigma = 0;
+    std::optional<Shape> second{};  ///< of the texture `top`
+    /// In codes, between any sample of ours and the formula. Without it, only the mean is checked, as for the peers.
+    std::optional<int> largest_error{};
+    Space space = Space::Rgb;  ///< of a shader that is not the library's
 };
 
 std::vector<Work> all_work();
@@ -59,11 +80,14 @@ std::string filter(const std::string& globals, const std::string& body);
 constexpr const char* grain = "pixel.rgb + (frac(sin(dot(xy, float2(12.1, 78.7))) * 4375.5) - 0.5) * 0.03";
 
 Image input_for(const Shape& shape);
+/// Another picture than that, and see-through if its format can be.
+Image second_for(const Shape& shape);
 
 /// shd at a piece of work, compiled and ready.
 class Filtering {
 public:
-    Filtering(const Work& work, const ImageView& input, Backend backend = Backend::Auto, int threads = 1);
+    Filtering(const Work& work, const ImageView& input, Backend backend = Backend::Auto, int threads = 1,
+              const ImageView& second = {});
 
     void run(const MutableImageView& output);
     Bindings& bindings() { return bindings_; }
@@ -82,6 +106,9 @@ struct Frames {
     Kind kind;
     ImageView in;
     MutableImageView out;
+    ImageView second{};
+    double sigma = 0;
+    bool is_held_to_avx2 = false;
 
     template <class T = uint8_t> const T* source(int plane = 0) const {
         return reinterpret_cast<const T*>(in.planes[plane].data);
@@ -106,8 +133,10 @@ struct Peer {
     Runner (*prepare)(const Frames&);
 };
 
-/// Plain formulas, which are also the reference for the others' pictures.
-extern const Peer cpp_peer;
+/// Plain loops, which are also the reference for the work that they do.
+Runner prepare_loops(const Frames& frames);
+/// The reference for all other work, in doubles.
+void apply_formula(const Frames& frames);
 
 /// From the highest power down.
 constexpr std::array<float, 6> polynomial{0.02F, -0.11F, 0.35F, -0.6F, 1.3F, 0.04F};

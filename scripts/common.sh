@@ -10,7 +10,14 @@ build_packages=(g++ cmake make pkg-config libasmjit-dev libfmt-dev libtbb-dev op
     libheif-dev frei0r-plugins-dev libcpp-httplib-dev libjs-codemirror)
 
 # shellcheck disable=SC2034
-peer_packages=(libhalide14-0-dev libyuv-dev libopencv-imgproc-dev libosmesa6-dev ocl-icd-opencl-dev)
+peer_packages=(libhalide14-0-dev libyuv-dev libopencv-imgproc-dev libosmesa6-dev libzimg-dev ocl-icd-opencl-dev)
+
+# The one peer that Debian lacks.
+need_vapoursynth() {
+    if [[ -d $root/build/vapoursynth ]] || ! command -v micromamba >/dev/null; then return; fi
+    micromamba create --yes --quiet --prefix "$root/build/vapoursynth" --override-channels --channel conda-forge \
+        vapoursynth >&2
+}
 
 as_root=()
 ((EUID == 0)) || as_root=(sudo)

@@ -1,4 +1,4 @@
-// Loops that the compiler can vectorise, at -O3 -march=native -ffast-math.
+// Loops that the compiler can vectorise, at -O3 -ffast-math. They are built for this processor, and again for AVX2.
 #include <algorithm>
 #include <cmath>
 
@@ -172,6 +172,7 @@ void matrix_on_yuv(const Frames& frames) {
 }
 
 Runner prepare(const Frames& frames) {
+    if (frames.is_held_to_avx2 != SHD_BENCH_IS_AVX2) return {};
     const auto whole = [&](void (*function)(const Frames&)) { return [=] { function(frames); }; };
     switch (frames.kind) {
     case Kind::Gray:
@@ -214,13 +215,17 @@ Runner prepare(const Frames& frames) {
                 transpose<uint8_t>(frames, n, n == 0 ? width : width / 2, n == 0 ? height : height / 2);
         };
     case Kind::Histeq: return whole(histeq);
-    default: return whole(matrix_on_yuv);
+    case Kind::MatrixOnYuv: return whole(matrix_on_yuv);
+    default: return {};
     }
 }
 
+const Peer peer("C++", prepare);
+
 }  // namespace
 
-const Peer cpp_peer("C++", prepare);
+#if !SHD_BENCH_IS_AVX2
+Runner prepare_loops(const Frames& frames) { return prepare(frames); }
 
 void cpp_polynomial(std::span<const float> in, std::span<float> out) {
     std::transform(in.begin(), in.end(), out.begin(), [](float x) {
@@ -229,5 +234,6 @@ void cpp_polynomial(std::span<const float> in, std::span<float> out) {
         return sum;
     });
 }
+#endif
 
 }  // namespace shd::bench

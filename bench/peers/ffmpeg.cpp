@@ -4,6 +4,7 @@
 extern "C" {
 #include <libavfilter/buffersink.h>
 #include <libavfilter/buffersrc.h>
+#include <libavutil/cpu.h>
 }
 
 #include <memory>
@@ -27,24 +28,28 @@ void check(int status) {
 /// Filters make frames of their own. Copying one out is for the check, so only the first is copied.
 class Graph {
 public:
-    Graph(const Frames& frames, const std::string& filters) : frames_(frames) {
-        const Shape& shape = frames.in.shape;
+    /// `filters` may read `top` as [top].
+    Graph(const Frames& frames, const std::string& filters, const std::optional<ImageView>& top) : frames_(frames) {
+        const auto source = [](std::string_view name, const Shape& shape) {
+            return fmt::format("buffer@{0}=video_size={1}x{2}:pix_fmt={3}:time_base=1/25[{0}];", name, shape.width,
+                               shape.height, name_of(shape.format));
+        };
+        av_force_cpu_flags(-1);
+        if (frames.is_held_to_avx2)
+            av_force_cpu_flags(av_get_cpu_flags() & ~(AV_CPU_FLAG_AVX512 | AV_CPU_FLAG_AVX512ICL));
         graph_->nb_threads = 1;
         const std::string text =
-            fmt::format("buffer@in=video_size={}x{}:pix_fmt={}:time_base=1/25,{},format={},buffersink@out", shape.width,
-                        shape.height, name_of(shape.format), filters, name_of(frames.out.shape.format));
+            fmt::format("{}{}[in]{},format={},buffersink@out", source("in", frames.in.shape),
+                        top ? source("top", top->shape) : "", filters, name_of(frames.out.shape.format));
         AVFilterInOut* inputs = nullptr;
         AVFilterInOut* outputs = nullptr;
         check(avfilter_graph_parse2(graph_.get(), text.c_str(), &inputs, &outputs));
         check(avfilter_graph_config(graph_.get(), nullptr));
-        input_->format = avfilter_graph_get_filter(graph_.get(), "buffer@in")->outputs[0]->format;
-        input_->width = shape.width;
-        input_->height = shape.height;
-        check(av_frame_get_buffer(input_.get(), 0));
-        for (int n = 0; n < shape.plane_count(); ++n)
-            for (ptrdiff_t y = 0; y < shape.rows(n); ++y)
-                std::memcpy(input_->data[n] + y * input_->linesize[n], frames.source(n) + y * frames.source_stride(n),
-                            shape.row_bytes(n));
+        input_ = frame_for("buffer@in", frames.in);
+        if (!top) return;
+        AVFilterContext* const still = avfilter_graph_get_filter(graph_.get(), "buffer@top");
+        check(av_buffersrc_add_frame(still, frame_for("buffer@top", *top).get()));
+        check(av_buffersrc_add_frame(still, nullptr));
     }
 
     void run() {
@@ -61,6 +66,20 @@ public:
     }
 
 private:
+    Frame frame_for(const char* source, const ImageView& view) const {
+        Frame frame = new_frame();
+        frame->format = avfilter_graph_get_filter(graph_.get(), source)->outputs[0]->format;
+        frame->width = view.shape.width;
+        frame->height = view.shape.height;
+        frame->pts = 0;
+        check(av_frame_get_buffer(frame.get(), 0));
+        for (int n = 0; n < view.shape.plane_count(); ++n)
+            for (ptrdiff_t y = 0; y < view.shape.rows(n); ++y)
+                std::memcpy(frame->data[n] + y * frame->linesize[n], view.planes[n].data + y * view.planes[n].stride,
+                            view.shape.row_bytes(n));
+        return frame;
+    }
+
     Frames frames_;
     std::unique_ptr<AVFilterGraph, void (*)(AVFilterGraph*)> graph_{
         avfilter_graph_alloc(), [](AVFilterGraph* graph) { avfilter_graph_free(&graph); }};
@@ -68,8 +87,8 @@ private:
     int64_t count_ = 0;
 };
 
-Runner through(const Frames& frames, const std::string& filters) {
-    return [graph = std::make_shared<Graph>(frames, filters)] { graph->run(); };
+Runner through(const Frames& frames, const std::string& filters, const std::optional<ImageView>& top = {}) {
+    return [graph = std::make_shared<Graph>(frames, filters, top)] { graph->run(); };
 }
 
 Runner prepare(const Frames& frames) {
@@ -80,8 +99,27 @@ Runner prepare(const Frames& frames) {
     case Kind::Upscale: return through(frames, "scale=1920:1080:flags=bilinear");
     case Kind::Yuv420ToRgba: return through(frames, "scale=in_color_matrix=bt709");
     case Kind::Transpose: return through(frames, "transpose=cclock_flip");
+    case Kind::Blur:
+        if (frames.in.shape.plane_count() == 1) return {};
+        return through(frames, fmt::format("gblur=sigma={}:steps=3", frames.sigma));
+    case Kind::SharpenPlanes:
+        return through(frames,
+                       fmt::format("convolution=0m='0 -1 0 -1 6 -1 0 -1 0':0rdiv=1/2:1m={0}:1rdiv=1/8:2m={0}:2rdiv=1/8",
+                                   "'0 -1 0 -1 12 -1 0 -1 0'"));
+    case Kind::Overlay: {
+        const Image logo = second_for({logo_shape.width, logo_shape.height, Format::Yuva420p});
+        return through(frames, fmt::format("[top]overlay={}:{}", logo_position[0], logo_position[1]), logo.view());
+    }
+    case Kind::Convert: return frames.out.shape.format == Format::Nv12 ? through(frames, "null") : Runner();
+    case Kind::Mirror: return through(frames, "hflip");
     default: return {};
     }
+}
+
+Runner prepare_swscale(const Frames& frames) {
+    if (frames.kind != Kind::Bicubic && frames.kind != Kind::Lanczos) return {};
+    return through(frames, fmt::format("scale={}:{}:flags={}", frames.out.shape.width, frames.out.shape.height,
+                                       frames.kind == Kind::Lanczos ? "lanczos" : "bicubic"));
 }
 
 Runner prepare_geq(const Frames& frames) {
@@ -91,6 +129,7 @@ Runner prepare_geq(const Frames& frames) {
 }
 
 const Peer peer("FFmpeg", prepare);
+const Peer swscale_peer("swscale", prepare_swscale);
 const Peer geq_peer("geq", prepare_geq);
 
 }  // namespace

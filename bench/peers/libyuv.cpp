@@ -10,6 +10,7 @@ namespace {
 
 Runner prepare(const Frames& f) {
     using namespace libyuv;
+    MaskCpuFlags(f.is_held_to_avx2 ? kCpuHasAVX512BW - 1 : -1);
     const uint8_t* const in = f.source();
     uint8_t* const out = f.target();
     const int stride = f.source_stride();

@@ -13,6 +13,8 @@ cv::Mat matrix_around(const ImageView& view, int plane = 0) {
 
 Runner prepare(const Frames& frames) {
     cv::setNumThreads(1);
+    if (frames.is_held_to_avx2 && cv::checkHardwareSupport(CV_CPU_AVX512_SKX))
+        throw std::runtime_error("OpenCV is not held to AVX2");
     const cv::Mat in = matrix_around(frames.in);
     const cv::Mat out = matrix_around(frames.out);
     switch (frames.kind) {
@@ -40,6 +42,9 @@ Runner prepare(const Frames& frames) {
             for (int n = 0; n < frames.in.shape.plane_count(); ++n)
                 cv::transpose(matrix_around(frames.in, n), matrix_around(frames.out, n));
         };
+    case Kind::Blur:
+        if (frames.in.shape.plane_count() > 1) return {};
+        return [=] { cv::GaussianBlur(in, out, {}, frames.sigma, 0, cv::BORDER_REPLICATE); };
     case Kind::Histeq: return [=] { cv::equalizeHist(in, out); };
     default: return {};
     }

@@ -13,7 +13,7 @@ static const float codes_per_bin = (largest + 1) / bins;
 RWBuffer<uint> counts < int size = bins; >;
 Texture2D curve < float2 size = float2(bins, 1); >;
 
-float bin_of(float luma) { return round(luma * largest) / codes_per_bin; }
+float bin_of(float luma) { return round(saturate(luma) * largest) / codes_per_bin; }
 
 // 1. Count the pixels of each brightness that can be seen.
 void Count(float4 position : SV_Position) {

@@ -172,7 +172,7 @@ void matrix_on_yuv(const Frames& frames) {
 }
 
 Runner prepare(const Frames& frames) {
-    if (frames.is_held_to_avx2 != SHD_BENCH_IS_AVX2) return {};
+    if (constexpr bool is_avx2 = SHD_BENCH_IS_AVX2; frames.is_held_to_avx2 != is_avx2) return {};
     const auto whole = [&](void (*function)(const Frames&)) { return [=] { function(frames); }; };
     switch (frames.kind) {
     case Kind::Gray:

@@ -86,6 +86,14 @@ private:
             if (denominators_[v] != 0) define(v, {{out_, out_.renamed(v)}, denominators_[v]});
     }
 
+    /// Its first value must not overflow when it becomes a numerator.
+    bool starts_small(Value variable) const {
+        Value first = variable;
+        while (in_[first].op == Op::Carried) first = in_[first].args[0];
+        const std::optional<float> number = in_.constant_float(first);
+        return fractions_[first] || (number && std::fabs(*number) <= largest_scaled_constant);
+    }
+
     /// Returns whether the variable has proved to be a sum of fractions.
     bool close_variable(Value variable, Value next) {
         float& denominator = denominators_[variable];
@@ -94,7 +102,7 @@ private:
             return false;
         }
         out_.emit(Op::Next, {out_.renamed(variable), out_.renamed(next)});
-        if (truncated_[variable]) return false;
+        if (truncated_[variable] || !starts_small(variable)) return false;
         Value term = next;
         while (!fractions_[term] && in_[term].op == Op::FAdd)
             term = in_[term].args[in_[term].args[0] == variable || fractions_[in_[term].args[1]] ? 1 : 0];

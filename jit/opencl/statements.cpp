@@ -108,11 +108,7 @@ void Statements::print(const std::set<Value>& ahead) {
         case Op::While: out_.line("if (!{}) break;", in[0]); break;
         case Op::Next: out_.line("const {} next_{} = {};", type_of(program_[inst.args[0]].kind), in[0], in[1]); break;
         case Op::EndLoop: close_loop(regions_.parent[v]); break;
-        case Op::Repeats:
-            define(v, fmt::format("tests{0} < loops[{0}].test_count && words{1}[loops[{0}].tests + tests{0}++] != 0",
-                                  inst.imm, job_));
-            out_.line("trip{} += {};", inst.imm, name(v));
-            break;
+        case Op::Repeats: test_counted_loop(v); break;
         case Op::LoopUniform:
         case Op::LoopColumn:
         case Op::LoopRow: define(v, from_word(inst.kind, loop_word(inst))); break;
@@ -181,7 +177,26 @@ void Statements::branch(Value marker) {
 
 void Statements::open_loop(Value loop) {
     declare_what_leaves(loop);
-    out_.open("for (;;)");
+    if (!is_plain(loop)) return out_.open("for (;;)");
+    out_.line("#pragma unroll 8");
+    out_.open("for (trip{0} = 0; trip{0} < loops[{0}].iterations; ++trip{0})", test_of(loop).imm);
+}
+
+/// Whether it is a counted loop that runs once and computes nothing for its test. A driver can then overlap its loads.
+bool Statements::is_plain(Value loop) const {
+    const auto computes = [](const Inst& inst) {
+        return inst.op != Op::Carried && inst.op != Op::Repeats && !inst.has(Leaf);
+    };
+    return test_of(loop).op == Op::Repeats && !regions_.parent[loop] &&
+           std::none_of(&program_[loop] + 1, &program_[regions_.middle[loop]], computes);
+}
+
+void Statements::test_counted_loop(Value test) {
+    if (is_plain(regions_.parent[test])) return define(test, "true");
+    const uint32_t number = program_[test].imm;
+    define(test, fmt::format("tests{0} < loops[{0}].test_count && words{1}[loops[{0}].tests + tests{0}++] != 0", number,
+                             job_));
+    out_.line("trip{} += {};", number, name(test));
 }
 
 void Statements::close_loop(Value loop) {
@@ -189,6 +204,10 @@ void Statements::close_loop(Value loop) {
     for (auto entry = first; entry != end; ++entry)
         if (program_[entry->second].op == Op::Carried && regions_.end[entry->second])
             out_.line("{0} = next_{0};", name(entry->second));
+    if (is_plain(loop)) {
+        out_.close();
+        return out_.line("if ((iterations += trip{}) > max_iterations) goto failed{};", test_of(loop).imm, job_);
+    }
     out_.line("if (iterations++ == max_iterations || (iterations % {} == 0 && *has_failed)) goto failed{};",
               iterations_between_looks, job_);
     out_.close();

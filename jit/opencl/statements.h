@@ -31,6 +31,9 @@ private:
     void declare_what_leaves(ir::Value region);
     void branch(ir::Value marker);
     void open_loop(ir::Value loop);
+    const ir::Inst& test_of(ir::Value loop) const { return program_[program_[regions_.middle[loop]].args[0]]; }
+    bool is_plain(ir::Value loop) const;
+    void test_counted_loop(ir::Value test);
     void close_loop(ir::Value loop);
     void store(const ir::Inst& inst);
     void count(const ir::Inst& inst);

@@ -153,7 +153,7 @@ void Executor::run(Workers& workers, std::vector<StageTime>* profile) {
 }
 
 std::string Executor::list_graph() const {
-    const std::string own = to_text(plan_->graph, &schedule_);
+    std::string own = to_text(plan_->graph, &schedule_);
     if (!part_) return own;
     const auto [columns, rows] = *part_;
     return fmt::format("{}then, for {}x{} pixels from {},{}:\n{}", outside_->list_graph(), columns.size(), rows.size(),

@@ -54,6 +54,29 @@ struct Part {
     PlaneGeometry plane{};
 };
 
+/// A link's passes share a budget. Lowering makes about three tables of each coordinate, more for chroma, and most for
+/// v210.
+uint32_t most_loop_tables(const Part& part, const Shape& target) {
+    constexpr size_t budget = 1 << 25;
+    size_t growth = 1;
+    for (const std::optional<View>& view : part.views)
+        if (view && traits_of(view->shape.format).subsampling != Traits::None)
+            growth = std::max<size_t>(growth, view->shape.format == Format::V210 ? 8 : 3);
+    return static_cast<uint32_t>(budget / growth / std::max<size_t>(part.effect.passes.size(), 2) /
+                                 std::max(target.width, target.height));
+}
+
+/// Zero is black in RGB, but not in a plane of YUV.
+bool may_read_border(const Part& part) {
+    const auto has_border = [](const SamplerState& sampler) {
+        return std::ranges::count(sampler.address, semantics::Address::Border) > 0;
+    };
+    const auto fetches = [](const CompiledPass& pass) { return pass.code->scalar().has(ir::Op::Fetch); };
+    return std::ranges::any_of(part.effect.passes, fetches) ||
+           (part.settings.address ? part.settings.address == Address::Border
+                                  : std::ranges::any_of(part.effect.layout.samplers, has_border));
+}
+
 class GraphBuilder {
 public:
     GraphBuilder(const Chain& chain, Oracle& oracle) : chain_(chain), oracle_(oracle) {}
@@ -245,7 +268,7 @@ private:
             if (layout.textures[n].role == Role::PreviousOutput || (n != part.effect.input && part.views[n]))
                 return false;
         const std::optional<View>& input = part.views[part.effect.input];
-        return input && traits_of(input->shape.format).model != Traits::Rgb &&
+        return input && !may_read_border(part) && traits_of(input->shape.format).model != Traits::Rgb &&
                !traits_of(input->shape.format).has_alpha &&
                (layout.scales || domain_of(input->shape) == domain_of(part.output.shape));
     }
@@ -256,7 +279,8 @@ private:
         const Shape& last = part.settings.output;
         Traits traits = traits_of(input.format);
         Shape planes{part.output.shape.width, part.output.shape.height, {}, input.tags};
-        if (part.effect.layout.scales && traits.model == Traits::Yuv && input.tags.scan == Scan::Progressive) {
+        if (part.effect.layout.scales && !part.settings.chroma && traits.model == Traits::Yuv &&
+            input.tags.scan == Scan::Progressive) {
             const bool stays_on_planes = std::all_of(chain_.links.begin() + *part.link + 1, chain_.links.end(),
                                                      [](const auto& link) { return link->layout.suits_any_space; });
             traits.subsampling = stays_on_planes ? traits_of(last.format).subsampling : Traits::None;
@@ -352,7 +376,7 @@ private:
         if (!code.has_choices()) return code.scalar();
         ir::Program program = *oracle_.specialise(code, scope);
         const bool is_too_long = std::ranges::any_of(program.insts, &ir::Inst::is_counted_loop) &&
-                                 !oracle_.has_short_loops(program, scope, domain_of(target));
+                                 !oracle_.has_short_loops(program, scope, most_loop_tables(part, target));
         return is_too_long ? passes::without_counted_loops(std::move(program)) : program;
     }
 

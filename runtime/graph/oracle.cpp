@@ -102,9 +102,8 @@ std::shared_ptr<const ir::Program> Oracle::specialise(const PassCode& code, uint
     });
 }
 
-bool Oracle::has_short_loops(const ir::Program& marked, uint32_t scope, std::array<uint32_t, 2> domain) {
+bool Oracle::has_short_loops(const ir::Program& marked, uint32_t scope, uint32_t most_tables) {
     constexpr uint32_t most_iterations = 1 << 16;
-    constexpr uint64_t most_words = 1 << 26;
     return guard([=, this, census = TableProgram(passes::census_of(marked)), cache = TableCache()]() mutable {
         try {
             cache.update(census, words_[scope], 1, {most_iterations, limits().stop, limits().deadline});
@@ -112,8 +111,7 @@ bool Oracle::has_short_loops(const ir::Program& marked, uint32_t scope, std::arr
             if (error.cause != Error::Cause::Shader) throw;
             return false;
         }
-        return cache.counts()[0] <= limits().max_iterations &&
-               uint64_t{cache.counts()[1]} * std::max(domain[0], domain[1]) <= most_words;
+        return cache.counts()[0] <= limits().max_iterations && cache.counts()[1] <= most_tables;
     });
 }
 

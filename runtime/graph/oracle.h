@@ -68,8 +68,8 @@ public:
     bool is_at_least(uint32_t word, float limit, uint32_t scope);
     /// What the clock decides is left to the kernel, or a shader might be compiled again for every frame.
     std::shared_ptr<const ir::Program> specialise(const PassCode& code, uint32_t scope);
-    /// Whether the tables of a pass's counted loops would be of a bearable size.
-    bool has_short_loops(const ir::Program& marked, uint32_t scope, std::array<uint32_t, 2> domain);
+    /// Whether the tables of a pass's counted loops would be no more than so many, before it is lowered.
+    bool has_short_loops(const ir::Program& marked, uint32_t scope, uint32_t most_tables);
 
     /// `values` are among those of `program`, which has the stage's uniforms and domain.
     std::vector<bool> are_zero(const ir::Program& program, std::span<const ir::Value> values, const Stage& stage);

@@ -59,19 +59,20 @@ constexpr FormatInfo formats[] = {
 // clang-format on
 static_assert(std::size(formats) == static_cast<size_t>(words) + 1);
 
-constexpr std::array code_depths{8, 10, 12, 16};
+constexpr FormatInfo float_gray(int bits) { return {"", {Gray, 32, false, None, true}, {{{0, 4}}}, bits}; }
+constexpr FormatInfo float_yuv(Traits::Subsampling subsampling, int bits) {
+    return {"", {Yuv, 32, false, subsampling, true}, {{{0, 4}, {1, 4}, {2, 4}}}, bits};
+}
 
-/// They are numbered after all others.
-constexpr auto unrounded_formats = [] {
-    std::array<FormatInfo, 4 * code_depths.size()> all{};
-    size_t n = 0;
-    for (const int bits : code_depths) {
-        all[n++] = {"", {Gray, 32, false, None, true}, {{{0, 4}}}, bits};
-        for (const Traits::Subsampling subsampling : {None, Across, Both})
-            all[n++] = {"", {Yuv, 32, false, subsampling, true}, {{{0, 4}, {1, 4}, {2, 4}}}, bits};
-    }
-    return all;
-}();
+// They are numbered after all others.
+// clang-format off
+constexpr std::array unrounded_formats{
+    float_gray(8),  float_yuv(None, 8),  float_yuv(Across, 8),  float_yuv(Both, 8),
+    float_gray(10), float_yuv(None, 10), float_yuv(Across, 10), float_yuv(Both, 10),
+    float_gray(12), float_yuv(None, 12), float_yuv(Across, 12), float_yuv(Both, 12),
+    float_gray(16), float_yuv(None, 16), float_yuv(Across, 16), float_yuv(Both, 16),
+};
+// clang-format on
 
 template <class Test> std::optional<Format> find_format(Test test) {
     const auto* const end = formats + static_cast<size_t>(byte_pairs);
@@ -109,7 +110,7 @@ const FormatInfo& info(Format format) {
 }
 
 Format unrounded(Traits::Model model, Traits::Subsampling subsampling, int code_bits) {
-    const auto found = std::ranges::find_if(unrounded_formats, [&](const FormatInfo& format) {
+    const auto* const found = std::ranges::find_if(unrounded_formats, [&](const FormatInfo& format) {
         return format.traits.model == model && format.traits.subsampling == subsampling &&
                format.code_bits == code_bits;
     });

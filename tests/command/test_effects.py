@@ -1,7 +1,7 @@
 import json
 
 import numpy as np
-from conftest import apply, assert_near, floats, load, noise, save, shdc, write
+from conftest import apply, assert_near, floats, load, noise, raw, save, shdc, write
 
 
 def passes(*steps):
@@ -103,3 +103,8 @@ def test_alpha_can_be_chosen(picture):
         shdc("run", "-e", "pixel.a = 0.2", "--alpha", choice, "-i", "in.png", "-o", "out.png")
         assert (load("out.png")[..., 3] == alpha).all()
     assert "alpha" in shdc("run", "-e", "pixel.a = 0.2", "-i", "in.png", "-o", "out.jpg").stderr
+
+
+def test_a_loop_may_start_near_the_largest_float(backend):
+    code = "float m = 1e37; for (int n = 0; n < 900; ++n) m = m * 0.5 + tex2D(src, uv + n).r * 0.5; m"
+    assert raw(bytes([77]), "gray", "1x1", "-e", code, backend) == bytes([77])

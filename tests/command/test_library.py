@@ -38,6 +38,11 @@ def test_histeq_keeps_to_the_range_and_leaves_chroma():
     assert (got[800:] == np.concatenate([cb, cr]).ravel()).all()
 
 
+def test_histeq_takes_luma_outside_its_range_as_the_ends():
+    got = raw(planar([0, 50, 100, 150, 200, 255]), "gray", "6x1", "-e", "pixel.rgb * 2 - 0.5", "histeq")
+    assert_near(codes(got), [0, 0, 255 / 4, 255 / 2, 255, 255])
+
+
 def test_histeq_has_strength_and_smoothing():
     frames = np.array([[[0, 100, 200]], [[0, 50, 100]]])
     assert_near(histeq(frames[0], "-p", "strength=0.25"), [0, 107, 213.75])

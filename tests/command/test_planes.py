@@ -28,7 +28,7 @@ def lanczos(x):
 
 
 def resized(plane, kernel, before, after, steps=(1, 1), sites=(0.5, 0.5), new_steps=None, new_sites=None):
-    """`before` and `after` are the picture's sizes. A plane has a sample for every so many pixels, at a site in them."""
+    """`before` and `after` are the picture's sizes. A plane has a sample at a site within every few pixels."""
     for old, new, step, site, new_step, new_site in zip(
         before, after, steps, sites, new_steps or steps, new_sites or sites
     ):
@@ -112,3 +112,21 @@ def test_space_rgb_and_alpha_keep_a_filter_off_the_planes():
     with_alpha = raw(planar(*planes, np.full(32 * 16, 255)), "yuva420p", "32x16", "sharpen", "--out-format=yuv420p")
     assert_near(codes(with_alpha), codes(in_rgb), 1)
     assert np.abs(codes(raw(planar(*planes), "yuv420p", "32x16", "sharpen")) - codes(in_rgb)).max() > 1
+
+
+@pytest.mark.parametrize("name", ["sharpen", "gaussian_blur"])
+def test_a_border_is_that_of_rgb(name):
+    arguments = planar(*video(16, 8)), "yuv420p", "16x8", name, "--address=border", "--out-format=rgba"
+    assert raw(*arguments) == raw(*arguments, "--space=rgb")
+
+
+def test_chroma_nearest_still_repeats_what_resize_draws():
+    options = "--size=32x16", "--chroma=nearest", "--out-format=yuv444p"
+    cb = codes(raw(planar(*video(16, 8)), "yuv420p", "16x8", "resize", *options)).reshape(3, 16, 32)[1]
+    assert (cb == cb[::2, ::2].repeat(2, 0).repeat(2, 1)).all() and cb.std() > 10
+
+
+def test_space_planes_takes_a_picture_with_alpha_plane_by_plane():
+    planes = video(32, 16)
+    got = raw(planar(*planes, noise(16, 32, seed=4)), "yuva420p", "32x16", "sharpen", "--space=planes")
+    assert_near(codes(got)[:768], codes(raw(planar(*planes), "yuv420p", "32x16", "sharpen")), 1)

@@ -75,6 +75,9 @@ void Executor::place_region(const graph::Oracle& oracle, const jit::Limits& limi
     if (!plan_->region || schedule_.groups().size() != 1) return;
     const graph::Region& region = *plan_->region;
     const Group& group = schedule_.groups()[0];
+    // A reach counts elements, which are the writer's columns only if it stores one for each.
+    for (const jit::Window& window : group.windows)
+        if (jobs_[window.writer].targets[window.target].width != jobs_[window.writer].width) return;
     oracle.gather(plan_->graph.stages[region.stage].scopes, uniforms_);
     columns_.resize(jobs_.size());
     std::array<jit::Span, 2> part;

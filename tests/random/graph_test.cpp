@@ -1,6 +1,5 @@
 // The reference is the graph as it was built: no rewrite, each stage alone on whole frames, in the interpreter.
 #include "exec/stream.h"
-#include "graph/printer.h"
 #include "random/links.h"
 #include "random/pictures.h"
 #include "support/catch.h"
@@ -37,8 +36,7 @@ public:
         for (const RandomLink& link : is_alone ? links_ : std::vector<RandomLink>()) text += "\n" + link.text;
         if (!is_alone) return text;
         const std::unique_ptr<Stream> stream = stream_for(passes::Level::Precise, 0);
-        const Executor& planned = stream->plan(target_, options_, jit::interpreter());
-        return text + to_text(planned.plan().graph, &planned.schedule());
+        return text + stream->plan(target_, options_, jit::interpreter()).list_graph();
     }
 
     /// All frames, each followed by whether it lost transparency. Any but the reference is cut up in a new way.

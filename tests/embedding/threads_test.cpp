@@ -56,7 +56,8 @@ TEST_CASE("the host's threads draw any ranges of rows, pass by pass", "[threads]
                                  on_host_threads(rows, draw);
                              }};
     CHECK(same(filtered(shader, input.view(), input.shape(), options), filtered(shader, input.view(), input.shape())));
-    CHECK(passes == std::vector{61, 1, 61});
+    // A plane of luma has its bytes counted first.
+    CHECK(passes == (input.shape().format == Format::Rgba ? std::vector{61, 1, 61} : std::vector{61, 1, 1, 61}));
 }
 
 TEST_CASE("a scheduler that goes wrong is an error") {

@@ -105,12 +105,12 @@ std::optional<Stage> chroma_at_samples(Stage pass, const Stage& packer, const Gr
     // Only once the matrices have been multiplied out does it show whether chroma depends on luma.
     pass.program = optimise_arithmetic(pass.program, pass.level);
     const Program before = pass.program;
-    for (Inst& inst : pass.program.insts)
-        for (const Value arg : Inst(inst).operands()) {
+    for (const Value v : before.values())
+        for (const Value arg : before[v].operands()) {
             const Op op = before[arg].op;
             if (op != Op::X && (op != Op::Y || pass.domain[1] == packer.domain[1])) continue;
-            if (inst.op != Op::Sar || before.constant_bits(inst.args[1]) != 1U) return std::nullopt;
-            inst = {op, Kind::Int};
+            if (before[v].op != Op::Sar || before.constant_bits(before[v].args[1]) != 1U) return std::nullopt;
+            pass.program.insts[v.index] = {op, Kind::Int};
         }
     pass.names = {"chroma of " + pass.name()};
     return compacted(std::move(pass));

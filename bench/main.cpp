@@ -13,7 +13,7 @@ namespace shd::bench {
 namespace {
 
 /// Peers round and filter in their own ways, by up to this many codes on average.
-constexpr double largest_mean_error = 2.5;
+constexpr double largest_mean_error = 2;
 
 void check(const Image& picture, const Image& reference, const std::string& whose, std::optional<int> largest_error) {
     double sum = 0;

@@ -207,15 +207,15 @@ def test_a_value_with_no_meaning_acts_as_the_nearest_that_has_one(name, paramete
     assert got == wanted
 
 
-@pytest.mark.parametrize("sigma", [0, 0.7, 4, 50])
-def test_gaussian_blur_weighs_colour_by_alpha(picture, sigma):
+@pytest.mark.parametrize("sigma, bound", [(0, 0.51), (0.7, 0.51), (4, 0.6), (50, 0.6)])  # the wide ones shrink first
+def test_gaussian_blur_weighs_colour_by_alpha(picture, sigma, bound):
     offsets = np.arange(-np.ceil(3 * sigma), np.ceil(3 * sigma) + 1).astype(int)
     weights = np.exp(-(offsets**2) / max(2 * sigma**2, 1e-9))
     blurred = np.dstack([picture[..., :3] * picture[..., 3:], picture[..., 3]])
     for x, y in [(0, 1), (1, 0)]:
         blurred = sum(w * shifted(blurred, n * x, n * y) for n, w in zip(offsets, weights / weights.sum()))
     got = run("gaussian_blur", f"sigma={sigma}")
-    assert_near(got, np.dstack([blurred[..., :3] / np.maximum(blurred[..., 3:], 1e-9), blurred[..., 3]]), 0.6)
+    assert_near(got, np.dstack([blurred[..., :3] / np.maximum(blurred[..., 3:], 1e-9), blurred[..., 3]]), bound)
 
 
 @pytest.mark.parametrize("kernel, peer", [("bicubic", Image.BICUBIC), ("lanczos", Image.LANCZOS)])

@@ -8,7 +8,7 @@ float sigma < string label = "Standard deviation in pixels"; float min = 0; floa
 // A wide blur leaves no fine detail, so it is computed only at every few pixels, and a cubic B-spline fills in the
 // rest. The cost then does not grow with sigma. The spline needs one sample before the picture and two after it.
 static const float2 size = shd_output_size.xy;
-static const float2 deviation = min(max(sigma, 0), 1e5) * shd_plane_scale;
+static const float2 deviation = min(max(sigma, 0), 1e5) * shd_plane_scale;  // so that its square is finite
 static const float2 spacing = max(floor(deviation / 1.3), 1);
 static const float2 margin = spacing > 1 ? 1 : 0;
 static const float2 samples = floor((size - 1) / spacing) + 1 + 3 * margin;

@@ -10,6 +10,7 @@ extern "C" {
 #include <memory>
 
 #include "media/failure.h"
+#include "shd/device.hpp"
 #include "work.h"
 
 namespace shd::bench {
@@ -58,14 +59,16 @@ public:
         check(av_buffersrc_add_frame_flags(avfilter_graph_get_filter(graph_.get(), "buffer@in"), input_.get(),
                                            AV_BUFFERSRC_FLAG_KEEP_REF));
         check(av_buffersink_get_frame(avfilter_graph_get_filter(graph_.get(), "buffersink@out"), result.get()));
-        const Shape& shape = frames_.out.shape;
-        for (int n = 0; count_ == 1 && n < shape.plane_count(); ++n)
-            for (ptrdiff_t y = 0; y < shape.rows(n); ++y)
-                std::memcpy(frames_.target(n) + y * frames_.target_stride(n), result->data[n] + y * result->linesize[n],
-                            shape.row_bytes(n));
+        if (count_ == 1) media::take(copy_pixels(view_of(*result, frames_.out.shape), frames_.out, 1));
     }
 
 private:
+    static MutableImageView view_of(const AVFrame& frame, const Shape& shape) {
+        MutableImageView view{shape};
+        for (int n = 0; n < shape.plane_count(); ++n) view.planes[n] = {frame.data[n], frame.linesize[n]};
+        return view;
+    }
+
     Frame frame_for(const char* source, const ImageView& view) const {
         Frame frame = new_frame();
         frame->format = avfilter_graph_get_filter(graph_.get(), source)->outputs[0]->format;
@@ -73,10 +76,7 @@ private:
         frame->height = view.shape.height;
         frame->pts = 0;
         check(av_frame_get_buffer(frame.get(), 0));
-        for (int n = 0; n < view.shape.plane_count(); ++n)
-            for (ptrdiff_t y = 0; y < view.shape.rows(n); ++y)
-                std::memcpy(frame->data[n] + y * frame->linesize[n], view.planes[n].data + y * view.planes[n].stride,
-                            view.shape.row_bytes(n));
+        media::take(copy_pixels(view, view_of(*frame, view.shape), 1));
         return frame;
     }
 

@@ -3,10 +3,10 @@
 #include <VapourSynth4.h>
 #include <dlfcn.h>
 
-#include <cstring>
 #include <memory>
 
 #include "media/failure.h"
+#include "shd/device.hpp"
 #include "work.h"
 
 namespace shd::bench {
@@ -19,6 +19,12 @@ const VSAPI& api() {
         return reinterpret_cast<VSGetVapourSynthAPI>(dlsym(library, "getVapourSynthAPI"))(VAPOURSYNTH_API_VERSION);
     }();
     return *functions;
+}
+
+template <class View> View view_of(auto* frame, const Shape& shape, auto start_of) {
+    View view{shape};
+    for (int n = 0; n < shape.plane_count(); ++n) view.planes[n] = {start_of(frame, n), api().getStride(frame, n)};
+    return view;
 }
 
 /// Its core lasts as long as the process. Only the first frame is copied out, for the check.
@@ -43,11 +49,8 @@ public:
 
     void run() {
         const VSFrame* const frame = api().getFrame(count_++, node_, nullptr, 0);
-        const Shape& shape = frames_.out.shape;
-        for (int n = 0; count_ == 1 && n < 3; ++n)
-            for (ptrdiff_t y = 0; y < shape.rows(n); ++y)
-                std::memcpy(frames_.target(n) + y * frames_.target_stride(n),
-                            api().getReadPtr(frame, n) + y * api().getStride(frame, n), shape.row_bytes(n));
+        if (count_ == 1)
+            media::take(copy_pixels(view_of<ImageView>(frame, frames_.out.shape, api().getReadPtr), frames_.out, 1));
         api().freeFrame(frame);
     }
 
@@ -56,10 +59,7 @@ private:
         VSVideoInfo clip{{}, 25, 1, view.shape.width, view.shape.height, INT32_MAX};
         api().getVideoFormatByID(&clip.format, pfYUV420P8, core_);
         VSFrame* const frame = api().newVideoFrame(&clip.format, clip.width, clip.height, nullptr, core_);
-        for (int n = 0; n < 3; ++n)
-            for (ptrdiff_t y = 0; y < view.shape.rows(n); ++y)
-                std::memcpy(api().getWritePtr(frame, n) + y * api().getStride(frame, n),
-                            view.planes[n].data + y * view.planes[n].stride, view.shape.row_bytes(n));
+        media::take(copy_pixels(view, view_of<MutableImageView>(frame, view.shape, api().getWritePtr), 1));
         const VSFilterGetFrame give = [](int, int, void* own, void**, VSFrameContext*, VSCore*, const VSAPI*) noexcept {
             return api().addFrameRef(static_cast<const VSFrame*>(own));
         };

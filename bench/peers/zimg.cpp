@@ -1,10 +1,10 @@
 #include <zimg.h>
 
-#include <cstring>
 #include <memory>
 #include <utility>
 
 #include "media/failure.h"
+#include "shd/device.hpp"
 #include "work.h"
 
 namespace shd::bench {
@@ -58,11 +58,9 @@ private:
         return Image({(shape.width + 127) / 128 * 128, shape.height, shape.format});
     }
 
-    static void copy(const ImageView& from, const MutableImageView& to, const Shape& shape) {
-        for (int n = 0; n < 3; ++n)
-            for (ptrdiff_t y = 0; y < shape.rows(n); ++y)
-                std::memcpy(to.planes[n].data + y * to.planes[n].stride,
-                            from.planes[n].data + y * from.planes[n].stride, shape.row_bytes(n));
+    static void copy(ImageView from, MutableImageView to, const Shape& shape) {
+        from.shape = to.shape = shape;
+        media::take(copy_pixels(from, to, 1));
     }
 
     Frames frames_;

@@ -85,7 +85,7 @@ struct Inst {
     std::array<Value, 4> args{};
 
     bool has(OpFlag flag) const { return info(op).has(flag); }
-    size_t arity() const { return op == Op::Compose ? width : info(op).arity(); }
+    size_t arity() const { return std::min(op == Op::Compose ? width : info(op).arity(), args.size()); }
     std::span<const Value> operands() const { return {args.data(), arity()}; }
     std::span<Value> operands() { return {args.data(), arity()}; }
     Lane composed(unsigned lane) const { return {args[lane], static_cast<uint8_t>((imm >> (2 * lane)) & 3)}; }
@@ -96,6 +96,8 @@ struct Inst {
     bool is_known_ahead() const { return has(Leaf) || has(Iterated); }
     bool is_column() const { return op == Op::Column || op == Op::LoopColumn; }
     bool is_row() const { return op == Op::Row || op == Op::LoopRow; }
+    /// Whether it has one word for each position along an axis, whatever the position along the other.
+    bool is_known_along(size_t axis) const { return is_known_ahead() && !(axis == 0 ? is_row() : is_column()); }
     bool is_store() const { return op == Op::Store || op == Op::Store2 || op == Op::Store4; }
     bool loads_pixels() const { return op == Op::Load && imm != uniform_plane; }
     MemoryOperand memory() const { return std::bit_cast<MemoryOperand>(imm); }

@@ -17,14 +17,16 @@ ir::Program census_of(const ir::Program& marked);
 /// comes from a loop that might then never end is an `argument`. Every value keeps its position.
 ir::Program speculate(const ir::Program& in);
 
-/// Programs that append to the tables of one loop. The last three have a row for each iteration.
-struct LoopPrograms {
-    ir::Program census;  ///< counts its tests, and then its iterations
-    ir::Program tests;
-    ir::Program uniforms;
-    ir::Program columns;
-    ir::Program rows;  ///< runs with x over the rows
+/// The programs that append to the tables of one loop, or something for each of them. The last three tables have a row
+/// for each iteration.
+template <class T> struct ForLoop {
+    T census;  ///< counts its tests, and then its iterations
+    T tests;
+    T uniforms;
+    T columns;
+    T rows;  ///< runs with x over the rows
 };
+using LoopPrograms = ForLoop<ir::Program>;
 
 /// Moves what is not per-pixel out of the innermost counted loops with reads. `rest` is `whole` with leaves in the
 /// place of some values.

@@ -19,7 +19,7 @@ Term as_gather(Builder& out, const Inst& load) {
     const Term y(out, load.args[1]);
     const auto word_at = [&](Term offset) {
         // The caller finds a row that is known ahead, which may lie in a ring.
-        const bool knows_row = out[y.value()].is_known_ahead() && !out[y.value()].is_column();
+        const bool knows_row = out[y.value()].is_known_along(1);
         if (!knows_row) offset = y * Term(out, out.leaf(Op::Stride, Kind::Int, operand.plane)) + offset;
         const Value row = knows_row ? y.value() : out.constant(0);
         return Term(out, out.emit({Op::Gather, load.kind, 1, operand.plane, {offset.value(), row}}));

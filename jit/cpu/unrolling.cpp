@@ -44,10 +44,10 @@ std::vector<Live> count_live(const Program& program, const Registers& registers)
 }
 
 /// While one part is within a block, the others wait at its start or its end.
-bool fits(const Program& program, std::span<const Live> live, uint32_t factor, uint32_t Live::*bank, uint32_t room) {
+bool fits(const Program& program, std::span<const Live> live, uint32_t Live::*bank, uint32_t room) {
     for (uint32_t first = 0, end = 0; first < program.size(); first = end) {
         end = std::max(end_of_block(program, {first}).index, first + 1);
-        const uint32_t waiting = (factor - 1) * std::max(live[first].*bank, live[end].*bank);
+        const uint32_t waiting = (most_parts - 1) * std::max(live[first].*bank, live[end].*bank);
         for (const Live& own : live.subspan(first, end - first + 1))
             if (waiting + own.*bank > room) return false;
     }
@@ -74,8 +74,8 @@ uint32_t choose_unroll_factor(const Program& program, const Registers& registers
     if (program.size() > instructions_of_long_chains * (loads + 1)) return most_parts;
     // Two parts gain more than their spills cost.
     const std::vector<Live> live = count_live(program, registers);
-    const bool has_room = fits(program, live, most_parts, &Live::vectors, registers.vectors - 1) &&
-                          fits(program, live, most_parts, &Live::masks, registers.masks);
+    const bool has_room = fits(program, live, &Live::vectors, registers.vectors - 1) &&
+                          fits(program, live, &Live::masks, registers.masks);
     return has_room ? most_parts : 2;
 }
 

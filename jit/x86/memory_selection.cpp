@@ -86,14 +86,19 @@ Operand MemorySelector::gather(uint32_t plane, const ir::Inst& row, Operand offs
     return simd_.gather(rax, offsets);
 }
 
+Operand MemorySelector::place_pointer(std::optional<uint32_t> loop) {
+    return loop ? in_entry(abi_.loops[*loop].entry.add(pointer_bytes, pointer_bytes))
+                : in_context(abi_.context.add(pointer_bytes, pointer_bytes));
+}
+
 MemorySelector::Pointer MemorySelector::add_pointer(std::optional<uint32_t> loop) {
     if (const uint32_t n = held_pointers_; !loop && n < most_held_pointers(abi_)) {
         ++held_pointers_;
         return {static_cast<uint32_t>(offsetof(Header, pointers)) + n * pointer_bytes, pointer_registers[n]};
     }
-    const uint32_t offset = (loop ? abi_.loops[*loop].entry : abi_.context).add(pointer_bytes, pointer_bytes);
-    simd_.emit(op::Mov, r64(rax), loop ? in_entry(offset) : in_context(offset));
-    return {offset, rax};
+    const Operand place = place_pointer(loop);
+    simd_.emit(op::Mov, r64(rax), place);
+    return {static_cast<uint32_t>(place.number), rax};
 }
 
 Parts MemorySelector::plain_load(Gp row, uint32_t size) {
@@ -178,10 +183,9 @@ Parts MemorySelector::planned_load(const LoadSite& site) {
 Operand MemorySelector::base(uint32_t plane, const ir::Inst& row) {
     const auto [entry, is_new] = bases_.try_emplace({plane, row.op, row.imm});
     if (!is_new) return entry->second;
-    const std::optional<uint32_t> loop = loop_of(row);
-    const uint32_t offset = (loop ? abi_.loops[*loop].entry : abi_.context).add(pointer_bytes, pointer_bytes);
-    abi_.pointers.push_back({plane, row, std::nullopt, loop, offset});
-    return entry->second = loop ? in_entry(offset) : in_context(offset);
+    entry->second = place_pointer(loop_of(row));
+    abi_.pointers.push_back({plane, row, std::nullopt, loop_of(row), static_cast<uint32_t>(entry->second.number)});
+    return entry->second;
 }
 
 Operand MemorySelector::stride(uint32_t plane) {

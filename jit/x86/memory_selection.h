@@ -13,7 +13,7 @@ struct LoadSite {
     ir::Inst row;
 
     /// Whether the caller can find the row.
-    bool knows_row() const { return row.is_known_ahead() && !row.is_column(); }
+    bool knows_row() const { return row.is_known_along(1); }
 };
 
 /// Writes a table as the code of `lookup` reads it.
@@ -58,6 +58,7 @@ private:
         Gp in_register;
     };
 
+    Operand place_pointer(std::optional<uint32_t> loop);
     Pointer add_pointer(std::optional<uint32_t> loop = std::nullopt);
     Parts plain_load(Gp row, uint32_t size);
     Parts transposed_load(const LoadSite& site);

@@ -362,7 +362,7 @@ private:
     void select_statement(const Inst& inst) {
         if (inst.op == Op::While) return test_loop(inst.args[0]);
         std::array<Parts, 4> in;
-        for (size_t n = 0; n < std::min(inst.arity(), in.size()); ++n) in[n] = parts_of(inst.args[n]);
+        for (size_t n = 0; n < inst.arity(); ++n) in[n] = parts_of(inst.args[n]);
         switch (inst.op) {
         case Op::Store:
         case Op::Store2:

@@ -140,8 +140,9 @@ Effect::Effect(std::string_view source, const CompileOptions& options, passes::L
         module = front_end.translate(dialect, prelude);
         if (module.uses_precise) level = std::min(level, passes::Level::Precise);
         layout = build_layout(*host, {module, front_end.sources(), diagnostics});
-        reflection.space = layout.space = options.space.value_or(layout.space);
+        layout.space = options.space.value_or(layout.space);
         layout.suits_any_space &= !options.space;
+        reflection.space = layout.suits_any_space ? Space::Planes : layout.space;
         layout.needs_input = !options.is_snippet;
         find_input();
         plan_uniforms();

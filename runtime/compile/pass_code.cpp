@@ -18,6 +18,7 @@ PassCode::PassCode(ir::Program scalar, size_t uniform_count, passes::Level level
     }
     has_choices_ = !conditions.empty();
     if (!has_choices_) return;
+    marked_ = passes::mark_counted_loops(scalar_);
     const ValueMap<bool> needed = find_needed(scalar_, regions, conditions);
     bool indexes_uniforms = false;
     for (const Value v : scalar_.values()) {
@@ -28,7 +29,7 @@ PassCode::PassCode(ir::Program scalar, size_t uniform_count, passes::Level level
 }
 
 std::shared_ptr<const ir::Program> PassCode::specialise(std::span<const std::optional<uint32_t>> uniforms) const {
-    const ir::Program program = passes::for_uniforms(passes::mark_counted_loops(scalar_), uniforms);
+    const ir::Program program = passes::for_uniforms(marked_, uniforms);
     return specialised_.find_or_make(program.insts,
                                      [&] { return std::make_shared<ir::Program>(optimise_scalar(program, level_)); });
 }

@@ -20,6 +20,7 @@ public:
 
 private:
     ir::Program scalar_;
+    ir::Program marked_;  ///< with its counted loops, if it has choices
     passes::Level level_;
     bool has_choices_ = false;
     std::vector<uint32_t> deciding_words_;

@@ -11,7 +11,6 @@ public:
     Executor(std::shared_ptr<const graph::Plan> plan, uint32_t strip_rows);
 
     const graph::Plan& plan() const { return *plan_; }
-    const graph::Schedule& schedule() const { return schedule_; }
     const jit::Job& job(size_t stage) const { return jobs_[stage]; }
     const jit::Kernel& kernel(size_t stage) const { return *kernels_[stage]; }
 

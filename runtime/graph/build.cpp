@@ -210,7 +210,7 @@ private:
 
     bool works_by_plane(const Part& part) {
         const std::optional<View>& input = part.views[part.effect.input];
-        if (part.effect.layout.space != Space::Planes || part.effect.layout.suits_any_space || !input) return false;
+        if (part.effect.layout.space != Space::Planes || !input) return false;
         const Shape& source = input->shape;
         const Shape& output = part.output.shape;
         if (source.plane_count() == 1 && !encoding_of(source).is_yuv) return false;

@@ -2,13 +2,12 @@
 #include "graph/rewrites.h"
 #include "image/formats.h"
 #include "ir/term.h"
+#include "passes/tabulate.h"
 
 namespace shd::graph {
 namespace {
 
 using namespace ir;
-
-constexpr uint32_t byte_values = 256;
 
 /// The load of a byte on which alone, besides the uniforms, all that a stage counts depends.
 Value only_byte_of(const Stage& stage) {
@@ -47,10 +46,9 @@ Stage over_bytes(Stage stage, Value byte, Buffer histogram) {
             apply(Op::Count, {{out, inst.args[0]}, Term(out, inst.args[1]) * pixels}, inst.imm);
         else out.copy(v);
     }
-    Program program = std::move(out).finish();
-    stage.program = std::move(program);
+    stage.program = std::move(out).finish();
     stage.sources.push_back(histogram);
-    stage.domain = {byte_values, 1};
+    stage.domain = {passes::table_entries, 1};
     return compacted(std::move(stage));
 }
 
@@ -60,7 +58,8 @@ Graph count_bytes(Graph graph) {
     for (auto stage = graph.stages.begin(); stage != graph.stages.end(); ++stage) {
         const Value byte = only_byte_of(*stage);
         if (!byte) continue;
-        const Buffer histogram{graph.add({stage->name() + " bytes", {byte_values, 1, words}, Picture::Counters})};
+        const Buffer histogram{
+            graph.add({stage->name() + " bytes", {passes::table_entries, 1, words}, Picture::Counters})};
         Stage first = byte_counter(*stage, byte, histogram);
         *stage = over_bytes(std::move(*stage), byte, histogram);
         stage = graph.stages.insert(stage, std::move(first)) + 1;

@@ -23,11 +23,6 @@ constexpr uint32_t usual_strip_rows = 4;
 /// A transposition needs whole tiles.
 constexpr uint32_t transposing_strip_rows = 16;
 
-/// Whether a value has one word for each position along an axis, whatever the position along the other.
-bool is_known_along(const ir::Inst& value, size_t axis) {
-    return value.is_known_ahead() && !(axis == 0 ? value.is_row() : value.is_column());
-}
-
 bool loads_from(const ir::Inst& inst, uint32_t source) { return inst.op == Op::Load && inst.memory().plane == source; }
 
 /// A ring serves only loads whose rows are known before they run.
@@ -39,7 +34,7 @@ bool can_slide(const LoweredProgram& reader, uint32_t source) {
                [&](const RowProgram& table) { return std::ranges::any_of(table.program().insts, reads_it); }) &&
            std::ranges::any_of(program.insts, reads_it) &&
            std::ranges::all_of(program.insts, [&](const ir::Inst& inst) {
-               return !reads_it(inst) || is_known_along(program[inst.args[1]], 1);
+               return !reads_it(inst) || program[inst.args[1]].is_known_along(1);
            });
 }
 
@@ -104,7 +99,7 @@ void Schedule::measure(Edge& edge) const {
         for (const ir::Inst& load : program.insts) {
             if (!loads_from(load, edge.source) || std::exchange(latest, load.args[axis]) == load.args[axis]) continue;
             const ir::Inst& position = program[latest];
-            if (!is_known_along(position, axis)) std::ranges::fill(reach, Span{0, jobs_[edge.writer].size(axis)});
+            if (!position.is_known_along(axis)) std::ranges::fill(reach, Span{0, jobs_[edge.writer].size(axis)});
             else
                 for (uint32_t iteration = 0; iteration < job.iterations_of(position); ++iteration)
                     include(reach, job.table_of(position, iteration));

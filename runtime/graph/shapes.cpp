@@ -103,9 +103,7 @@ std::optional<std::vector<Shape>> propagate(const Chain& chain, const Scaling& s
             shape.tags.pixel_aspect = scaled_pixel_aspect(unscaled, shape);
         Shape& drawn = shapes.emplace_back(shape);
         if (n + 1 < chain.links.size())
-            drawn.format = shader.space == Space::Planes && !chain.links[n]->layout.suits_any_space && source
-                               ? own->format
-                               : Format::GbrapF32;
+            drawn.format = chain.links[n]->layout.space == Space::Planes && source ? own->format : Format::GbrapF32;
         source = drawn;
     }
     return shapes;

@@ -14,8 +14,8 @@ VariantChooser::VariantChooser(const Effect& effect, LinkShapes& shapes, const S
     const Shape& output = settings.output;
     Shape model = shapes.input().value_or(output);
     // A shader that only moves pixels is right in any space, so it takes the cheapest.
-    const bool sees_yuv = layout.space == Space::Yuv || (layout.space == Space::Planes && !layout.suits_any_space &&
-                                                         !is_one_plane && encoding_of(model).is_yuv);
+    const bool sees_yuv =
+        layout.space == Space::Yuv || (layout.space == Space::Planes && !is_one_plane && encoding_of(model).is_yuv);
     if (layout.space == Space::Yuv && layout.output_format) {
         if (!encoding_of(model).is_yuv) model.tags = output.tags;
         model.format = *layout.output_format;

@@ -78,7 +78,7 @@ void describe_output(const semantics::PassProgram& pass, LayoutBuilder& builder)
     const size_t space =
         choice_of(notes, "space", {"rgb", "yuv", "planes", "any"}, pass.location, builder.diagnostics).value_or(0);
     layout.suits_any_space = space > static_cast<size_t>(Space::Planes);
-    layout.space = layout.suits_any_space ? Space::Planes : static_cast<Space>(space);
+    layout.space = layout.suits_any_space ? Space::Rgb : static_cast<Space>(space);
     layout.repeats_chroma = choice_of(notes, "chroma", {"nearest"}, pass.location, builder.diagnostics).has_value();
     layout.output_format = format_of(notes, pass.location, builder.diagnostics);
     layout.orientation = copy_of(notes, "orientation");

@@ -35,8 +35,8 @@ Dispatch::Dispatch(std::shared_ptr<const LoweredProgram> program, size_t source_
       lookups_(program_->lookups.size()) {}
 
 void Dispatch::update_loop(size_t number, std::array<uint32_t, 2> size, const jit::Limits& limits) {
-    const ForLoop<TableProgram>& programs = program_->loops[number];
-    ForLoop<TableCache>& caches = loop_caches_[number];
+    const passes::ForLoop<TableProgram>& programs = program_->loops[number];
+    passes::ForLoop<TableCache>& caches = loop_caches_[number];
     caches.census.update(programs.census, uniforms_, 1, limits);
     const uint32_t iterations = caches.census.counts()[1];
     caches.tests.update(programs.tests, uniforms_, 1, limits, caches.census.counts()[0]);

@@ -5,15 +5,6 @@
 
 namespace shd {
 
-/// One thing for each of the programs in `passes::LoopPrograms`.
-template <class T> struct ForLoop {
-    T census;
-    T tests;
-    T uniforms;
-    T columns;
-    T rows;
-};
-
 /// A program with real loads and stores, finished for one back end and cut by rate. It serves any size.
 struct LoweredProgram {
     explicit LoweredProgram(passes::Finished finished);
@@ -21,7 +12,7 @@ struct LoweredProgram {
     TableProgram frame;
     TableProgram columns;
     TableProgram rows;
-    std::vector<ForLoop<TableProgram>> loops;
+    std::vector<passes::ForLoop<TableProgram>> loops;
     std::vector<RowProgram> lookups;
     jit::Code pixels;
     std::vector<uint32_t> position_uniforms;  ///< those that are the column or the row of a load
@@ -53,7 +44,7 @@ private:
     TableCache frame_;
     TableCache columns_;
     TableCache rows_;
-    std::vector<ForLoop<TableCache>> loop_caches_;
+    std::vector<passes::ForLoop<TableCache>> loop_caches_;
     std::vector<jit::LoopTables> loops_;
     std::vector<uint32_t> uniforms_;  ///< those given, and then the frame's values
     uint64_t uniform_positions_revision_ = 0;

@@ -11,6 +11,7 @@ namespace shd::ir {
 void Builder::begin_like(const Program& model) {
     program_.insts.reserve(model.size());
     region_of_.reserve(model.size());
+    if (rules_.number_values) numbered_.reserve(model.size());
     program_.array_sizes = model.array_sizes;
 }
 
@@ -60,7 +61,8 @@ Value Builder::copy_of(const Inst& inst) {
 
 Value Builder::evaluate(const Inst& inst) {
     const Evaluator evaluator = info(inst.op).evaluate;
-    if (evaluator == nullptr) return {};
+    const Op first = evaluator != nullptr ? program_[inst.args[0]].op : Op::X;
+    if (first != Op::Const && first != Op::Compose) return {};
     using Words = std::array<uint32_t, max_width>;
     std::array<Words, 4> words;
     std::array<const uint32_t*, 4> operands{};
@@ -123,10 +125,8 @@ void Builder::roll_back(Value mark) {
 }
 
 Value Builder::share(ValueTable& table, const Inst& inst) {
-    if (const Value earlier = table.find(program_, inst)) return earlier;
-    const Value value = append(inst);
-    table.add(inst, value);
-    return value;
+    const Value value = table.find_or_add(program_, inst, position());
+    return value == position() ? append(inst) : value;
 }
 
 Value Builder::append(const Inst& inst) {

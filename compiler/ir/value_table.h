@@ -11,17 +11,20 @@ namespace shd::ir {
 /// so a chained hash table can live in two flat arrays.
 class ValueTable {
 public:
-    Value find(const Program& program, const Inst& inst) const {
+    /// If there is none, the new one will be `value`.
+    Value find_or_add(const Program& program, const Inst& inst, Value value) {
         const uint32_t code = hash(inst);
         for (uint32_t at = heads_[bucket(code)]; at != end; at = entries_[at].next)
             if (entries_[at].code == code && program[entries_[at].value] == inst) return entries_[at].value;
-        return {};
+        if (entries_.size() == heads_.size() / 2) reserve(4 * entries_.size());
+        entries_.push_back({value, code, end});
+        link(entries_.size() - 1);
+        return value;
     }
 
-    void add(const Inst& inst, Value value) {
-        entries_.push_back({value, hash(inst), end});
-        if (entries_.size() <= heads_.size()) return link(entries_.size() - 1);
-        heads_.assign(heads_.size() * 4, end);
+    void reserve(size_t count) {
+        entries_.reserve(count);
+        heads_.assign(std::max(std::bit_ceil(2 * count), heads_.size()), end);
         for (size_t at = 0; at < entries_.size(); ++at) link(at);
     }
 
@@ -40,10 +43,12 @@ private:
     };
 
     static uint32_t hash(const Inst& inst) {
-        constexpr uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-        uint64_t mixed = (uint64_t{inst.imm} << 8 | static_cast<uint8_t>(inst.op)) * golden_ratio;
-        for (const Value arg : inst.args) mixed = (std::rotl(mixed, 23) ^ arg.index) * golden_ratio;
-        return static_cast<uint32_t>(mixed >> 32);
+        // The products do not wait for each other.
+        const auto& [a, b, c, d] = inst.args;
+        const uint64_t mixed = (uint64_t{inst.imm} << 8 | static_cast<uint8_t>(inst.op)) * 0x9E3779B97F4A7C15 +
+                               a.index * 0xC2B2AE3D27D4EB4F + b.index * 0x165667B19E3779F9 +
+                               (c.index + (uint64_t{d.index} << 16)) * 0xD6E8FEB86659FD93;
+        return static_cast<uint32_t>(mixed >> 32 ^ mixed >> 48);
     }
 
     size_t bucket(uint32_t code) const { return code & (heads_.size() - 1); }

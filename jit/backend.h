@@ -54,6 +54,8 @@ public:
 
 /// The most pixels that a kernel draws together.
 constexpr uint32_t widest_step = 64;
+/// And the most rows. It draws others best in multiples of this.
+constexpr uint32_t most_jammed_rows = 4;
 
 /// One plane of each of two pictures.
 struct PlaneCopy {

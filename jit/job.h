@@ -190,6 +190,7 @@ private:
 struct Workspace {
     AlignedBytes scratch;
     AlignedBytes transposed;
+    AlignedBytes discarded;
 };
 
 }  // namespace shd::jit

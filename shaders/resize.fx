@@ -7,8 +7,9 @@ int width < string label = "Width; 0 keeps the shape"; int min = 0; >;
 int height < string label = "Height; 0 keeps the shape"; int min = 0; >;
 int kernel < string choices = "bicubic, lanczos"; >;
 
-// Each pass changes one side. Scaling along a row costs more, so it is done while there are fewer rows.
-static const int first_axis = shd_output_size.y > shd_input_size.y ? 0 : 1;
+// Each pass changes one side. Scaling along a row is cheapest on the input's own bytes, so it comes first, unless the
+// picture between the passes would then be larger than both ends.
+static const int first_axis = shd_output_size.x > shd_input_size.x && shd_output_size.y < shd_input_size.y;
 static const float2 halfway_size = int2(0, 1) == first_axis ? shd_output_size.xy : shd_input_size.xy;
 texture halfway < float2 size = halfway_size; >;
 sampler half_scaled = sampler_state { Texture = <halfway>; Filter = Point; };

@@ -21,6 +21,7 @@ Rate own_rate(const Inst& inst) {
     case Op::Sample:
     case Op::Fetch:
     case Op::Gather:
+    case Op::LoadPair:
     case Op::ArrayLoad: return PerPixel;
     default: return PerFrame;
     }
@@ -90,6 +91,22 @@ ValueMap<Rate> find_rates(const Program& program, const Regions& regions) {
             }
     }
     return rates;
+}
+
+ValueMap<bool> find_early(const Program& program, const ValueMap<Rate>& rates) {
+    ValueMap<bool> is_early(program);
+    for (const Value v : program.values())
+        is_early[v] = program[v].has(Pure) && rates[v] != PerPixel &&
+                      std::ranges::all_of(program[v].operands(), [&](Value arg) { return is_early[arg]; });
+    return is_early;
+}
+
+ValueMap<bool> find_truncated(const Program& program) {
+    ValueMap<bool> truncated(program);
+    for (const Inst& inst : program.insts)
+        if (inst.op == Op::Floor || inst.op == Op::Ceil || inst.op == Op::Trunc || inst.op == Op::TruncToInt)
+            truncated[inst.args[0]] = true;
+    return truncated;
 }
 
 ValueMap<uint32_t> count_uses(const Program& program) {

@@ -40,6 +40,13 @@ inline bool same_across_lanes(Rate rate) { return (rate & PerColumn) == 0; }
 /// Whatever comes from a picture or a local array counts as per-pixel.
 ValueMap<Rate> find_rates(const Program& program, const Regions& regions);
 
+/// The values that could stand at the start, since they need no pixel and nothing that a region gives.
+ValueMap<bool> find_early(const Program& program, const ValueMap<Rate>& rates);
+
+/// Values that are cut to a whole number. There the last bit of a quotient shows: floor(21 / 7.0)
+/// must be 3. Such a quotient is really divided, and all its users see that one result.
+ValueMap<bool> find_truncated(const Program& program);
+
 ValueMap<uint32_t> count_uses(const Program& program);
 
 /// Everything that `roots` need, with the markers of the regions that it lies in.

@@ -46,7 +46,8 @@ std::string to_text(const Program& program, Value v) {
     std::vector<std::string> parts;
     if (inst.op == Op::Const) parts.push_back(constant_text(inst));
     if (inst.op == Op::Sample || inst.op == Op::Fetch) parts.push_back(read_text(inst));
-    if (inst.op == Op::Load || inst.op == Op::Gather || inst.is_store()) parts.push_back(memory_text(inst.memory()));
+    if (inst.op == Op::Load || inst.op == Op::LoadPair || inst.op == Op::Gather || inst.is_store())
+        parts.push_back(memory_text(inst.memory()));
     else if (op.has(Iterated)) parts.push_back(fmt::format("{}.{}", inst.loop_table().loop, inst.loop_table().table));
     else if (inst.is_counted_loop()) parts.emplace_back("counted");
     else if (op.has(Indexed)) parts.push_back(fmt::to_string(inst.imm));

@@ -12,16 +12,6 @@ namespace {
 
 using namespace ir;
 
-/// Values that are cut to a whole number. There the last bit of a quotient shows: floor(21 / 7.0)
-/// must be 3. Such a quotient is really divided, and all its users see that one result.
-ValueMap<bool> find_truncated(const Program& program) {
-    ValueMap<bool> truncated(program);
-    for (const Inst& inst : program.insts)
-        if (inst.op == Op::Floor || inst.op == Op::Ceil || inst.op == Op::Trunc || inst.op == Op::TruncToInt)
-            truncated[inst.args[0]] = true;
-    return truncated;
-}
-
 /// Keeps per-pixel values as numerator / constant for as long as the arithmetic allows. Working on
 /// numerators keeps exact what users expect to be exact: 1 - 255/255 becomes (255 - 255) / 255.
 class DivisionSinker {

@@ -55,6 +55,14 @@ std::optional<Program> pair_bytes(const Program& in);
 /// Multiplies out the matrices and scales that lead to a store of codes. Gives nothing if that would not pay.
 std::optional<Program> reassociate_sums(const Program& in);
 
+/// Moves the scale of a sum into its weights, where those are tables. Gives nothing if there is none.
+std::optional<Program> fold_scales(const Program& in);
+
+/// Weighs bytes of a row in fixed point, if the weights go by the column and the sum is only stored. That moves it by
+/// up to 1/32000 of the largest weight, times all the steps from one tap to the next. Gives nothing if there is no such
+/// sum.
+std::optional<Program> pair_taps(const Program& in);
+
 Program fuse_multiply_adds(const Program& in);
 
 /// Multiplies by the reciprocal where that is computed less often than the quotient.

@@ -70,10 +70,14 @@ Program optimise_arithmetic(const Program& program, Level level) {
     return kernel;
 }
 
-Finished finish(const Program& program, uint32_t uniform_count, Level level, const ir::MachineModel& machine) {
+Finished finish(const Program& program, uint32_t uniform_count, Level level, bool ends_in_bytes,
+                const ir::MachineModel& machine) {
     Program kernel = optimise_arithmetic(program, level);
     if (level == Level::Fast) {
         kernel = tidy(hoist_invariants(kernel, rules_for(level)));
+        if (const std::optional<Program> shorter = fold_scales(kernel)) kernel = tidy(*shorter);
+        if (const std::optional<Program> paired = ends_in_bytes ? pair_taps(kernel) : std::nullopt)
+            kernel = tidy(*paired);
         // Fusing comes before the reciprocals, so that 255 / 255 is rounded to 1 before anything uses it.
         if (machine.has_fused_multiply_add) kernel = tidy(fuse_multiply_adds(kernel));
         kernel = tidy(hoist_invariants(checked(use_reciprocals(kernel)), rules_for(level)));

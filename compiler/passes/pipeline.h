@@ -36,6 +36,8 @@ struct Finished {
     std::vector<Program> lookups;  ///< as `tabulate` gives them
 };
 
-Finished finish(const Program& program, uint32_t uniform_count, Level level, const ir::MachineModel& machine);
+/// `ends_in_bytes` says that all which comes of its results is rounded to 8 bits, so 16 are enough on the way.
+Finished finish(const Program& program, uint32_t uniform_count, Level level, bool ends_in_bytes,
+                const ir::MachineModel& machine);
 
 }  // namespace shd::passes

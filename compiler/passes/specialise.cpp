@@ -16,7 +16,7 @@ using namespace ir;
 constexpr uint32_t largest_unrolled_program = 24000;
 /// A counted loop keeps its plain loads when rolled. Unrolled, its taps can share work, which is worth so many
 /// instructions.
-constexpr uint32_t largest_unrolled_counted_loop = 1200;
+constexpr uint32_t largest_unrolled_counted_loop = 2000;
 /// Of instructions in all attempts to unroll, kept or not.
 constexpr size_t most_visits = 1'000'000;
 

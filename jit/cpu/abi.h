@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/access.h"
+#include "cpu/windows.h"
 
 /// The contract between a kernel and its caller.
 ///
@@ -23,6 +23,7 @@ constexpr uint32_t most_parts = 4;
 /// In the order of a byte shuffle, and in the indices of a window.
 constexpr uint32_t zero_byte = 0x80;
 constexpr uint32_t upper_bytes_zero = 0x80808000;
+constexpr uint32_t upper_half_zero = 0x80800000;
 
 /// The start of the context.
 struct Header {
@@ -71,14 +72,23 @@ struct Abi {
         ir::Inst value;
         uint32_t offset;
     };
+    /// Indices into a window. With a second column, each lane gets a pair of bytes.
+    struct Pick {
+        ir::Inst column;
+        std::optional<ir::Inst> upper;
+        uint32_t indices;
+    };
     /// The columns that planned loads read, and how. A window starts at the step's origin plus its own start.
     struct Pattern {
         Access access;
         ir::Inst column;
         uint32_t plane;
-        uint32_t origin = 0;   ///< in the step
-        uint32_t starts = 0;   ///< in the record, or in the stretch if the column is a loop's
-        uint32_t indices = 0;  ///< likewise
+        std::vector<ir::Inst> sharers{};  ///< other columns that its windows hold
+        uint32_t origin = 0;              ///< in the step
+        // These lie in the record, or in the stretch if the column is a loop's.
+        uint32_t starts = 0;
+        uint32_t quarters = 0;  ///< the order of the words, for `Access::Quarters`
+        std::vector<Pick> picks{};
     };
     /// A pointer to a row, to which the kernel adds the position, a window's start, or what it has computed.
     struct RowPointer {
@@ -101,7 +111,7 @@ struct Abi {
         uint32_t pointer;
     };
     struct Store {
-        ir::MemoryOperand operand;
+        uint32_t target;
         uint32_t pixel_bytes;
         uint32_t pointer;
         uint32_t bounce_buffer;  ///< takes the last step of a row that ends within it
@@ -111,6 +121,14 @@ struct Abi {
         uint32_t pointer;  ///< followed by the bytes in use in its queue, which start as 0
     };
 
+    /// A kernel that draws several rows has all the job's tables of rows, and all its targets, once for each.
+    struct Jam {
+        uint32_t rows = 1;
+        uint32_t tables = UINT32_MAX;
+        uint32_t targets = UINT32_MAX;
+    };
+
+    Jam jam;
     uint32_t parts = 1;        ///< of a step
     uint32_t step = 0;         ///< the pixels of one step
     bool moves_bytes = false;  ///< each byte of a vector is a pixel, and a window serves 16 of them

@@ -9,6 +9,7 @@
 #include <map>
 
 #include "cpu/target.h"
+#include "cpu/windows.h"
 #include "ir/analysis.h"
 
 namespace shd::jit::cpu {
@@ -27,6 +28,8 @@ constexpr uint32_t most_inspected = 7;
 /// Each has a buffer, and together they must stay in the cache.
 constexpr size_t most_transposed_loads = 8;
 
+constexpr size_t most_sharers = 16;
+
 Access gather_for(const Plane& plane, const Target& target) {
     const bool offsets_fit = std::abs(plane.stride) * plane.height + ptrdiff_t{4} * plane.width <= INT32_MAX;
     return target.has_gather && offsets_fit && plane.width * plane.element >= 4 ? Access::Gather : Access::Scalar;
@@ -34,19 +37,18 @@ Access gather_for(const Plane& plane, const Target& target) {
 
 size_t least_cost_of(Access access) { return access == Access::Plain ? 1 : 1 + window_vectors(access); }
 
-size_t cost_of(Access access, std::span<const uint32_t> table, uint32_t row_width, uint32_t lanes) {
+size_t cost_of(Access access, std::span<const uint32_t> table, const Plane& plane, uint32_t lanes) {
     size_t cost = 0;
     bool follows_on = false;
     for (uint32_t first = 0; first < table.size(); first += lanes) {
         const StepColumns columns{table, first, lanes};
         if (access != Access::Plain) {
-            const bool fits = columns.window_start(window_vectors(access) * lanes, row_width).has_value();
-            cost += fits ? least_cost_of(access) : irregular_cost;
+            cost += Footprint(columns).place(access, plane) ? least_cost_of(access) : irregular_cost;
             continue;
         }
         const bool jumps = follows_on && table[first] != table[first - 1] + 1;
         follows_on = columns.are_consecutive();
-        const bool is_at_edge = columns[0] == columns[lanes - 1] && (columns[0] == 0 || columns[0] == row_width - 1);
+        const bool is_at_edge = columns[0] == columns[lanes - 1] && (columns[0] == 0 || columns[0] == plane.width - 1);
         cost += follows_on && !jumps ? 1 : is_at_edge ? edge_cost : irregular_cost;
     }
     return cost;
@@ -64,7 +66,7 @@ Access cheapest_access(const Job& job, const Inst& column, const Plane& plane, c
             continue;
         size_t cost = 0;
         for (uint32_t n = 0; n < samples; ++n)
-            cost += cost_of(access, job.table_of(column, (2 * n + 1) * iterations / (2 * samples)), plane.width, lanes);
+            cost += cost_of(access, job.table_of(column, (2 * n + 1) * iterations / (2 * samples)), plane, lanes);
         best = std::min(best, {cost, access});
     }
     const bool loads_lines =
@@ -74,25 +76,19 @@ Access cheapest_access(const Job& job, const Inst& column, const Plane& plane, c
     return best.second == Access::Plain && loads_lines && is_shifted ? Access::Shifted : best.second;
 }
 
+/// Whether at every step, and every iteration, one window serves all these columns. Nothing else could: the strip that
+/// the caller makes for an irregular step is that of one load.
+bool always_serves(Access access, std::span<const Inst> columns, const Job& job, const Plane& plane, uint32_t lanes) {
+    for (uint32_t iteration = 0; iteration < job.iterations_of(columns[0]); ++iteration)
+        for (uint32_t first = 0; first < job.width + widest_step; first += lanes) {
+            Footprint footprint;
+            for (const Inst& column : columns) footprint.add({job.table_of(column, iteration), first, lanes});
+            if (!footprint.place(access, plane)) return false;
+        }
+    return true;
+}
+
 }  // namespace
-
-bool StepColumns::are_consecutive() const {
-    if (first + count > table.size()) return false;
-    uint32_t differences = 0;
-    for (uint32_t n = 1; n < count; ++n) differences |= table[first + n] - table[first] - n;
-    return differences == 0;
-}
-
-std::optional<uint32_t> StepColumns::window_start(uint32_t size, uint32_t row_width) const {
-    uint32_t least = (*this)[0];
-    uint32_t most = least;
-    for (size_t n = first, end = std::min<size_t>(first + count, table.size()); n < end; ++n) {
-        least = std::min(least, table[n]);
-        most = std::max(most, table[n]);
-    }
-    if (size > row_width || most - least >= size) return std::nullopt;
-    return std::min(least, row_width - size);
-}
 
 std::string describe_accesses(const Program& program, std::span<const Access> accesses,
                               std::span<const std::string> sources) {
@@ -102,6 +98,8 @@ std::string describe_accesses(const Program& program, std::span<const Access> ac
                                "permuted from one vector",
                                "permuted from two vectors",
                                "permuted from four vectors",
+                               "shuffled from quarters of a vector",
+                               "picked from the vectors of an earlier one",
                                "broadcast",
                                "plain where consecutive, else lane by lane",
                                "gathered",
@@ -162,6 +160,45 @@ void LoadInspector::inspect(const Job& job, const Target& target, std::vector<Ac
     };
     accesses.clear();
     for (const Load& load : loads_) accesses.push_back(access_of(load));
+    if (target.shuffles_bytes) share_windows(job, target, accesses);
+}
+
+/// Greedy: the taps of a filter come in order, and a window takes as many as it can.
+void LoadInspector::share_windows(const Job& job, const Target& target, std::span<Access> accesses) const {
+    std::array<Inst, most_sharers> columns;
+    for (size_t n = 0; n < loads_.size(); ++n) {
+        const Load& leader = loads_[n];
+        if (leader.first_alike != n) accesses[n] = accesses[leader.first_alike];
+        if (leader.first_alike != n || leader.best != Access::Plain || slides(accesses[n]) ||
+            accesses[n] == Access::Shared)
+            continue;
+        const Plane& plane = job.sources[leader.plane];
+        const Access window = plane.element <= 2 ? Access::Quarters : accesses[n];
+        // The windows of all parts stay in registers.
+        const bool has_room = 4 * most_parts * window_vectors(window) <= target.registers.vectors;
+        columns[0] = leader.column;
+        if (!is_planned(window) || !has_room || plane.element == 3 ||
+            !always_serves(window, {columns.data(), 1}, job, plane, target.lanes))
+            continue;
+        size_t count = 1;
+        size_t last = n;
+        for (size_t later = n + 1; later < loads_.size() && count < columns.size(); ++later) {
+            const Load& load = loads_[later];
+            if (load.first_alike != later || load.best != Access::Plain || load.plane != leader.plane) continue;
+            columns[count] = load.column;
+            if (leader.column.op != Op::Column || load.column.op != Op::Column || slides(accesses[later])) break;
+            if (!always_serves(window, {columns.data(), count + 1}, job, plane, target.lanes)) {
+                // Bytes may be weighed in pairs, which two windows should not part.
+                if (plane.element == 1 && count % 2 == 1 && count > 1) accesses[last] = accesses[n];
+                break;
+            }
+            accesses[last = later] = Access::Shared;
+            ++count;
+        }
+        const bool is_one_shuffle = plane.element == 1 && is_planned(accesses[n]) &&
+                                    window_vectors(accesses[n]) * target.lanes <= 4 * quarter_lanes;
+        if (count > 1 || !is_one_shuffle) accesses[n] = window;
+    }
 }
 
 }  // namespace shd::jit::cpu

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "backend.h"
 
 namespace shd::jit::cpu {
@@ -12,11 +10,14 @@ class Target;
 enum class Access : uint8_t {
     Transposed,  ///< rows and columns are exchanged: a plain load from a band that the caller has transposed
     // The row is known when it starts, and the columns are a table.
-    Plain,    ///< one load of consecutive words
-    Shifted,  ///< consecutive words that would cross a cache line, permuted from two vectors that do not
-    Window1,  ///< a permute of one vector,
-    Window2,  ///< two,
-    Window4,  ///< or four
+    Plain,     ///< one load of consecutive words
+    Shifted,   ///< consecutive words that would cross a cache line, permuted from two vectors that do not
+    Window1,   ///< a permute of one vector,
+    Window2,   ///< two,
+    Window4,   ///< or four
+    Quarters,  ///< narrow elements: a permute brings each four lanes their 16 bytes, and a byte shuffle picks from
+               ///< those
+    Shared,    ///< from the window of the columns that were last new to this plane
     // The position is known only when the load runs.
     Broadcast,  ///< all lanes read one word
     Tested,     ///< all read one row: a plain load if they prove consecutive, else `Scalar`
@@ -24,12 +25,11 @@ enum class Access : uint8_t {
     Scalar,     ///< lane by lane
 };
 
-constexpr bool is_planned(Access access) { return access <= Access::Window4; }
+constexpr bool is_planned(Access access) { return access <= Access::Shared; }
 /// Whether its address advances by a vector at each step.
 constexpr bool slides(Access access) { return access <= Access::Shifted; }
 constexpr uint32_t window_vectors(Access access) {
-    return access == Access::Shifted ? 2
-                                     : 1U << (static_cast<unsigned>(access) - static_cast<unsigned>(Access::Window1));
+    return access == Access::Window4 ? 4 : access == Access::Window2 || access == Access::Shifted ? 2 : 1;
 }
 
 /// Chooses the access of each load of a program.
@@ -48,24 +48,13 @@ private:
         size_t first_alike;
     };
 
+    void share_windows(const Job& job, const Target& target, std::span<Access> accesses) const;
+
     std::vector<Load> loads_;
 };
 
 /// A comment line for each class of access that each source has, with the reason for the slow ones.
 std::string describe_accesses(const ir::Program& program, std::span<const Access> accesses,
                               std::span<const std::string> sources);
-
-/// The columns that a planned load reads for some neighbouring pixels. Those past the end of the row repeat the last.
-struct StepColumns {
-    std::span<const uint32_t> table;
-    uint32_t first = 0;
-    uint32_t count = 0;
-
-    uint32_t operator[](uint32_t n) const { return table[std::min<size_t>(first + n, table.size() - 1)]; }
-
-    bool are_consecutive() const;
-    /// The first of `size` elements that hold them all, and do not leave a row of `row_width`.
-    std::optional<uint32_t> window_start(uint32_t size, uint32_t row_width) const;
-};
 
 }  // namespace shd::jit::cpu

@@ -205,6 +205,9 @@ private:
         for_each_use(instruction, [&](const Operand& use) {
             if (!use.may_be_memory) load(id(use));
         });
+        for_each_use(original, [&](const Operand& use) {
+            if (is_worth_loading(id(use))) load(id(use));
+        });
         for_each_use(instruction, [&](Operand& use) { substitute(use, place_of(id(use))); });
 
         const uint32_t result = id(original.operands[0]);
@@ -230,6 +233,14 @@ private:
         if (place.kind != Operand::Vector) return;
         operand.bytes = view.bytes;
         operand.base = view.base;
+    }
+
+    /// What a step reads more than once from its record, if a register is to spare. Vectors come from the cache more
+    /// slowly than they are used.
+    bool is_worth_loading(uint32_t v) {
+        const VirtualRegister& virt = function_.virtuals[v];
+        return virt.home.kind != Operand::None && !virt.is_invariant && !dies(v) &&
+               std::popcount(usable(virt.bank) & ~occupied_ & ~locked_) > 2;
     }
 
     void load(uint32_t v) {

@@ -37,7 +37,8 @@ public:
           steps_(callee.steps),
           lanes_(callee.target.lanes),
           job_(job),
-          context_(workspace.scratch.data()) {
+          context_(workspace.scratch.data()),
+          discarded_(workspace.discarded.data()) {
         put(offsetof(Header, first_fuel), uint64_t{std::min(job.limits.max_iterations, fuel_per_refuel)});
         put(offsetof(Header, refuel), &refuel);
         put(offsetof(Header, limits), &job.limits);
@@ -70,15 +71,18 @@ public:
         }
     }
 
-    bool run_row(uint32_t y) {
+    /// Where they are fewer than the kernel draws, it also draws and discards others, but only rows of the picture.
+    bool run_rows(Span rows) {
+        const uint32_t y = std::min(rows.first, job_.height - abi_.jam.rows);
         y_ = y;
+        kept_ = rows;
         if (job_.limits.is_interrupted()) return false;
-        for (const auto& [value, offset] : abi_.rows) repeat(offset, job_.value_of(value, y));
+        for (const auto& [value, offset] : abi_.rows) repeat(offset, row_value(value, y));
         for (size_t n = 0; n < abi_.loops.size(); ++n) fill_entries(n, ir::Op::LoopRow);
         for (const Abi::Store& store : abi_.stores) put(store.pointer, row_of(store));
         for (size_t base = steps_.bases; const Steps::SourceRow& source : steps_.source_rows) {
             put(base += sizeof(void*), start_of(source, y));
-            if (source.is_read_backwards && y + 1 < job_.height) prefetch(source, y + 1);
+            if (source.is_read_backwards && y + 2 * abi_.jam.rows <= job_.height) prefetch(source, y + abi_.jam.rows);
         }
 
         for (size_t n = 0; n < steps_.calls.size(); ++n) {
@@ -113,8 +117,13 @@ private:
         return address;
     }
 
+    uint32_t row_value(ir::Inst value, uint32_t y, uint32_t iteration = 0) const {
+        for (; value.op == ir::Op::Row && value.imm >= abi_.jam.tables; ++y) value.imm -= abi_.jam.tables;
+        return job_.value_of(value, y, iteration);
+    }
+
     const std::byte* start_of(const Steps::SourceRow& source, uint32_t y) const {
-        return job_.sources[source.plane].at(0, job_.value_of(source.row, y, source.iteration));
+        return job_.sources[source.plane].at(0, row_value(source.row, y, source.iteration));
     }
 
     /// The processor does not foresee a walk that goes back along each row, but on from row to row.
@@ -125,7 +134,11 @@ private:
             __builtin_prefetch(row + at);
     }
 
-    std::byte* row_of(const Abi::Store& store) const { return job_.targets[store.operand.plane].at(0, y_); }
+    std::byte* row_of(const Abi::Store& store) const {
+        const uint32_t y = y_ + store.target / abi_.jam.targets;
+        if (y < kept_.first || y >= kept_.end) return discarded_;
+        return job_.targets[store.target % abi_.jam.targets].at(0, y);
+    }
 
     uint32_t uniform(const ir::Inst& leaf) const {
         if (leaf.op == ir::Op::Uniform) return job_.value_of(leaf, 0);
@@ -207,13 +220,15 @@ private:
     uint32_t lanes_;
     const Job& job_;
     std::byte* context_;
-    uint32_t y_ = 0;
+    std::byte* discarded_;
+    uint32_t y_ = 0;  ///< the first row that the kernel is drawing
+    Span kept_;
 };
 
 void transpose_into_target(const Abi& abi, const Job& job, Span rows) {
     const Abi::TransposedLoad& load = abi.transposed[0];
     const Plane& source = job.sources[load.plane];
-    const Plane& target = job.targets[abi.stores[0].operand.plane];
+    const Plane& target = job.targets[abi.stores[0].target];
     for (uint32_t y = rows.first, count = 0; y < rows.end; y += count) {
         count = std::min({columns_per_band(source), rows.end - y, target.ring - y % target.ring});
         transpose(source, (*job.rows)[load.columns].subspan(y, count), (*job.columns)[load.rows],
@@ -226,6 +241,8 @@ void transpose_into_target(const Abi& abi, const Job& job, Span rows) {
 void reserve_for_calls(const Abi& abi, const Steps& steps, const Job& job, Workspace& workspace) {
     workspace.scratch.reserve(steps.scratch_size);
     workspace.transposed.reserve(band_bytes(job) * abi.transposed.size());
+    for (const Abi::Store& store : abi.stores)
+        if (abi.jam.rows > 1) workspace.discarded.reserve(size_t{job.width} * store.pixel_bytes);
 }
 
 bool call(const Callee& callee, const Job& job, Span rows, Workspace& workspace) {
@@ -235,9 +252,9 @@ bool call(const Callee& callee, const Job& job, Span rows, Workspace& workspace)
         return !job.limits.is_interrupted();
     }
     Caller caller(callee, job, workspace);
-    for (uint32_t y = rows.first; y < rows.end; ++y) {
+    for (uint32_t y = rows.first; y < rows.end; y += abi.jam.rows) {
         if (!abi.transposed.empty()) caller.point_transposed_loads(rows, y, workspace);
-        if (!caller.run_row(y)) return false;
+        if (!caller.run_rows({y, std::min(y + abi.jam.rows, rows.end)})) return false;
     }
     return true;
 }

@@ -3,7 +3,9 @@
 #include "cpu/compile.h"
 
 #include "cpu/allocator.h"
+#include "cpu/row_jam.h"
 #include "cpu/unrolling.h"
+#include "ir/analysis.h"
 #include "ir/term.h"
 #include "ir/verifier.h"
 
@@ -31,15 +33,58 @@ Term as_gather(Builder& out, const Inst& load) {
     return shift_right_unsigned(word, (offset - start) << 3) & operand.largest();
 }
 
-Selection select_gathers(const Program& in, std::span<const Access> accesses) {
+/// Two bytes of one window that are only put side by side. For their loads, the shift and the `or`, it gives the last.
+ValueMap<Value> find_pairs(const Program& in, std::span<const Access> accesses) {
+    ValueMap<Value> pairs(in);
+    if (!in.has(Op::IDot16)) return pairs;
+    const ValueMap<uint32_t> uses = count_uses(in);
+    ValueMap<Value> partners(in);
+    Value latest;
+    auto access = accesses.begin();
+    for (const Value v : in.values()) {
+        const Inst& inst = in[v];
+        if (inst.has(Marker)) latest = {};
+        if (inst.op == Op::Load) {
+            const bool is_shared = *access == Access::Shared;
+            if (is_shared && latest && in[latest].imm == inst.imm && in[latest].args[1] == inst.args[1])
+                partners[v] = latest;
+            latest =
+                (is_shared || *access == Access::Quarters) && inst.memory().bytes() == 1 && uses[v] == 1 ? v : Value{};
+            ++access;
+        }
+        if (inst.op != Op::Or) continue;
+        const Inst& shift = in[inst.args[1]];
+        if (shift.op == Op::Shl && in.constant_bits(shift.args[1]) == 16U && partners[shift.args[0]] == inst.args[0] &&
+            uses[inst.args[1]] == 1 && uses[shift.args[0]] == 1)
+            pairs[inst.args[0]] = pairs[shift.args[0]] = pairs[inst.args[1]] = pairs[v] = v;
+    }
+    return pairs;
+}
+
+Selection select_loads(const Program& in, std::span<const Access> accesses) {
+    const ValueMap<Value> pairs = find_pairs(in, accesses);
     const bool gathers = std::find(accesses.begin(), accesses.end(), Access::Gather) != accesses.end();
     Rewriter out(in, {.number_values = gathers});
     std::vector<std::pair<Value, Access>> loads;
     auto access = accesses.begin();
     for (const Value v : in.values()) {
-        if (in[v].op != Op::Load) out.copy(v);
-        else if (const Access own = *access++; own != Access::Gather) loads.emplace_back(out.copy(v), own);
-        else out.replace(v, as_gather(out, out.translate(v)).value());
+        const Inst& inst = in[v];
+        if (inst.op != Op::Load) {
+            if (!pairs[v]) out.copy(v);
+            continue;
+        }
+        const Access own = *access++;
+        if (own == Access::Gather) {
+            out.replace(v, as_gather(out, out.translate(v)).value());
+        } else if (!pairs[v]) {
+            loads.emplace_back(out.copy(v), own);
+        } else if (const Value lower = in[pairs[v]].args[0]; lower != v) {
+            Inst pair = out.translate(lower);
+            pair.op = Op::LoadPair;
+            pair.args[2] = out.renamed(inst.args[0]);
+            const Access of_lower = access[-2];  // the load just before this one
+            out.replace(pairs[v], loads.emplace_back(out.emit(pair), of_lower).first);
+        }
     }
     Selection selection{std::move(out).finish(), {}};
     check_pass(selection.program, Form::Predicated);
@@ -74,12 +119,15 @@ bool works_on_bytes(const Program& program, std::span<const Access> accesses, co
 
 }  // namespace
 
-Selection compile(const Program& program, std::span<const Access> accesses, const Target& target) {
-    Selection out = select_gathers(program, accesses);
+Selection compile(const Program& program, std::span<const Access> accesses, std::span<const uint16_t> successors,
+                  const Target& target) {
+    const Jammed jammed = jam_rows(program, accesses, successors, target.registers);
+    Selection out = select_loads(jammed.program, jammed.accesses);
     Abi& abi = out.abi;
+    abi.jam = jammed.jam;
     const uint32_t bytes = target.vector_bytes();
     abi.moves_bytes = works_on_bytes(program, accesses, target);
-    abi.parts = abi.moves_bytes ? 1 : choose_unroll_factor(out.program, target.registers);
+    abi.parts = abi.moves_bytes ? 1 : choose_unroll_factor(out.program, abi.jam.rows, target.registers);
     abi.step = abi.moves_bytes ? bytes : abi.parts * target.lanes;
     abi.loops.resize(program.count_of(Op::Repeats));
     abi.repeats_last_pixel = std::ranges::count(program.insts, Op::Loop, &Inst::op) > std::ssize(abi.loops);

@@ -5,6 +5,7 @@
 namespace shd::jit::cpu {
 
 /// Turns a predicated program into a `KernelEntry` with real registers. `accesses` are its loads', in order.
-Selection compile(const ir::Program& program, std::span<const Access> accesses, const Target& target);
+Selection compile(const ir::Program& program, std::span<const Access> accesses, std::span<const uint16_t> successors,
+                  const Target& target);
 
 }  // namespace shd::jit::cpu

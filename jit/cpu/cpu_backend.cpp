@@ -2,10 +2,13 @@
 // for the classes of access that were found. Offsets stay data, so a changed parameter normally finds its code.
 #include "cpu/cpu_backend.h"
 
+#include <fmt/format.h>
+
 #include "cpu/caller.h"
 #include "cpu/code_pages.h"
 #include "cpu/compile.h"
 #include "cpu/predicate.h"
+#include "cpu/row_jam.h"
 
 namespace shd::jit::cpu {
 namespace {
@@ -25,13 +28,23 @@ public:
 
     void prepare(const Group& group) override {
         const Job& job = group.jobs[0];
+        if (!inspector_) {
+            inspector_.emplace(job.code->program);
+            can_jam_ = can_jam_rows(job.code->program);
+        }
+        if (can_jam_ && std::exchange(rows_revision_, job.rows->revision) != job.rows->revision) {
+            std::swap(successors_, old_successors_);
+            find_successors(job, successors_);
+            if (successors_ != old_successors_) binary_.reset();
+        }
         if (binary_ && has_inspected(job)) return;
         binary_.reset();
-        if (!inspector_) inspector_.emplace(job.code->program);
         inspector_->inspect(job, target_, accesses_);
         key_.assign(reinterpret_cast<const char*>(accesses_.data()), accesses_.size());
-        auto binary = std::static_pointer_cast<const Binary>(job.code->binaries.find_or_make(
-            key_, [&] { return std::make_shared<Binary>(compile(job.code->program, accesses_, target_), target_); }));
+        key_.append(reinterpret_cast<const char*>(successors_.data()), std::span(successors_).size_bytes());
+        auto binary = std::static_pointer_cast<const Binary>(job.code->binaries.find_or_make(key_, [&] {
+            return std::make_shared<Binary>(compile(job.code->program, accesses_, successors_, target_), target_);
+        }));
         steps_.plan(binary->abi, job);
         sources_.assign(job.sources.begin(), job.sources.end());
         revision_ = revision_of(job);
@@ -61,6 +74,10 @@ private:
     const Target& target_;
     std::optional<LoadInspector> inspector_;
     std::vector<Access> accesses_;
+    bool can_jam_ = false;
+    std::vector<uint16_t> successors_;
+    std::vector<uint16_t> old_successors_;
+    uint64_t rows_revision_ = 0;
     std::string key_;
     std::vector<Plane> sources_;
     uint64_t revision_ = 0;
@@ -83,8 +100,13 @@ std::string CpuBackend::list(const Group& group, std::span<const std::string> so
     const ir::Program& program = group.jobs[0].code->program;
     std::vector<Access> accesses;
     LoadInspector(program).inspect(group.jobs[0], *target_, accesses);
-    const Selection compiled = compile(program, accesses, *target_);
-    return describe_accesses(program, accesses, sources) + target_->list(compiled.function, compiled.program);
+    std::vector<uint16_t> successors;
+    if (can_jam_rows(program)) find_successors(group.jobs[0], successors);
+    const Selection compiled = compile(program, accesses, successors, *target_);
+    const uint32_t rows = compiled.abi.jam.rows;
+    return describe_accesses(program, accesses, sources) +
+           (rows > 1 ? fmt::format("; {} rows are drawn together\n", rows) : "") +
+           target_->list(compiled.function, compiled.program);
 }
 
 }  // namespace shd::jit::cpu

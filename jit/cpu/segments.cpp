@@ -8,17 +8,17 @@
 namespace shd::jit::cpu {
 namespace {
 
-std::optional<int32_t> shift_of(Access access, const StepColumns& step, const Abi& abi, uint32_t row_width) {
+std::optional<int32_t> shift_of(Access access, const StepColumns& step, const Abi& abi, const Plane& plane) {
     const uint32_t pixels = abi.window_pixels();
     if (!slides(access)) {
         for (uint32_t first = step.first; first < step.first + step.count; first += pixels)
-            if (!StepColumns{step.table, first, pixels}.window_start(window_vectors(access) * pixels, row_width))
-                return std::nullopt;
+            if (!Footprint({step.table, first, pixels}).place(access, plane)) return std::nullopt;
         return 0;
     }
     if (!step.are_consecutive()) return std::nullopt;
     // A shifted load takes one vector more than it gives.
-    if (access == Access::Shifted && step[0] - step[0] % pixels + step.count + pixels > row_width) return std::nullopt;
+    if (access == Access::Shifted && step[0] - step[0] % pixels + step.count + pixels > plane.width)
+        return std::nullopt;
     return static_cast<int32_t>(step[0] - step.first);
 }
 
@@ -38,7 +38,7 @@ void Segments::find_shifts(const Abi& abi, const Job& job) {
         const Walk& walk = walks_[n];
         for (uint32_t first = 0, step = 0; first < job.width; first += abi.step, ++step)
             shifts_[step * walks_.size() + n] =
-                shift_of(walk.access, {walk.table, first, abi.step}, abi, job.sources[walk.plane].width);
+                shift_of(walk.access, {walk.table, first, abi.step}, abi, job.sources[walk.plane]);
     }
 }
 

@@ -9,6 +9,8 @@ namespace shd::jit::cpu {
 namespace {
 
 constexpr uint32_t none = UINT32_MAX;
+/// The columns of a strip.
+constexpr std::array<uint32_t, 16> consecutive{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 void put(std::byte* to, uint32_t n, uint32_t word) { std::memcpy(to + sizeof word * n, &word, sizeof word); }
 
@@ -21,8 +23,20 @@ uint32_t iterations_of(const Abi::RowPointer& pointer, const Job& job) {
 }
 
 /// A byte shuffle needs the other bytes of a word cleared. Otherwise the sign says which half of the window has it.
-uint32_t index_word(uint32_t index, uint32_t window_size, const Plane& plane) {
-    return plane.element == 1 ? upper_bytes_zero | index : index < window_size / 2 ? index : index | 0x80000000;
+uint32_t index_word(uint32_t index, Access access, uint32_t lanes, const Plane& plane) {
+    if (plane.element == 1) return upper_bytes_zero | index;
+    if (access == Access::Quarters) return upper_half_zero | (2 * index + 1) << 8 | 2 * index;
+    return index < window_vectors(access) * lanes / 2 ? index : index | 0x80000000;
+}
+
+void write_indices(const Abi& abi, Access access, const Plane& plane, const StepColumns& columns,
+                   const WindowPlace& window, std::byte* to, bool is_upper = false) {
+    for (uint32_t n = 0; n < columns.count; ++n) {
+        const uint32_t index = columns[n] - window.start - window.words[n / quarter_lanes] * 4 / plane.element;
+        if (abi.moves_bytes) to[n] = static_cast<std::byte>(index);
+        else if (is_upper) to[4 * n + 2] = static_cast<std::byte>(index);
+        else put(to, n, index_word(index, access, columns.count, plane));
+    }
 }
 
 }  // namespace
@@ -131,21 +145,30 @@ void Steps::write_windows(const Abi& abi, const Job& job, uint32_t segment, uint
         for (uint32_t iteration = 0; pattern.access != Access::Plain && iteration < job.iterations_of(pattern.column);
              ++iteration) {
             const Segments::Route route = segments.route(segment, number, iteration);
-            const uint32_t size = window_vectors(pattern.access) * pixels;
             std::byte* const place = place_of(abi, pattern.column, iteration, record);
-            for (uint32_t window = 0; window < (slides(pattern.access) ? 1 : abi.windows()); ++window) {
-                const StepColumns columns{job.table_of(pattern.column, iteration), first + window * pixels, pixels};
-                const uint32_t start = route.strip              ? columns.first
-                                       : slides(pattern.access) ? columns.first + route.shift
-                                                                : columns.window_start(size, plane.width).value();
-                for (uint32_t n = 0; n < pixels; ++n) {
-                    const uint32_t index = route.strip ? n : columns[n] - start;
-                    if (abi.moves_bytes) place[pattern.indices + window * pixels + n] = static_cast<std::byte>(index);
-                    else put(place + pattern.indices, window * pixels + n, index_word(index, size, plane));
+            for (uint32_t n = 0; n < (slides(pattern.access) ? 1 : abi.windows()); ++n) {
+                const auto columns_of = [&](const ir::Inst& column) {
+                    return route.strip ? StepColumns{consecutive, 0, pixels}
+                                       : StepColumns{job.table_of(column, iteration), first + n * pixels, pixels};
+                };
+                WindowPlace window{route.strip ? 0 : first + route.shift};
+                if (!route.strip && !slides(pattern.access)) {
+                    Footprint footprint(columns_of(pattern.column));
+                    for (const ir::Inst& sharer : pattern.sharers) footprint.add(columns_of(sharer));
+                    window = footprint.place(pattern.access, plane).value();
                 }
+                std::byte* const vectors = place + size_t{n} * pixels * (abi.moves_bytes ? 1 : sizeof(uint32_t));
+                for (const auto& [column, upper, indices] : pattern.picks) {
+                    write_indices(abi, pattern.access, plane, columns_of(column), window, vectors + indices);
+                    if (upper)
+                        write_indices(abi, pattern.access, plane, columns_of(*upper), window, vectors + indices, true);
+                }
+                for (uint32_t lane = 0; pattern.access == Access::Quarters && lane < pixels; ++lane)
+                    put(vectors + pattern.quarters, lane, window.words[lane / quarter_lanes] + lane % quarter_lanes);
                 if (slides(pattern.access)) continue;
+                const uint32_t start = route.strip ? first + n * pixels : window.start;
                 origin = origin.value_or(start);
-                put(place + pattern.starts, window, (start - *origin) * plane.element);
+                put(place + pattern.starts, n, (start - *origin) * plane.element);
             }
         }
         if (origin) put(step + pattern.origin, 0, *origin * plane.element);

@@ -44,10 +44,10 @@ std::vector<Live> count_live(const Program& program, const Registers& registers)
 }
 
 /// While one part is within a block, the others wait at its start or its end.
-bool fits(const Program& program, std::span<const Live> live, uint32_t Live::*bank, uint32_t room) {
+bool fits(const Program& program, std::span<const Live> live, uint32_t factor, uint32_t Live::*bank, uint32_t room) {
     for (uint32_t first = 0, end = 0; first < program.size(); first = end) {
         end = std::max(end_of_block(program, {first}).index, first + 1);
-        const uint32_t waiting = (most_parts - 1) * std::max(live[first].*bank, live[end].*bank);
+        const uint32_t waiting = (factor - 1) * std::max(live[first].*bank, live[end].*bank);
         for (const Live& own : live.subspan(first, end - first + 1))
             if (waiting + own.*bank > room) return false;
     }
@@ -60,23 +60,27 @@ Value end_of_block(const Program& program, Value first) {
     Value end = first;
     for (uint32_t length = 0; end.index < program.size() && length < longest_block; ++end) {
         const Inst& inst = program[end];
-        if (!inst.has(Pure) || inst.op == Op::Load) break;
+        if (!inst.has(Pure) || inst.op == Op::Load || inst.op == Op::LoadPair) break;
         if (!inst.has(Leaf)) ++length;
     }
     return end;
 }
 
-uint32_t choose_unroll_factor(const Program& program, const Registers& registers) {
+bool fits_registers(const Program& program, uint32_t parts, const Registers& registers) {
+    const std::vector<Live> live = count_live(program, registers);
+    return fits(program, live, parts, &Live::vectors, registers.vectors - 1) &&
+           fits(program, live, parts, &Live::masks, registers.masks);
+}
+
+uint32_t choose_unroll_factor(const Program& program, uint32_t rows, const Registers& registers) {
     if (program.has(Op::ArrayLoad) || program.has(Op::Count)) return 1;
+    if (rows > 1) return fits_registers(program, 2, registers) ? 2 : 1;
     if (most_parts * program.size() > longest_step) return 2 * program.size() > longest_step ? 1 : 2;
     const auto loads = std::ranges::count_if(
         program.insts, [](const Inst& inst) { return inst.op == Op::Load || inst.op == Op::Gather; });
     if (program.size() > instructions_of_long_chains * (loads + 1)) return most_parts;
     // Two parts gain more than their spills cost.
-    const std::vector<Live> live = count_live(program, registers);
-    const bool has_room = fits(program, live, &Live::vectors, registers.vectors - 1) &&
-                          fits(program, live, &Live::masks, registers.masks);
-    return has_room ? most_parts : 2;
+    return fits_registers(program, most_parts, registers) ? most_parts : 2;
 }
 
 }  // namespace shd::jit::cpu

@@ -9,6 +9,7 @@ namespace shd::jit::cpu {
 ir::Value end_of_block(const ir::Program& program, ir::Value first);
 
 /// How many vectors of pixels a step of this predicated program should draw side by side.
-uint32_t choose_unroll_factor(const ir::Program& program, const Registers& registers);
+uint32_t choose_unroll_factor(const ir::Program& program, uint32_t rows, const Registers& registers);
+bool fits_registers(const ir::Program& program, uint32_t parts, const Registers& registers);
 
 }  // namespace shd::jit::cpu

@@ -117,67 +117,106 @@ Abi::Layout& MemorySelector::record_for(const ir::Inst& column) {
     return loop_of(column) ? abi_.loops[*loop_of(column)].stretch : abi_.record;
 }
 
-uint32_t MemorySelector::pattern_of(const LoadSite& site) {
-    const auto [entry, is_new] =
-        patterns_.try_emplace({site.operand.plane, site.column.op, site.column.imm}, abi_.patterns.size());
+uint32_t MemorySelector::pattern_of(Access access, uint32_t plane, const ir::Inst& column) {
+    const auto [entry, is_new] = patterns_.try_emplace({plane, column.op, column.imm});
     if (!is_new) return entry->second;
-    Abi::Pattern& pattern = abi_.patterns.emplace_back(Abi::Pattern{site.access, site.column, site.operand.plane});
-    Parts& indices = window_indices_.emplace_back();
-    if (site.access == Access::Plain) return entry->second;
-
-    const uint32_t vectors = slides(site.access) ? 1 : abi_.parts;
-    pattern.indices = record_for(site.column).add(vectors * simd_.bytes(), simd_.bytes());
-    if (!slides(site.access)) {
-        pattern.starts = record_for(site.column).add(abi_.windows() * sizeof(uint32_t), sizeof(uint32_t));
+    if (access == Access::Shared) {
+        abi_.patterns[latest_patterns_.at(plane)].sharers.push_back(column);
+        return entry->second = latest_patterns_.at(plane);
+    }
+    entry->second = latest_patterns_[plane] = static_cast<uint32_t>(abi_.patterns.size());
+    Abi::Pattern& pattern = abi_.patterns.emplace_back(Abi::Pattern{access, column, plane});
+    if (access == Access::Quarters)
+        pattern.quarters = record_for(column).add(abi_.parts * simd_.bytes(), simd_.bytes());
+    if (!slides(access)) {
+        pattern.starts = record_for(column).add(abi_.windows() * sizeof(uint32_t), sizeof(uint32_t));
         pattern.origin = abi_.of_step.add(sizeof(uint32_t), sizeof(uint32_t));
     }
-    if (!loop_of(site.column))
-        indices = {vectors, [&](uint32_t n) {
-                       return simd_.resident(Bank::Vector, in_record(pattern.indices + n * simd_.bytes()),
-                                             slides(site.access));
-                   }};
     return entry->second;
 }
 
-Parts MemorySelector::window_load(uint32_t number, Gp row, uint32_t size) {
+uint32_t MemorySelector::place_of_indices(uint32_t number, const ir::Inst& column,
+                                          const std::optional<ir::Inst>& upper) {
+    Abi::Pattern& pattern = abi_.patterns[number];
+    for (const Abi::Pick& pick : pattern.picks)
+        if (pick.column == column && pick.upper == upper) return pick.indices;
+    const uint32_t bytes = (slides(pattern.access) ? 1 : abi_.parts) * simd_.bytes();
+    return pattern.picks.emplace_back(Abi::Pick{column, upper, record_for(column).add(bytes, simd_.bytes())}).indices;
+}
+
+/// The allocator may keep what several loads read from a record in a register. A stretch moves with its loop.
+Operand MemorySelector::vector_for(const ir::Inst& column, uint32_t offset, bool is_invariant) {
+    if (loop_of(column)) return simd_.load(in_record_for(column, offset));
+    const auto [entry, is_new] = residents_.try_emplace(offset);
+    return is_new ? entry->second = simd_.resident(Bank::Vector, in_record(offset), is_invariant) : entry->second;
+}
+
+Gp MemorySelector::point_at_row(const LoadSite& site, uint32_t pattern) {
+    const std::optional<uint32_t> loop = loop_of(site.column) ? loop_of(site.column) : loop_of(site.row);
+    const Pointer row = add_pointer(loop);
+    abi_.pointers.push_back({site.operand.plane, site.row, pattern, loop, row.offset});
+    return row.in_register;
+}
+
+Parts MemorySelector::window_load(const LoadSite& site, uint32_t number, const std::optional<ir::Inst>& upper) {
+    const uint32_t first_indices = place_of_indices(number, site.column, upper);
     const Abi::Pattern& pattern = abi_.patterns[number];
+    const uint32_t size = site.operand.bytes();
     const bool is_iterated = loop_of(pattern.column).has_value();
-    simd_.emit(op::Mov, r32(rdx), memory(step_register).plus(pattern.origin));
-    simd_.emit(op::Add, r64(rdx), r64(row));
+    const auto [entry, is_new] = windows_.try_emplace({number, site.row.op, site.row.imm});
+    if (is_new || abi_.moves_bytes || simd_.isa() == Isa::Sse2) {  // those keep no window in registers
+        const Gp row = point_at_row(site, number);
+        simd_.emit(op::Mov, r32(rdx), memory(step_register).plus(pattern.origin));
+        simd_.emit(op::Add, r64(rdx), r64(row));
+    }
     const auto address = [&](uint32_t window) {
         if (window == 0 && !is_iterated) return memory(rdx);
         simd_.emit(op::Movsxd, r64(rcx), in_record_for(pattern.column, pattern.starts + 4 * window).sized(4));
         return memory(rdx, rcx);
     };
-    const auto place = [&](uint32_t n) { return in_record_for(pattern.column, pattern.indices + n * simd_.bytes()); };
-    const auto indices = [&](uint32_t n) { return is_iterated ? simd_.load(place(n)) : window_indices_[number][n]; };
+    const auto vector = [&](uint32_t first, uint32_t n) {
+        return vector_for(pattern.column, first + n * simd_.bytes());
+    };
     if (abi_.moves_bytes) {
         Operand windows;
         for (uint32_t n = 0; n < abi_.windows(); ++n) windows = simd_.insert_sixteen(windows, n, address(n));
-        return simd_.binary(op::ShuffleBytes, windows, indices(0));
+        return simd_.binary(op::ShuffleBytes, windows, vector(first_indices, 0));
     }
-    return {abi_.parts, [&](uint32_t n) {
-                const Operand start = address(n);
-                if (simd_.isa() == Isa::Sse2) return simd_.pick_elements(start, size, place(n));
-                return simd_.permute(start, size, window_vectors(pattern.access), indices(n));
+    std::array<Window, most_parts>& windows = entry->second;
+    return {abi_.parts, [&, is_new = is_new](uint32_t n) {
+                if (simd_.isa() == Isa::Sse2)
+                    return simd_.pick_elements(address(n), size,
+                                               in_record_for(pattern.column, first_indices + n * simd_.bytes()));
+                if (is_new && pattern.access == Access::Quarters)
+                    windows[n] = simd_.load_quarters(address(n), vector(pattern.quarters, n));
+                else if (is_new) windows[n] = simd_.load_window(address(n), size, window_vectors(pattern.access));
+                return simd_.pick(windows[n], vector(first_indices, n));
             }};
 }
 
 Parts MemorySelector::planned_load(const LoadSite& site) {
     if (site.access == Access::Transposed) return transposed_load(site);
-    const uint32_t number = pattern_of(site);
-    const std::optional<uint32_t> loop = loop_of(site.column) ? loop_of(site.column) : loop_of(site.row);
-    const Pointer row = add_pointer(loop);
-    abi_.pointers.push_back({site.operand.plane, site.row, number, loop, row.offset});
-    if (!slides(site.access)) return window_load(number, row.in_register, site.operand.bytes());
+    const uint32_t number = pattern_of(site.access, site.operand.plane, site.column);
+    if (!slides(site.access)) return window_load(site, number);
 
-    const Parts lines = plain_load(row.in_register, site.operand.bytes());
+    const Gp row = point_at_row(site, number);
+    const Parts lines = plain_load(row, site.operand.bytes());
     if (site.access == Access::Plain) return lines;
-    const Operand after = indexed(row.in_register, position_register, 4).plus(abi_.parts * simd_.bytes());
+    const Operand indices = vector_for(site.column, place_of_indices(number, site.column, std::nullopt), true);
+    const Operand after = indexed(row, position_register, 4).plus(abi_.parts * simd_.bytes());
     return {abi_.parts, [&](uint32_t n) {
-                return simd_.overwriting(op::PermuteTwo, lines[n], window_indices_[number][0],
-                                         n + 1 < abi_.parts ? lines[n + 1] : after);
+                return simd_.overwriting(op::PermuteTwo, lines[n], indices, n + 1 < abi_.parts ? lines[n + 1] : after);
             }};
+}
+
+Parts MemorySelector::load_pair(const LoadSite& lower, const ir::Inst& column) {
+    const uint32_t number = pattern_of(lower.access, lower.operand.plane, lower.column);
+    const uint32_t other = pattern_of(Access::Shared, lower.operand.plane, column);
+    if (number == other) return window_load(lower, number, column);
+    const Parts low = window_load(lower, number);
+    const Parts high = window_load({Access::Shared, lower.operand, column, lower.row}, other);
+    return {abi_.parts,
+            [&](uint32_t n) { return simd_.binary(op::Or, low[n], simd_.binary(op::Shl, high[n], immediate(16))); }};
 }
 
 Operand MemorySelector::base(uint32_t plane, const ir::Inst& row) {
@@ -235,7 +274,7 @@ void MemorySelector::store(ir::MemoryOperand operand, std::span<const Parts> val
     }
     const Pointer row = add_pointer();
     const uint32_t pixel_bytes = operand.bytes() * static_cast<uint32_t>(values.size());
-    abi_.stores.push_back({operand, pixel_bytes, row.offset, 0});
+    abi_.stores.push_back({operand.plane, pixel_bytes, row.offset, 0});
     simd_.store_elements(indexed(row.in_register, position_register, pixel_bytes),
                          abi_.moves_bytes ? 4 : operand.bytes(), vectors);
 }

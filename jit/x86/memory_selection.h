@@ -30,6 +30,7 @@ public:
     Parts leaf(const ir::Inst& inst);
     Parts loop_value(const ir::Inst& inst);
     Parts planned_load(const LoadSite& site);
+    Parts load_pair(const LoadSite& lower, const ir::Inst& column);
     /// There is no `y` if the site knows its row.
     Operand computed_load(const LoadSite& site, Operand x, Operand y);
     Operand gather(uint32_t plane, const ir::Inst& row, Operand offsets);
@@ -39,6 +40,8 @@ public:
     void store_element(uint32_t array, Operand index, bool same_index, Operand value);
     void count(uint32_t buffer, Operand index, Operand amount);
     void flush_counts();
+    /// At each marker of a region, since what follows may be reached without what came before.
+    void forget_windows() { windows_.clear(); }
 
     /// Emits the subroutines that the code so far has called.
     void finish();
@@ -62,9 +65,12 @@ private:
     Pointer add_pointer(std::optional<uint32_t> loop = std::nullopt);
     Parts plain_load(Gp row, uint32_t size);
     Parts transposed_load(const LoadSite& site);
-    Parts window_load(uint32_t number, Gp row, uint32_t size);
+    Gp point_at_row(const LoadSite& site, uint32_t pattern);
+    Parts window_load(const LoadSite& site, uint32_t number, const std::optional<ir::Inst>& upper = std::nullopt);
     void emit_flush(const Queue& queue);
-    uint32_t pattern_of(const LoadSite& site);
+    uint32_t pattern_of(Access access, uint32_t plane, const ir::Inst& column);
+    uint32_t place_of_indices(uint32_t number, const ir::Inst& column, const std::optional<ir::Inst>& upper);
+    Operand vector_for(const ir::Inst& column, uint32_t offset, bool is_invariant = false);
     Abi::Layout& record_for(const ir::Inst& column);
     Operand base(uint32_t plane, const ir::Inst& row);
     Operand base(const LoadSite& site) { return base(site.operand.plane, site.knows_row() ? site.row : ir::Inst{}); }
@@ -85,7 +91,9 @@ private:
     /// A plane, and the value that gives a column or a row of it.
     using Line = std::tuple<uint32_t, ir::Op, uint32_t>;
     std::map<Line, uint32_t> patterns_;
-    std::vector<Parts> window_indices_;  ///< by pattern, unless they change from iteration to iteration
+    std::map<uint32_t, Operand> residents_;                   ///< by their place in the record
+    std::map<uint32_t, uint32_t> latest_patterns_;            ///< by plane
+    std::map<Line, std::array<Window, most_parts>> windows_;  ///< by pattern and row
     std::map<Line, Operand> bases_;
     std::map<uint32_t, Operand> gathers_;  ///< by the size of an element
     Operand scatter_;

@@ -38,8 +38,9 @@ public:
           is_operand_(program_) {
         for (const Value v : program_.values()) {
             const Inst& inst = program_[v];
-            if (inst.op == Op::Load ? is_planned(accesses_[v]) : inst.is_store())
-                held_pointers_ = std::min(held_pointers_ + 1, MemorySelector::most_held_pointers(abi_));
+            const bool has_pointer = inst.op == Op::Load ? is_planned(accesses_[v]) : inst.is_store();
+            const size_t pointers = inst.op == Op::LoadPair ? 2 : has_pointer ? 1 : 0;
+            held_pointers_ = std::min(held_pointers_ + pointers, MemorySelector::most_held_pointers(abi_));
             for (size_t n = 0; n < inst.arity(); ++n) is_operand_[inst.args[n]] |= needs_register(v, n);
         }
         saved_registers_ = abi_.loops.empty() ? held_pointers_ : pointer_registers.size();
@@ -136,6 +137,7 @@ private:
     bool needs_register(Value user, size_t operand) const {
         const Inst& inst = program_[user];
         if (inst.op == Op::Gather) return operand == 0;
+        if (inst.op == Op::LoadPair) return false;
         return inst.op != Op::Load || (!is_planned(accesses_[user]) && (operand == 0 || !site_of(user).knows_row()));
     }
 
@@ -154,6 +156,7 @@ private:
             simd_.attribute_to(v);
             if (inst.kind == Kind::None) select_statement(inst);
             else if (inst.op == Op::Load && is_planned(accesses_[v])) registers_[v] = memory_.planned_load(site_of(v));
+            else if (inst.op == Op::LoadPair) registers_[v] = memory_.load_pair(site_of(v), program_[inst.args[2]]);
             else if (inst.has(Iterated) && is_operand_[v]) registers_[v] = memory_.loop_value(inst);
             else if (!inst.has(Iterated) && inst.op != Op::Repeats) select_block({v, end});
             v = end;
@@ -360,6 +363,7 @@ private:
     }
 
     void select_statement(const Inst& inst) {
+        if (inst.has(Marker)) memory_.forget_windows();
         if (inst.op == Op::While) return test_loop(inst.args[0]);
         std::array<Parts, 4> in;
         for (size_t n = 0; n < inst.arity(); ++n) in[n] = parts_of(inst.args[n]);

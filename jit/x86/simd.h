@@ -26,6 +26,13 @@ private:
     std::array<Operand, most_parts> parts_{};
 };
 
+/// Some vectors of a row, from which each lane picks an element.
+struct Window {
+    std::vector<Operand> vectors{};
+    uint32_t size = 0;         ///< of an element
+    bool is_shuffled = false;  ///< each 16 bytes hold all that their lanes need, and indices count bytes
+};
+
 /// Writes vector instructions on virtual registers, and hides how the instruction sets differ.
 class Simd {
 public:
@@ -81,9 +88,11 @@ public:
     std::vector<Operand> interleave(std::span<const Operand> values);
     void read_first_lane(Gp to, Operand value) { emit(op::MoveLowWord, r32(to), value.sized(16)); }
     Operand broadcast(Operand address);
-    /// Picks elements from a power of two of vectors at `address`, by indices as `Steps` writes them. Needs AVX2,
-    /// as do the next two.
-    Operand permute(Operand address, uint32_t size, uint32_t vectors, Operand indices);
+    /// A power of two of vectors, with an element in each lane. Needs AVX2, as do the next four.
+    Window load_window(Operand address, uint32_t size, uint32_t vectors);
+    Window load_quarters(Operand address, Operand order);
+    /// By indices as `Steps` writes them.
+    Operand pick(const Window& window, Operand indices);
     /// Puts 16 bytes from `address` in one quarter or half of a vector; for the first there is no vector yet.
     Operand insert_sixteen(Operand vector, uint32_t position, Operand address);
     Operand gather(Gp base, Operand byte_offsets);
@@ -105,7 +114,7 @@ private:
     void store_start(Operand address, Operand vector, uint32_t size);
     void store_packed(Operand address, uint32_t size, std::span<const Operand> vectors);
     void store_triples(Operand address, Operand value);
-    Operand pick_from(Operand address, uint32_t size, uint32_t vectors, Operand indices, bool is_whole_window);
+    Operand permute(std::span<const Operand> vectors, Operand indices, bool sign_picks_half);
     Operand add_to_pool(Bank bank, const std::vector<uint32_t>& words);
 
     Function& function_;

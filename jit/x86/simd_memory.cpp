@@ -141,31 +141,37 @@ Operand Simd::insert_sixteen(Operand vector, uint32_t position, Operand address)
                      immediate(position));
 }
 
-Operand Simd::permute(Operand address, uint32_t size, uint32_t vectors, Operand indices) {
-    return pick_from(address, size, vectors, indices, true);
+Window Simd::load_window(Operand address, uint32_t size, uint32_t vectors) {
+    if (size == 1 && vectors * lanes() <= quarter_bytes) {
+        const bool is_short = vectors * lanes() < quarter_bytes;
+        return {.vectors = {is_short ? unary(op::BroadcastQuarter, address.sized(8)) : insert_sixteen({}, 0, address)},
+                .is_shuffled = true};
+    }
+    Window window{.size = size};
+    for (uint32_t n = 0; n < vectors; ++n)
+        window.vectors.push_back(load_elements(address.plus(n * size * lanes()), size));
+    return window;
+}
+
+Window Simd::load_quarters(Operand address, Operand order) {
+    return {.vectors = {binary(op::Permute, order, address)}, .is_shuffled = true};
+}
+
+Operand Simd::pick(const Window& window, Operand indices) {
+    return window.is_shuffled ? binary(op::ShuffleBytes, window.vectors[0], indices)
+                              : permute(window.vectors, indices, window.size > 1);
 }
 
 /// A permute ignores the upper bits of an index, so each half of a window can take the same.
-Operand Simd::pick_from(Operand address, uint32_t size, uint32_t vectors, Operand indices, bool is_whole_window) {
-    const auto readable = [&](Operand at) { return size == 4 ? at : load_elements(at, size); };
-    if (size == 1 && vectors * lanes() <= quarter_bytes) {
-        const bool is_short = vectors * lanes() < quarter_bytes;
-        const Operand everywhere =
-            is_short ? unary(op::BroadcastQuarter, address.sized(8)) : insert_sixteen({}, 0, address);
-        return binary(op::ShuffleBytes, everywhere, indices);
-    }
-    if (vectors == 1) return binary(op::Permute, indices, readable(address));
-    const uint32_t half = vectors / 2;
-    const Operand middle = address.plus(half * size * lanes());
-    if (half == 1 && isa_ == Isa::Avx512) {
-        const Operand first = load_elements(address, size);
-        return overwriting(op::PermuteTwo, first, indices, readable(middle));
-    }
-    const Operand lower = pick_from(address, size, half, indices, false);
-    const Operand upper = pick_from(middle, size, half, indices, false);
-    const Operand sign = is_whole_window && size > 1
-                             ? indices
-                             : binary(op::Shl, indices, immediate(31 - std::countr_zero(half * lanes())));
+Operand Simd::permute(std::span<const Operand> vectors, Operand indices, bool sign_picks_half) {
+    if (vectors.size() == 1) return binary(op::Permute, indices, vectors[0]);
+    if (vectors.size() == 2 && isa_ == Isa::Avx512)
+        return overwriting(op::PickFromTwo, indices, vectors[0], vectors[1]);
+    const size_t half = vectors.size() / 2;
+    const Operand lower = permute(vectors.first(half), indices, false);
+    const Operand upper = permute(vectors.last(half), indices, false);
+    const Operand sign =
+        sign_picks_half ? indices : binary(op::Shl, indices, immediate(31 - std::countr_zero(half * lanes())));
     return select(mask_bank() == Bank::Mask ? compare(op::IGt, constant(0), sign) : sign, upper, lower);
 }
 

@@ -140,6 +140,7 @@ bool ArrayRunner::run_block(size_t first, Thread& thread) const {
     };
     const auto place = [&](size_t n, const Column& column) -> jit::Plane& {
         thread.planes[n].data = is_direct(column) ? column.at(first) : thread.buffers.data() + n * buffer_bytes;
+        thread.planes[n].ring = rows;  // a kernel that draws several rows at once may read those after them
         return thread.planes[n];
     };
     for (size_t n = 0; n < stage.sources.size(); ++n) {

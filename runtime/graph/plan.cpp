@@ -19,17 +19,33 @@ Graph rewrite(Graph graph, Oracle& oracle) {
     return remove_unused(std::move(graph));
 }
 
+/// Errors could add up in what a later frame reads, and a count may hang on the least of them.
+bool ends_in_bytes(const Graph& graph) {
+    for (uint32_t n = 0; n < graph.pictures.size(); ++n) {
+        const Picture& picture = graph.pictures[n];
+        const bool is_bytes = picture.kind == Picture::Output && traits_of(picture.shape.format).depth <= 8;
+        if (!is_bytes && picture.kind != Picture::Temporary && picture.kind != Picture::Given &&
+            n != graph.transparency_counter)
+            return false;
+    }
+    return graph.carries.empty();
+}
+
 /// Sizes are uniforms, so a plan for another size has the very same programs, and so may other stages of this one.
 std::shared_ptr<const LoweredProgram> finish(const Stage& stage, const Plan& plan, std::vector<const Plan*> others) {
     others.push_back(&plan);
+    const bool is_coarse = ends_in_bytes(plan.graph);
+    std::erase_if(others, [&](const Plan* other) {
+        return other->backend != plan.backend || ends_in_bytes(other->graph) != is_coarse;
+    });
     for (const Plan* const other : others)
-        for (size_t n = 0; n < other->programs.size() && other->backend == plan.backend; ++n) {
+        for (size_t n = 0; n < other->programs.size(); ++n) {
             const Stage& twin = other->graph.stages[n];
             if (twin.level == stage.level && twin.uniform_count == stage.uniform_count && twin.program == stage.program)
                 return other->programs[n];
         }
     return std::make_shared<LoweredProgram>(
-        passes::finish(stage.program, stage.uniform_count, stage.level, plan.backend->machine));
+        passes::finish(stage.program, stage.uniform_count, stage.level, is_coarse, plan.backend->machine));
 }
 
 std::shared_ptr<Plan> make_plan(Graph graph, const jit::Backend& backend, const std::vector<const Plan*>& others) {

@@ -193,6 +193,9 @@ void Schedule::time_rows(const Group& group) {
             if (y + usual < height && strips[y + usual] != never)
                 strips[y] = std::min(strips[y], strips[y + usual] - 1);
         }
+        // A stage of another height would get odd numbers of rows.
+        for (uint32_t y = 0; height != rows && y < height && strips[y] != never; ++y)
+            strips[y] = strips[y - y % jit::most_jammed_rows];
     }
 }
 

@@ -30,10 +30,22 @@ FAULTS = {
         "(move.from == saved ? move : move).from",
     ),
     "a window passes the end of its row": (
-        "jit/cpu/access.cpp",
-        "std::min(least, row_width - size)",
-        "std::min(least, row_width - size + 1)",
+        "jit/cpu/windows.cpp",
+        "std::min(all.first, plane.width - size)",
+        "std::min(all.first, plane.width - size + 1)",
     ),
+    "a shuffle reaches past its quarter": (
+        "jit/cpu/windows.cpp",
+        "(place.words[n] + quarter_lanes) * word",
+        "(place.words[n] + quarter_lanes + 1) * word",
+    ),
+    "rows share loads that differ at an edge": (
+        "jit/cpu/row_jam.cpp",
+        "std::ranges::equal((*job.rows)[n].subspan(1), (*job.rows)[other].first(job.height - 1))",
+        "job.height > 1 && (*job.rows)[n][1] == (*job.rows)[other][0]",
+    ),
+    "a scale misses a term": ("compiler/passes/scales.cpp", "scales_[a] = scales_[b] =", "scales_[a] ="),
+    "a weight overflows its 16 bits": ("compiler/passes/pair_taps.cpp", "weight = 32000", "weight = 33000"),
     "idle lanes store to arrays": (
         "jit/cpu/predicate.cpp",
         "if (all_active()) break;",

@@ -31,7 +31,8 @@ std::vector<std::string> signs_for(Isa isa) {
     for (const char* access : {"transposed in tiles", "plain\n", "permuted from one", "permuted from two",
                                "permuted from four", "broadcast", "plain where consecutive", "lane by lane"})
         signs.push_back(std::string(": ") + access);
-    if (isa != Isa::Sse2) signs.emplace_back(": gathered");
+    signs.emplace_back("rows are drawn together");
+    if (isa != Isa::Sse2) signs.insert(signs.end(), {": gathered", ": shuffled from", ": picked from", "= load_pair"});
     if (isa == Isa::Avx512) signs.emplace_back(": plain, shifted");
     return signs;
 }

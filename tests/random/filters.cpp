@@ -47,6 +47,10 @@ const Forms blur_steps{"c += tex2D(smooth, at + float2(n, 0) * shd_size.zw) * we
 const Forms blur_loops{"for (int n = -count / 2; n <= count / 2; ++n)", "for (int n = -7; n <= count + 3; ++n)",
     "[loop] for (int n = -4; n < 9; ++n)", "if (at.x * at.y < 0.3) for (int n = 0; n < 11 + shd_frame % 2; ++n)",
     "for (int n = 0; n < count - shd_frame; ++n)"};
+const Forms resampling_ratios{"1", "1 / 2", "2 / 3", "3 / 2", "2", "7 / 5", "3"};
+const Forms resampled_taps{"tex2D(blocky, (tap + 0.5) * shd_size.zw)", "tex2D(blocky, (tap + 0.5) * shd_size.zw)",
+    "picture[clamp(tap, 0, (int2)shd_size.xy - 1)]", "picture[tap]"};
+const Forms resampled_sums{"c / total", "c / total", "c / total", "c * gain / 3", "(c / total).gggg", "c / total - 0.1"};
 /// In these, # is an operand, and @ the one before again. None has a jump or a steep slope.
 const Forms continuous_forms{"(# + #)", "(# - #)", "(# * #)", "(-#)", "(# * 0.3)", "(# * 2)", "(# * 3)", "(# / 3)", "(# / 9)",
     "(# / 0.7)", "(# * gain)", "(# / gain)", "(# / (abs(#) + 1))", "abs(#)", "min(#, #)", "max(#, 0.25)", "saturate(#)",
@@ -87,6 +91,18 @@ std::string blur(Dice& dice) {
                        some_of(dice, 3, blur_steps));
 }
 
+/// Taps along one axis, whose places and weights go by the position on it.
+std::string resampler(Dice& dice) {
+    const char axis = dice.one_in(4) ? 'y' : 'x';
+    const unsigned taps = 2 + dice.below(8);
+    const std::string_view ratio = dice.one_of(resampling_ratios);
+    const std::string_view tap = dice.one_of(resampled_taps);
+    return fmt::format("float4 c = 0;\nfloat total = 0;\nint2 tap = xy.xy;\nfor (int n = 0; n < {1}; ++n) {{\n"
+                       "tap.{0} = (int)xy.{0} * {2} + n - 1;\nfloat weight = (n == 1) + 0.1 * sin(at.{0} * 9 + n);\n"
+                       "c += weight * {3};\ntotal += weight;\n}}\nreturn {4};\n",
+                       axis, taps, ratio, tap, dice.one_of(resampled_sums));
+}
+
 std::string continuous(Dice& dice, unsigned depth) {
     if (depth == 0 || dice.one_in(6)) return dice.one_in(5) ? any_tap(dice) : "pixel";
     std::string text;
@@ -101,7 +117,7 @@ std::string continuous(Dice& dice, unsigned depth) {
 }  // namespace
 
 RandomShader random_filter(Dice& dice) {
-    switch (dice.below(13)) {
+    switch (dice.below(15)) {
     case 0:
     case 1:
     case 2: return {main_of(tone_curve(dice)), true};
@@ -110,6 +126,8 @@ RandomShader random_filter(Dice& dice) {
     case 5: return {main_of(iteration(dice)), true};
     case 6:
     case 8: return {main_of(blur(dice))};
+    case 9:
+    case 10: return {main_of(resampler(dice)), true, !dice.one_in(3)};
     case 7: return {main_of(fmt::format("return tex2D(blocky, {});\n", dice.one_of(places))), true};
     default:
         const std::string value = continuous(dice, 1 + dice.below(3));

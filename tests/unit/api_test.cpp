@@ -8,6 +8,23 @@
 
 namespace shd::test {
 
+TEST_CASE("a map reads nothing past the end of its array") {
+    const Function function = take(take(compile_script(R"(Texture2D t; float f(float x) {
+        return x + dot(sin(t[int2(0, 0)]), cos(t[int2(1, 0)])) * t[int2(2, 0)].r; })"))
+                                       .find("f"));
+    Bindings bindings(function);
+    const Picture zeros(3, 1);
+    take(bindings.set_texture("t", zeros.view()));
+    for (int count = 512; count <= 4096; count += 512) {
+        const GuardedImage memory({count / 4, 1, Format::RgbaF32}, GuardedImage::AtEnd);
+        const std::span given(reinterpret_cast<float*>(memory.planes()[0].data()), count);
+        std::ranges::fill(given, 7.0F);
+        std::vector<float> results(count);
+        take(function.map(bindings, {given}, {results}));
+        CHECK(std::ranges::equal(results, given));
+    }
+}
+
 TEST_CASE("any number of threads, and of callers, give the same bits") {
     const Shader shader = take(compile("tex2D(src, uv + sin(uv.yx * 9) * 0.05) * pixel", {.is_snippet = true}));
     const Picture input = noise(301, 203);

@@ -43,6 +43,8 @@ const std::map<std::string, Program (*)(const Program&)>& passes_by_name() {
         {"tabulate", [](const Program& p) { return tabulate(p, {.byte = 10, .word = 20}).program; }},
         {"pair-bytes", [](const Program& p) { return pair_bytes(p).value_or(p); }},
         {"shuffle", shuffle_bytes},
+        {"fold-scales", [](const Program& p) { return fold_scales(p).value_or(p); }},
+        {"pair-taps", [](const Program& p) { return pair_taps(p).value_or(p); }},
         {"fuse", fuse_multiply_adds},
         {"reciprocals", use_reciprocals},
         {"predicate", jit::cpu::predicate},

@@ -147,6 +147,31 @@ TEST_CASE("a read gets the cheapest class of access that serves it") {
     CHECK(uses("tex2D(src, pixel.xy)", frame) == "vpgather");
 }
 
+TEST_CASE("rows that are drawn together read nothing outside the picture") {
+    for (int height = 1; height <= 9; ++height) {
+        const GuardedImage input({64, height, Format::Gray}, GuardedImage::AtEnd);
+        std::ranges::fill(input.planes()[0], std::byte{85});
+        for (const Way way : every_way()) {
+            Picture output(64, height);
+            render("sampler s; float4 main(float2 uv : TEXCOORD) : COLOR { float2 down = float2(0, shd_size.w);"
+                   "return uv.y * (tex2D(s, uv) + tex2D(s, uv + down) + tex2D(s, uv - down)); }",
+                   way, input.view(), output.view());
+            for (int y = 0; y < height; ++y) REQUIRE(output.at(5, y)[0] == Approx((y + 0.5) / height));
+        }
+    }
+}
+
+TEST_CASE("a weighted sum that is divided by 0 is not lost in the terms that are 0") {
+    const Picture input(8, 2, [](int, int) { return Pixel{0, 1, 0, 1}; });
+    for (const Way way : every_way()) {
+        Picture output(8, 2);
+        render("sampler s; float k; float4 main(float2 uv : TEXCOORD) : COLOR { float4 c = tex2D(s, uv);"
+               "return (c.r * uv.x + c.g * (1 - uv.x)) / k; }",
+               way, input.view(), output.view());
+        CHECK(output.at(3, 1)[0] > 1e20F);
+    }
+}
+
 TEST_CASE("a curve on bytes takes a whole vector of them at each step") {
     const Shape gray{1003, 2, Format::Gray};
     CHECK_THAT(assembly_of("pow(pixel, 0.4)", gray, gray), Contains("add r8, 64"));

@@ -3,6 +3,7 @@
 #include "ir/float_math.h"
 #include "ir/integer_math.h"
 #include "pixels/built_ins.h"
+#include "pixels/chroma_weight.h"
 
 namespace shd {
 
@@ -127,19 +128,44 @@ TextureReader::Footprints TextureReader::on_chroma(Footprints pixels, bool is_fi
 
 Term TextureReader::filter(size_t component, const Footprints& samples) {
     const ColourEncoding& stored = key_.pixels.encoding;
-    const auto texel = [&](const Tap& x, const Tap& y) {
-        const Term value = number(component, x.index, y.index);
+    const auto interpolate = [&](const auto& texel) {
+        const auto row = [&](const Tap& y) {
+            const Footprint& across = samples[0];
+            const Term left = texel(across.first.index, y.index);
+            return across.second ? blend(left, texel(across.second->index, y.index), across.weight) : left;
+        };
+        const Footprint& down = samples[1];
+        const Term upper = row(down.first);
+        return down.second ? blend(upper, row(*down.second), down.weight) : upper;
+    };
+    if (weighs_chroma(key_.pixels) && (component == 1 || component == 2)) {
+        const auto weight = [&](Term x, Term y) { return chroma_weight(alpha_of_sample(x, y)); };
+        const Term sum = interpolate([&](Term x, Term y) {
+            const Term value = number(component, x, y);
+            return value * weight(x, y);
+        });
+        return sum / interpolate(weight);
+    }
+    return interpolate([&](Term x, Term y) {
+        const Term value = number(component, x, y);
         if (!key_.premultiplies || component == 3 || stored.is_yuv || !format_.traits.has_alpha) return value;
-        return value * number(3, x.index, y.index) / stored.largest();
+        return value * number(3, x, y) / stored.largest();
+    });
+}
+
+/// The largest among the pixels that share a sample of chroma, since those are whose colour it has.
+Term TextureReader::alpha_of_sample(Term x, Term y) {
+    const auto in_row = [&](Term row) {
+        const Term left = code(3, x * 2, row);
+        return max(left, code(3, min(x * 2 + 1, round_to_int(size(0)) - 1), row));
     };
-    const auto row = [&](const Tap& y) {
-        const Footprint& across = samples[0];
-        const Term left = texel(across.first, y);
-        return across.second ? blend(left, texel(*across.second, y), across.weight) : left;
-    };
-    const Footprint& down = samples[1];
-    const Term upper = row(down.first);
-    return down.second ? blend(upper, row(*down.second), down.weight) : upper;
+    const float largest = key_.pixels.encoding.largest();
+    if (format_.shift(1, 1) == 0) return to_float(in_row(y)) / largest;
+    const int32_t step = key_.pixels.is_interlaced ? 2 : 1;
+    const Term upper = y * 2 - (y & (step - 1));
+    const Term last = round_to_int(size(1)) - 1;
+    const Term first = in_row(min(upper, last));
+    return to_float(max(first, in_row(min(upper + step, last)))) / largest;
 }
 
 Term TextureReader::blend(Term first, Term second, Term weight) const {

@@ -28,6 +28,7 @@ private:
     Rgba with_border(Rgba colour, const Footprints& pixels, const std::array<float, 4>& border) const;
     Footprints on_chroma(Footprints pixels, bool is_filtered);
     ir::Term filter(size_t component, const Footprints& samples);
+    ir::Term alpha_of_sample(ir::Term x, ir::Term y);
     ir::Term blend(ir::Term first, ir::Term second, ir::Term weight) const;
     ir::Term number(size_t component, ir::Term x, ir::Term y);
     ir::Term code(size_t component, ir::Term x, ir::Term y);

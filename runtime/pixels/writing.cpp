@@ -5,6 +5,7 @@
 
 #include "ir/float_math.h"
 #include "pixels/built_ins.h"
+#include "pixels/chroma_weight.h"
 
 namespace shd {
 namespace {
@@ -87,7 +88,7 @@ public:
         const Term site = key.is_interlaced
                               ? select(equal(field, 0), 0.25F, 0.75F)
                               : Term(out_, out_.constant(static_cast<float>(site_along(key.siting, 1) + 1) / 2));
-        for (uint32_t component = 1; component <= 2; ++component) {
+        for (uint32_t component = weighs_chroma(key) ? 0 : 1; component <= 2; ++component) {
             std::optional<Term> sum;
             for (int32_t k = -1; k <= 2; ++k) {
                 const Term weight = (2.0F - abs(site - static_cast<float>(k))) * 0.25F;
@@ -127,12 +128,17 @@ private:
         return ((pixel(component, pair * 2 - 1, y) + second) * 0.5F + first) * 0.5F;
     }
 
-    Term chroma(size_t component, Term pair) {
-        if (format_.shift(component, 1) == 0 || filters_chroma_rows(key_)) return chroma_in_row(component, pair, y_);
+    Term reduced(size_t component, Term pair) {
+        if (format_.shift(1, 1) == 0 || filters_chroma_rows(key_)) return chroma_in_row(component, pair, y_);
         const Term upper = key_.is_interlaced ? y_ * 2 - (y_ & 1) : y_ * 2;
         const Term next = upper + (key_.is_interlaced ? 2 : 1);
         const Term first = chroma_in_row(component, pair, upper);
         return (first + chroma_in_row(component, pair, select(next > last(1), upper, next))) * 0.5F;
+    }
+
+    Term chroma(size_t component, Term pair) {
+        const Term sum = reduced(component, pair);
+        return weighs_chroma(key_) ? sum / reduced(0, pair) : sum;
     }
 
     void store_v210_word() {
@@ -164,6 +170,11 @@ void write_pixel(const Rgba& colour, const TargetKey& target) {
     Rgba codes = encode(colour, key.working_space, key.encoding);
     for (Term& code : codes)
         if (target.unifies_nans && format.traits.is_float && format.traits.depth == 32) code = unified_nan(code);
+    if (weighs_chroma(key)) {
+        const Term weight = chroma_weight(colour[3]);
+        apply(Op::Store, {weight}, first_plane_of_codes);
+        for (size_t n = 1; n <= 2; ++n) codes[n] = codes[n] * weight;
+    }
     for (uint32_t n = 0; n < 3; ++n)
         if (format.components[n] && is_packed_later(format, format.components[n].plane))
             apply(Op::Store, {codes[n]}, first_plane_of_codes + n);

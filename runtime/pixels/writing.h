@@ -7,7 +7,7 @@
 /// three planes of codes. Later stages read those as their first texture, and have the pass's uniforms.
 namespace shd {
 
-/// Among the targets of the pass: Y, and then Cb and Cr.
+/// Among the targets of the pass: Y, or the weight of the chroma if it has one; and then Cb and Cr.
 constexpr uint32_t first_plane_of_codes = ir::planes_per_texture;
 
 /// Emits the stores of a pixel with straight alpha.

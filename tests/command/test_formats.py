@@ -288,6 +288,20 @@ def test_interlaced_chroma_stays_in_its_field():
     assert chroma_of(rows, "1x8", "--scan", "tff", layout="yuv444p", to="yuv420p") == [44, 206, 58, 220]
 
 
+@pytest.mark.parametrize("scan", ["progressive", "tff"])
+@pytest.mark.parametrize("layout, to", [("420", "444"), ("422", "444"), ("444", "420"), ("444", "422"), ("420", "422")])
+def test_the_chroma_of_transparent_pixels_does_not_reach_opaque_ones(layout, to, scan):
+    seen = np.zeros((15, 15), bool)
+    seen[4:12, 4:12] = True
+    steps = {"420": np.s_[::2, ::2], "422": np.s_[:, ::2], "444": np.s_[:, :]}
+    chroma = np.where(seen, 240, 16)[steps[layout]]
+    frame = planar(np.full(seen.shape, 128), chroma, chroma, seen * 255)
+    got = codes(raw(frame, f"yuva{layout}p", "15x15", "identity", "--out-format", f"yuva{to}p", "--scan", scan))
+    kept = seen[steps[to]]
+    for plane in got[seen.size : -seen.size].reshape(2, *kept.shape):
+        assert set(plane[kept]) == {240} and plane[0, 0] == 16
+
+
 def test_a_shader_that_reads_its_neighbours_gets_interpolated_chroma():
     got = raw(
         planar(np.full(8, 128), *[[64, 80, 96, 112]] * 2),

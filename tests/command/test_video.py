@@ -180,6 +180,13 @@ def test_a_lossless_codec_stays_lossless(kind, codec, layout):
     assert probe("out." + kind)[0]["codec_name"] == codec and pixels("out." + kind) == pixels("in." + kind)
 
 
+@pytest.mark.parametrize("lossless", ["libx264 -qp 0", "libx264rgb -qp 0", "libx265 -x265-params lossless=1"])
+def test_the_end_of_lossless_h264_or_hevc_is_named(lossless):
+    codec, *options = lossless.split()
+    assert "with loss" in identity(make("in.mkv", "-an", "-c:v", codec, *options, seconds=0.1), "out.mkv")
+    assert "with loss" not in identity("out.mkv", "again.mkv")
+
+
 def test_any_other_change_of_codec_is_named():
     assert "mpeg4 video becomes h264" in identity(make("in.avi", "-c:v", "mpeg4"), "out.avi")
     assert "prores video becomes h264" in identity(make("in.mov", "-c:v", "prores"), "out.mp4")

@@ -24,6 +24,14 @@ const AVOutputFormat& container_for(const std::string& path) {
     return *container;
 }
 
+/// Whether this is the profile of lossless H.264, or the level of lossless HEVC.
+bool may_be_lossless(const AVCodecParameters& video) {
+    constexpr int high_444_predictive = 244;
+    constexpr int level_8_5 = 255;
+    return (video.codec_id == AV_CODEC_ID_H264 && video.profile == high_444_predictive) ||
+           (video.codec_id == AV_CODEC_ID_HEVC && video.level == level_8_5);
+}
+
 /// The encoder knows frames by their numbers. This gives its packets their times again.
 class Timetable {
 public:
@@ -151,6 +159,10 @@ private:
                  request_.needs_alpha && traits_of(shape.format).has_alpha
                      ? ", to hold alpha unless you give --alpha opaque"
                      : "");
+        else if (input_ && request_.options.codec.empty() && request_.options.codec_options.empty() &&
+                 may_be_lossless(*input_->video().codecpar))
+            tell("note", "the {} video may be lossless, and is encoded again with loss, as {}; --codec chooses another",
+                 avcodec_get_name(codec), name_of(shape.format));
         if (const AVRational rate = encoder_->context().framerate; av_cmp_q(rate, rational(source_.rate)) != 0)
             tell("note", "{} cannot follow the input's timing, and keeps time at {:.5g} frames a second",
                  request_.options.path, av_q2d(rate));

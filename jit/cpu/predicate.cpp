@@ -103,13 +103,15 @@ private:
             apply(Op::While, {repeats});
             return;
         }
+        // The mask is narrowed before any `next`, which would end the block, so that each part's test dies at once.
+        std::vector<std::pair<Term, Term>> nexts;
         for (const Value v : region.kept) {
             const Term before(out_, kept_[v]);
-            kept_[v] = select(active_, term(v), before).value();
-            apply(Op::Next, {before, {out_, kept_[v]}});
+            kept_[v] = nexts.emplace_back(before, select(active_, term(v), before)).second.value();
         }
         active_ = active_ & repeats;
-        apply(Op::Next, {region.carried_active, active_});
+        nexts.emplace_back(region.carried_active, active_);
+        for (const auto& [carried, value] : nexts) apply(Op::Next, {carried, value});
         apply(Op::While, {active_});
     }
 

@@ -21,14 +21,14 @@ Graph rewrite(Graph graph, Oracle& oracle) {
 
 /// Errors could add up in what a later frame reads, and a count may hang on the least of them.
 bool ends_in_bytes(const Graph& graph) {
-    for (uint32_t n = 0; n < graph.pictures.size(); ++n) {
-        const Picture& picture = graph.pictures[n];
-        const bool is_bytes = picture.kind == Picture::Output && traits_of(picture.shape.format).depth <= 8;
-        if (!is_bytes && picture.kind != Picture::Temporary && picture.kind != Picture::Given &&
-            n != graph.transparency_counter)
-            return false;
-    }
-    return graph.carries.empty();
+    const auto is_coarse = [&](Buffer written) {
+        if (!written || graph.is_temporary(written) || written.picture == graph.transparency_counter) return true;
+        const Picture& picture = graph.pictures[written.picture];
+        return picture.kind == Picture::Output && traits_of(picture.shape.format).depth <= 8;
+    };
+    return graph.carries.empty() && std::ranges::all_of(graph.stages, [&](const Stage& stage) {
+               return std::ranges::all_of(stage.targets, is_coarse) && std::ranges::all_of(stage.counters, is_coarse);
+           });
 }
 
 /// Sizes are uniforms, so a plan for another size has the very same programs, and so may other stages of this one.

@@ -127,7 +127,7 @@ RandomShader random_filter(Dice& dice) {
     case 6:
     case 8: return {main_of(blur(dice))};
     case 9:
-    case 10: return {main_of(resampler(dice)), true, !dice.one_in(3)};
+    case 10: return {main_of(resampler(dice)), true, !dice.one_in(3), dice.one_in(2)};
     case 7: return {main_of(fmt::format("return tex2D(blocky, {});\n", dice.one_of(places))), true};
     default:
         const std::string value = continuous(dice, 1 + dice.below(3));

@@ -55,7 +55,7 @@ const std::array<Forms, 4> literals{{
     {"true", "false", "flag", "(uv.x > 0.5)", "(uv.y > 0.5)"}}};
 // clang-format on
 
-constexpr std::string_view globals = R"(Texture2D picture, other, earlier < string previous = "output"; >;
+constexpr std::string_view globals = R"(Texture2D picture, other;
 Texture2D<uint4> codes;
 sampler smooth = sampler_state {{ Texture = <picture>; Filter = Linear; AddressU = {}; AddressV = {}; }};
 sampler blocky = sampler_state {{ Texture = <picture>; Filter = Point; AddressU = {}; AddressV = {}; BorderColor = 0x80FF4000; }};
@@ -107,6 +107,7 @@ public:
             filter.text.insert(0, text);
             return filter;
         }
+        text += "Texture2D earlier < string previous = \"output\"; >;\n";
         for (unsigned n = below(size_); n > 0; --n) text += function();
         if (!one_in(12)) return {text + entry("main", "").append(one_in(24) ? vertex_shader : "")};
 

@@ -12,6 +12,7 @@ struct RandomShader {
     bool is_small = false;
     /// Rounding differently moves its result only a little, if its input is finite and of the output's size.
     bool is_continuous = false;
+    bool is_for_gray = false;  ///< some rewrites need samples that are whole planes of bytes
 };
 
 RandomShader random_shader(Dice& dice);

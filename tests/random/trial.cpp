@@ -11,6 +11,7 @@ Trial::Trial(uint32_t seed) : dice_(seed) {
     if (std::ifstream file{settings().shader_file}) std::getline(file, shader_.text, '\0');
     compilation_.host = Host::Native;
     options_.chroma = dice_.up_to(Filter::Linear);  // the default would depend on which reads are optimised away
+    if (shader_.is_for_gray) compilation_.space = Space::Planes;
     if (shader_.is_continuous) return;
     if (dice_.one_in(24)) compilation_.host = Host::Wpf;  // which clamps and premultiplies
     if (dice_.one_in(10)) compilation_.space = dice_.up_to(Space::Planes);
@@ -30,6 +31,7 @@ Shape Trial::any_shape(int width, int height) {
     if (dice_.one_in(12)) format = Format::Gray16;
     if (dice_.one_in(is_tidy_ ? 4 : 2)) format = dice_.one_of(all_formats());
     if (shader_.is_continuous && dice_.one_in(3)) format = Format::Rgba;
+    if (shader_.is_for_gray) format = Format::Gray;
     return {width, height, format, any_tags(dice_)};
 }
 

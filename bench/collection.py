@@ -1,0 +1,94 @@
+"""Times each shader of MPC (.hlsl) or obs-shaderfilter (.shader) in a folder against llvmpipe, at 1920x1080."""
+import argparse
+import json
+import statistics
+import tempfile
+import timeit
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from llvmpipe import Llvmpipe, Pixels, Refused, run
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parents[1]
+SHDC = ROOT / "build/bin/shdc"
+WIDTH, HEIGHT = 1920, 1080
+HOSTS = {".hlsl": "mpc", ".shader": "obs"}
+BLOCK = 24
+LARGEST_MEAN_ERROR = 2
+
+
+@dataclass
+class Row:
+    compile_ms: float
+    ours_ms: float
+    peer_ms: float
+
+    @property
+    def speed(self) -> float:
+        return self.peer_ms / self.ours_ms
+
+
+def block_means(pixels: Pixels) -> Pixels:
+    """Noise from a hash differs between any two compilers, but its mean does not."""
+    return np.asarray(Image.fromarray(pixels[..., :3]).reduce(BLOCK))
+
+
+def measure(path: Path, picture: Path, peer: Llvmpipe, backend: str) -> Row:
+    shader = [path, "--host", HOSTS[path.suffix]]
+    job = [*shader, "-i", picture, "--backend", backend, "--threads", "1"]
+    parameters = json.loads(run(SHDC, "info", *shader, "--json"))["parameters"]
+    defaults = {parameter["name"]: np.ravel(parameter["default"]).tolist() for parameter in parameters}
+    peer.use(path, path.suffix == ".shader", defaults)
+    peer.draw()
+
+    output = picture.with_name("output.png")
+    run(SHDC, "run", *job, "-o", output)
+    ours = block_means(np.asarray(Image.open(output).convert("RGBA")))
+    error = np.abs(ours.astype(int) - block_means(peer.picture())).mean()
+    if error > LARGEST_MEAN_ERROR:
+        raise Refused(f"the pictures differ by {error:.1f} codes")
+
+    before = timeit.timeit(peer.draw, number=1)
+    report = json.loads(run(SHDC, "bench", *job, "--json"))
+    return Row(report["compile_ms"], report["frame_ms_min"], 1000 * min(before, timeit.timeit(peer.draw, number=1)))
+
+
+def summary(rows: list[Row], left_out: int) -> str:
+    speeds = [row.speed for row in rows]
+    nine_in_ten = np.quantile([row.compile_ms for row in rows], 0.9)
+    return (
+        f"{len(rows)} shaders run {statistics.geometric_mean(speeds):.1f} times as fast as llvmpipe (geometric mean), "
+        f"and the slowest {min(speeds):.1f} times. Nine in ten compile within {nine_in_ten:.1f} ms. "
+        f"{left_out} are left out."
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--backend", default="auto", help="shd's; llvmpipe uses AVX2 at most")
+    arguments = parser.parse_args()
+    paths = sorted(path for path in arguments.folder.rglob("*") if path.suffix in HOSTS)
+    photo = Image.open(ROOT / "samples/balloons.png").convert("RGBA").resize((WIDTH, HEIGHT))
+    peer = Llvmpipe(np.asarray(photo))
+    rows = []
+    print("| Shader | shd, ms | llvmpipe, ms | Times as fast | Compile, ms |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        picture = Path(folder, "input.png")
+        photo.save(picture)
+        for path in paths:
+            try:
+                rows.append(row := measure(path, picture, peer, arguments.backend))
+                cells = f"{row.ours_ms:.2f} | {row.peer_ms:.1f} | {row.speed:.1f} | {row.compile_ms:.1f}"
+            except Refused as reason:
+                cells = f"{reason} | | |"
+            print(f"| {path.relative_to(arguments.folder)} | {cells} |", flush=True)
+    if not rows:
+        parser.exit(1, f"no shader in {arguments.folder} could be compared\n")
+    print("\n" + summary(rows, len(paths) - len(rows)))
+
+
+if __name__ == "__main__":
+    main()

@@ -145,7 +145,8 @@ class Llvmpipe:
             supplied: Values = {"uv_size": size, "uv_pixel_interval": step, "uv_scale": [1, 1]}
             words = self.uniforms(program, [], {**supplied, **parameters})
         else:
-            words = self.uniforms(program, step + size if "PS_CONSTANTS" in glsl else size + [0, 0] + step, parameters)
+            constants = [*step, *size] if "PS_CONSTANTS" in glsl else [*size, 0, 0, *step]
+            words = self.uniforms(program, constants, parameters)
         self.gl.glUseProgram(program)
         self.gl.glBufferData(UNIFORM_BUFFER, ctypes.c_size_t(words.nbytes), words.ctypes, STATIC_DRAW)
         filtering, address = (LINEAR, CLAMP_TO_BORDER) if is_obs else (NEAREST, CLAMP_TO_EDGE)

@@ -31,8 +31,9 @@ Shape Trial::any_shape(int width, int height) {
     if (dice_.one_in(12)) format = Format::Gray16;
     if (dice_.one_in(is_tidy_ ? 4 : 2)) format = dice_.one_of(all_formats());
     if (shader_.is_continuous && dice_.one_in(3)) format = Format::Rgba;
-    if (shader_.is_for_gray) format = Format::Gray;
-    return {width, height, format, any_tags(dice_)};
+    const Shape shape{width, height, format, any_tags(dice_)};
+    // Between two ranges, planes would be rounded twice.
+    return shader_.is_for_gray ? Shape{width, height, Format::Gray} : shape;
 }
 
 Shape Trial::any_target() {

@@ -33,9 +33,9 @@ public:
             can_jam_ = can_jam_rows(job.code->program);
         }
         if (can_jam_ && std::exchange(rows_revision_, job.rows->revision) != job.rows->revision) {
-            std::swap(successors_, old_successors_);
-            find_successors(job, successors_);
-            if (successors_ != old_successors_) binary_.reset();
+            find_successors(job, found_successors_);
+            if (found_successors_ != successors_) binary_.reset();
+            successors_ = found_successors_;
         }
         if (binary_ && has_inspected(job)) return;
         binary_.reset();
@@ -76,7 +76,7 @@ private:
     std::vector<Access> accesses_;
     bool can_jam_ = false;
     std::vector<uint16_t> successors_;
-    std::vector<uint16_t> old_successors_;
+    std::vector<uint16_t> found_successors_;  ///< kept, so that a frame allocates nothing
     uint64_t rows_revision_ = 0;
     std::string key_;
     std::vector<Plane> sources_;

@@ -23,6 +23,7 @@ struct Origin {
 };
 
 ValueMap<Origin> find_origins(const Program& in, const Regions& regions) {
+    const ValueMap<Rate> rates = find_rates(in, regions);
     ValueMap<Origin> origins(in);
     for (const Value v : in.values()) {
         const Inst& inst = in[v];
@@ -35,7 +36,9 @@ ValueMap<Origin> find_origins(const Program& in, const Regions& regions) {
         }
         if (origin.byte) origin.cost += inst.op == Op::Load ? load_cost : 1;
         const bool is_byte = inst.op == Op::Byte || (inst.op == Op::Load && inst.memory().bytes() == 1);
-        origins[v] = !origin.is_simple && is_byte && !regions.parent[v] ? Origin{true, v} : origin;
+        // What goes only by the row or the column is computed ahead, where there are no lookups.
+        origins[v] =
+            !origin.is_simple && is_byte && !regions.parent[v] && rates[v] == PerPixel ? Origin{true, v} : origin;
     }
     return origins;
 }

@@ -1,6 +1,7 @@
 """Times each shader of MPC (.hlsl) or obs-shaderfilter (.shader) in a folder against llvmpipe, at 1920x1080."""
 import argparse
 import json
+import multiprocessing
 import statistics
 import tempfile
 import timeit
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from llvmpipe import Llvmpipe, Pixels, Refused, run
+from llvmpipe import Llvmpipe, Pixels, Refused, Values, run
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -17,6 +18,7 @@ WIDTH, HEIGHT = 1920, 1080
 HOSTS = {".hlsl": "mpc", ".shader": "obs"}
 BLOCK = 24
 LARGEST_MEAN_ERROR = 2
+MOST_SECONDS = 40
 
 
 @dataclass
@@ -35,24 +37,32 @@ def block_means(pixels: Pixels) -> Pixels:
     return np.asarray(Image.fromarray(pixels[..., :3]).reduce(BLOCK))
 
 
-def measure(path: Path, picture: Path, peer: Llvmpipe, backend: str) -> Row:
+def time_peer(path: Path, picture: Path, parameters: Values) -> tuple[float, Pixels]:
+    peer = Llvmpipe(np.asarray(Image.open(picture)))
+    peer.use(path, path.suffix == ".shader", parameters)
+    peer.draw()
+    return 1000 * min(timeit.repeat(peer.draw, number=1, repeat=2)), block_means(peer.picture())
+
+
+def measure(path: Path, picture: Path, backend: str) -> Row:
     shader = [path, "--host", HOSTS[path.suffix]]
     job = [*shader, "-i", picture, "--backend", backend, "--threads", "1"]
     parameters = json.loads(run(SHDC, "info", *shader, "--json"))["parameters"]
     defaults = {parameter["name"]: np.ravel(parameter["default"]).tolist() for parameter in parameters}
-    peer.use(path, path.suffix == ".shader", defaults)
-    peer.draw()
+    with multiprocessing.Pool(1) as process:  # nothing else can stop Mesa
+        try:
+            peer_ms, theirs = process.apply_async(time_peer, (path, picture, defaults)).get(MOST_SECONDS)
+        except multiprocessing.TimeoutError:
+            raise Refused(f"llvmpipe takes over {MOST_SECONDS} s") from None
 
     output = picture.with_name("output.png")
     run(SHDC, "run", *job, "-o", output)
-    ours = block_means(np.asarray(Image.open(output).convert("RGBA")))
-    error = np.abs(ours.astype(int) - block_means(peer.picture())).mean()
+    error = np.abs(block_means(np.asarray(Image.open(output).convert("RGBA"))).astype(int) - theirs).mean()
     if error > LARGEST_MEAN_ERROR:
         raise Refused(f"the pictures differ by {error:.1f} codes")
 
-    before = timeit.timeit(peer.draw, number=1)
     report = json.loads(run(SHDC, "bench", *job, "--json"))
-    return Row(report["compile_ms"], report["frame_ms_min"], 1000 * min(before, timeit.timeit(peer.draw, number=1)))
+    return Row(report["compile_ms"], report["frame_ms_min"], peer_ms)
 
 
 def summary(rows: list[Row], left_out: int) -> str:
@@ -72,7 +82,6 @@ def main() -> None:
     arguments = parser.parse_args()
     paths = sorted(path for path in arguments.folder.rglob("*") if path.suffix in HOSTS)
     photo = Image.open(ROOT / "samples/balloons.png").convert("RGBA").resize((WIDTH, HEIGHT))
-    peer = Llvmpipe(np.asarray(photo))
     rows = []
     print("| Shader | shd, ms | llvmpipe, ms | Times as fast | Compile, ms |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
@@ -80,7 +89,7 @@ def main() -> None:
         photo.save(picture)
         for path in paths:
             try:
-                rows.append(row := measure(path, picture, peer, arguments.backend))
+                rows.append(row := measure(path, picture, arguments.backend))
                 cells = f"{row.ours_ms:.2f} | {row.peer_ms:.1f} | {row.speed:.1f} | {row.compile_ms:.1f}"
             except Refused as reason:
                 cells = f"{reason} | | |"

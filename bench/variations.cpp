@@ -71,6 +71,8 @@ public:
         changing_parameter("key", "near", 0.15);
         changing_parameter("gamma", "gamma", 2.2);
         changing_parameter("rotate", "angle", 10);
+        for (const char* name : {"five taps", "sharpen", "gaussian_blur, sigma 2"}) other_stride(name);
+        other_spelling();
         blur_radius();
         cliffs();
         chain_against_links({"levels", "grayscale", "rgb_to_yuv"});
@@ -110,6 +112,28 @@ private:
         const auto change = [&](Bindings& bindings) { media::take(bindings.set(parameter, value += 1e-5)); };
         ratios_.push_back({name + ": parameter changed for each frame / kept",
                            ratio(trial.runner(Backend::Auto, 1, change), trial.runner())});
+    }
+
+    void other_stride(const std::string& name) {
+        Work narrower = work_named(name);
+        narrower.input.width -= 2;
+        narrower.output.width -= 2;
+        ratios_.push_back({name + ": two pixels narrower, so that rows start anywhere / as it is",
+                           ratio(Trial(narrower).runner(), Trial(work_named(name)).runner())});
+    }
+
+    void other_spelling() {
+        Trial respelt({.shader = R"(
+            Texture2D picture;
+            SamplerState nearest { Filter = Point; };
+            static const int2 ways[] = {0, 1, 1, 0, 0, -1, -1, 0};
+            float4 main(float2 uv : TEXCOORD0) : SV_Target {
+                float4 centre = picture.Sample(nearest, uv), detail = 0;
+                for (int n = 0; n < 4; ++n) detail += centre - picture.Sample(nearest, uv, ways[n]);
+                return float4(centre.rgb + detail.rgb, centre.a);
+            })"});
+        ratios_.push_back({"five taps: as a loop over differences / as it is",
+                           ratio(respelt.runner(), Trial(work_named("five taps")).runner())});
     }
 
     void blur_radius() {

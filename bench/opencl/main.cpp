@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <future>
 #include <random>
+#include <sstream>
 
 #include "media/failure.h"
 #include "opencl/peer.h"
@@ -13,7 +14,7 @@ namespace {
 constexpr int stream_frames = 24;
 
 struct Filtering {
-    std::string name;
+    std::string name;  ///< without a snippet, those of a chain of the library's shaders
     Format format;
     int tolerance;  ///< in codes, against the CPU
     std::string snippet{};
@@ -24,6 +25,7 @@ const std::vector<Filtering> filterings{
     {"v210_decode", Format::V210, 0},
     {"transpose", Format::Rgba, 0},
     {"transpose", Format::Yuv420p, 0},
+    {"levels grayscale rgb_to_yuv", Format::Rgba, 1},
     {"histeq", Format::Gray, 0},
     {"gaussian_blur", Format::Rgba, 1},
     {"a swirl of 64 taps", Format::Rgba, 1, R"(
@@ -31,6 +33,14 @@ const std::vector<Filtering> filterings{
         for (int n = 0; n < 64; ++n) sum += tex2D(src, uv + 0.0001 * n * sin(uv.yx * 20 + n * 0.02));
         sum / 64)"},
 };
+
+Shader shader_of(const Filtering& work) {
+    if (!work.snippet.empty()) return *compile(work.snippet, {.is_snippet = true});
+    std::vector<Shader> links;
+    std::istringstream names(work.name);
+    for (std::string name; names >> name;) links.push_back(*compile_library(name));
+    return *chain(links);
+}
 
 /// Noise, in codes that the format allows.
 Image noise_in(const Shape& shape) {
@@ -103,8 +113,7 @@ struct Tables {
 };
 
 void measure(const Filtering& work, Shape shape, int device, double seconds, ClPeer& peer, Tables& tables) {
-    const Shader shader =
-        work.snippet.empty() ? *compile_library(work.name) : *compile(work.snippet, {.is_snippet = true});
+    const Shader shader = shader_of(work);
     Contender cpu(shader, {});
     Contender gpu(shader, {.backend = Backend::OpenCl, .device = device});
     shape.format = work.format;

@@ -34,6 +34,11 @@ bool is_transposed_load(const ir::Program& program, const ir::Inst& inst) {
     return inst.loads_pixels() && program[inst.args[0]].op == ir::Op::Row && program[inst.args[1]].op == ir::Op::Column;
 }
 
+bool has_uncounted_loop(const ir::Program& program) {
+    return std::ranges::any_of(program.insts,
+                               [](const ir::Inst& inst) { return inst.op == ir::Op::Loop && !inst.is_counted_loop(); });
+}
+
 void update_slopes(Slopes& slopes, const Job& job) {
     for (size_t axis = 0; axis < slopes.size(); ++axis) {
         const Tables& tables = axis == 0 ? *job.columns : *job.rows;
@@ -69,6 +74,7 @@ Config::Config(const Group& group, std::span<const Slopes> slopes, const std::op
     for (uint32_t n = 0; n < phases.size(); ++n) {
         add_arguments(phases[n], group.jobs[n]);
         has_loops |= group.jobs[n].code->program.has(ir::Op::Loop);
+        may_fail |= has_uncounted_loop(group.jobs[n].code->program);
         if (!tiling) continue;
         phases[n].lanes = tiling->lanes(n);
         const uint32_t items_down = tile_items() / phases[n].lanes;

@@ -9,6 +9,7 @@ namespace shd::jit::opencl {
 
 /// Whether this loads a row that follows x, as a transposition does.
 bool is_transposed_load(const ir::Program& program, const ir::Inst& inst);
+bool has_uncounted_loop(const ir::Program& program);
 
 /// For each table of columns and then of rows: 1 or -1 if it only counts up or down, which needs no load, and else 0.
 using Slopes = std::array<std::vector<int>, 2>;
@@ -53,6 +54,8 @@ struct Config {
     uint32_t tile_items() const { return std::max(group_size, tile_width); }
     /// Of the first job.
     uint32_t tile_height() const { return tile_items() / phases[0].lanes * phases[0].item_rows; }
+    /// Each work-group adds its own counters to the frame's, so where it has some, it draws several tiles.
+    bool draws_many_tiles() const { return !phases[0].local_counters.empty(); }
     /// Of local memory: those through which loads are transposed, and all of them.
     uint32_t transposing_words() const { return transposes_in_tile ? tile_width * (tile_height() + 1) : 0; }
     uint32_t local_words() const;
@@ -63,6 +66,7 @@ struct Config {
     uint32_t group_size = 256;        ///< a power of two, or less than `tile_width`
     bool transposes_in_tile = false;  ///< whether the first job's transposed loads go through local memory
     bool has_loops = false;
+    bool may_fail = false;  ///< at the limit on iterations, which counted loops are known to keep
 };
 
 }  // namespace shd::jit::opencl

@@ -127,7 +127,7 @@ void TileKernel::build(const Group& group) {
             limits_.local_bytes = planned - std::min(planned, built->local_bytes - room);
         } else {
             kernel_ = built->instance();
-            if (config.has_loops && !failure_) failure_ = device_.allocate(sizeof(uint32_t), false);
+            if (config.may_fail && !failure_) failure_ = device_.allocate(sizeof(uint32_t), false);
             config_ = config;
         }
     }
@@ -161,17 +161,21 @@ bool TileKernel::run(const Group& group, Span /*rows*/, Workspace& /*workspace*/
     const uint32_t down = tiling_ ? tiling_->axes[1].tiles : groups_for(first_job.height, config.tile_height());
     // Nothing stops a kernel that has started, so one that may take long and be stopped goes band by band.
     const bool may_stop = limits.deadline || (limits.stop != nullptr && limits.stop->stop_possible());
-    const uint32_t band = config.has_loops && may_stop ? groups_for(groups_at_once(device_.facts), across) : down;
+    const uint32_t busy_rows = groups_for(groups_at_once(device_.facts), across);
+    const uint32_t band = config.has_loops && may_stop ? busy_rows : down;
     for (uint32_t first = 0; first < down; first += band) {
         if (limits.is_interrupted()) return false;
         ArgumentList rest = arguments;
-        rest.add(first);
-        if (config.has_loops) rest.add(limits.max_iterations, buffer_at(failure_));
-        const std::array<size_t, 2> items{size_t{across} * config.group_size, std::min(band, down - first)};
+        const uint32_t tiles = std::min(band, down - first);
+        rest.add(first, first + tiles);
+        if (config.may_fail) rest.add(limits.max_iterations, buffer_at(failure_));
+        const std::array<size_t, 2> items{size_t{across} * config.group_size,
+                                          config.draws_many_tiles() ? std::min(tiles, busy_rows) : tiles};
         const std::array<size_t, 2> group_size{config.group_size, 1};
         enqueue("run the shader", driver().EnqueueNDRangeKernel, device_.queue, kernel_.get(), 2, nullptr, items.data(),
                 group_size.data());
-        if (config.has_loops && has_failed()) return false;
+        if (config.may_fail && has_failed()) return false;
+        if (band < down) device_.finish();
     }
     return !limits.is_interrupted();
 }

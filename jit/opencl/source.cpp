@@ -148,7 +148,7 @@ private:
         std::set<Value> ahead = straight_;
         ahead.insert(transposed_.begin(), transposed_.end());
         statements_.print(ahead);
-        if (program_.has(Op::Loop)) {
+        if (has_uncounted_loop(program_)) {
             out_.line("continue;");
             out_.line("failed{}: *has_failed = 1;", job_);
             out_.line("break;");
@@ -178,8 +178,9 @@ void open_kernel(const Group& group, const Config& config, Text& out) {
             out.line("        global {1}uchar* restrict {0}_buffer, ulong {0}_offset, uint {0}_stride,",
                      name_of(n, plane), constness(plane));
     }
-    out.open("        {}uint first_tile{})", config.phases.size() > 1 ? "global const uint2* restrict bounds, " : "",
-             config.has_loops ? ", uint max_iterations, volatile global uint* has_failed" : "");
+    out.open("        {}uint first_tile, uint end_tile{})",
+             config.phases.size() > 1 ? "global const uint2* restrict bounds, " : "",
+             config.may_fail ? ", uint max_iterations, volatile global uint* has_failed" : "");
     for (uint32_t n = 0; n < config.phases.size(); ++n)
         for (const Config::Argument& plane : config.phases[n].arguments) {
             const uint32_t element = std::min(plane.plane_in(group.jobs[n]).element, plane.unit);
@@ -187,7 +188,7 @@ void open_kernel(const Group& group, const Config& config, Text& out) {
             out.line("global {1}{0}_unit* {0} = (global {1}{0}_unit*)({0}_buffer + {0}_offset);", name_of(n, plane),
                      constness(plane));
         }
-    out.line("const uint item = get_local_id(0), tile_x = get_group_id(0), tile_y = first_tile + get_group_id(1);");
+    out.line("const uint item = get_local_id(0), tile_x = get_group_id(0);");
 }
 
 void declare_bounds(const Config& config, Text& out) {
@@ -220,13 +221,18 @@ void declare_local_memory(const Config& config, Text& out) {
 std::string kernel_source(const Group& group, const Config& config) {
     Text out;
     open_kernel(group, config, out);
-    declare_bounds(config, out);
     declare_local_memory(config, out);
+    out.line("uint tile_y = first_tile + get_group_id(1);");
+    if (config.draws_many_tiles()) out.open("for (; tile_y < end_tile; tile_y += get_num_groups(1))");
+    declare_bounds(config, out);
     for (uint32_t n = 0; n < config.phases.size(); ++n) {
         if (n > 0) barrier(out);
         PhaseWriter(group.jobs[n].code->program, config, n, out).run();
     }
-    if (!config.phases[0].local_counters.empty()) barrier(out);
+    if (config.draws_many_tiles()) {
+        barrier(out);
+        out.close();
+    }
     for (const auto& [number, length] : config.phases[0].local_counters) {
         out.line("for (uint n = item; n < {}; n += {})", length, config.group_size);
         out.line("    if (local_counters0_{0}[n] != 0) atomic_add(&counters0_{0}[n], local_counters0_{0}[n]);", number);

@@ -92,7 +92,7 @@ std::string Statements::load(const Inst& inst) const {
 void Statements::print(const std::set<Value>& ahead) {
     for (size_t n = 0; n < program_.array_sizes.size(); ++n)
         if (program_.array_sizes[n] > 0) out_.line("uint array{}[{}];", n, program_.array_sizes[n]);
-    if (program_.has(Op::Loop)) out_.line("uint iterations = 0;");
+    if (may_fail_) out_.line("uint iterations = 0;");
     for (uint32_t n = 0; n < program_.count_of(Op::Repeats); ++n) out_.line("uint tests{0} = 0, trip{0} = -1;", n);
     for (Value v{0}; v.index < program_.size(); ++v) {
         const Inst& inst = program_[v];
@@ -121,9 +121,22 @@ void Statements::print(const std::set<Value>& ahead) {
         case Op::Count: count(inst); break;
         case Op::ArrayLoad: define(v, fmt::format("array{}[{}]", inst.imm, in[0])); break;
         case Op::ArrayStore: v = fill_array(v); break;
+        case Op::Saturate:
+        case Op::PackBytes:
+            for (size_t n = 0; n < inst.arity(); ++n) in[n] = saturated(inst.args[n]);
+            [[fallthrough]];
         default: define(v, spell(inst.op, in));
         }
     }
+}
+
+/// An integer that saturates to the same byte. A device caps, rounds and clamps in one instruction.
+std::string Statements::saturated(Value v) const {
+    const Inst& capped = program_[program_[v].op == Op::RoundToInt ? program_[v].args[0] : v];
+    const bool is_code = capped.op == Op::FMin && program_.constant_float(capped.args[0]) == 255.0F;
+    return is_code && !regions_.parent[v] && !regions_.parent[capped.args[1]]
+               ? fmt::format("convert_uchar_sat_rte({})", name(capped.args[1]))
+               : name(v);
 }
 
 void Statements::define(Value v, std::string_view expression) {
@@ -206,10 +219,13 @@ void Statements::close_loop(Value loop) {
             out_.line("{0} = next_{0};", name(entry->second));
     if (is_plain(loop)) {
         out_.close();
-        return out_.line("if ((iterations += trip{}) > max_iterations) goto failed{};", test_of(loop).imm, job_);
+        if (may_fail_)
+            out_.line("if ((iterations += trip{}) > max_iterations) goto failed{};", test_of(loop).imm, job_);
+        return;
     }
-    out_.line("if (iterations++ == max_iterations || (iterations % {} == 0 && *has_failed)) goto failed{};",
-              iterations_between_looks, job_);
+    if (may_fail_)
+        out_.line("if (iterations++ == max_iterations || (iterations % {} == 0 && *has_failed)) goto failed{};",
+                  iterations_between_looks, job_);
     out_.close();
 }
 

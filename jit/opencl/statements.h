@@ -26,6 +26,7 @@ private:
     std::string word(ir::Value v) const;
     std::string loop_word(const ir::Inst& value) const;
     std::string cell(uint32_t job, uint32_t target, std::string_view x, std::string_view y) const;
+    std::string saturated(ir::Value v) const;
     void define(ir::Value v, std::string_view expression);
     ir::Value fill_array(ir::Value first);
     void declare_what_leaves(ir::Value region);
@@ -44,6 +45,7 @@ private:
     const Config::Phase& phase_;
     Text& out_;
     ir::Regions regions_;
+    bool may_fail_ = has_uncounted_loop(program_);
     ir::ValueMap<bool> is_variable_;                 ///< declared before its region, which it outlives
     std::multimap<ir::Value, ir::Value> variables_;  ///< by region
     uint32_t depth_ = 0;                             ///< of branches

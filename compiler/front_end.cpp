@@ -104,6 +104,7 @@ semantics::Module FrontEnd::translate_here(const semantics::Dialect& dialect, st
 
     semantics::Tree tree;
     semantics::Module module;
+    module.is_precise = !dialect.may_relax;
     semantics::Checker(tree, module, dialect, diagnostics_).check(unit, predeclared, end);
     stop_on_errors();
     semantics::emit_passes(tree, dialect, module, diagnostics_);

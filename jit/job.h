@@ -96,7 +96,8 @@ struct Job {
     uint32_t height = 0;
     std::span<const Plane> sources{};
     std::span<const Plane> targets{};
-    /// Each is one row. On the host it belongs to the thread, and has `counter_copies` words for each element.
+    /// Each is one row. On the host it belongs to the thread, and has `counter_copies` words for each element, and for
+    /// a spare one before the first.
     std::span<const Plane> counters{};
     const Tables* columns = nullptr;
     const Tables* rows = nullptr;

@@ -52,6 +52,10 @@ void Regions::extend(const Program& program) {
     }
 }
 
+bool is_straight(const Program& program) {
+    return std::ranges::all_of(program.insts, [](const Inst& inst) { return inst.has(Pure) || inst.has(SideEffect); });
+}
+
 ValueMap<Rate> find_rates(const Program& program, const Regions& regions) {
     const auto for_each_source = [&](Value v, auto visit) {
         const Inst& inst = program[v];

@@ -24,6 +24,9 @@ private:
     Value innermost_;
 };
 
+/// Whether it has no regions and no arrays, so that each instruction depends on its operands alone.
+bool is_straight(const Program& program);
+
 /// The things that a value depends on. It needs computing only as often as they change: with none,
 /// once a frame. Dependence on a loop's counter shows in where the value stands.
 enum Rate : uint8_t {

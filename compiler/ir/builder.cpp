@@ -42,8 +42,9 @@ Value Builder::emit(Inst inst) {
     return value;
 }
 
-Value Builder::emit_pure(Inst inst) {
-    if (const Value constant = evaluate(inst)) return constant;
+Value Builder::emit_pure(Inst& inst) {
+    const Op first = program_[inst.args[0]].op;
+    if (const Value constant = first == Op::Const || first == Op::Compose ? evaluate(inst) : Value{}) return constant;
     if (const Value original = copy_of(inst)) return original;
     if (inst.has(Commutes) && (rules_.fold || rules_.number_values)) {
         const auto rank = [&](Value v) { return std::pair(program_[v].op == Op::Const, v.index); };
@@ -61,8 +62,7 @@ Value Builder::copy_of(const Inst& inst) {
 
 Value Builder::evaluate(const Inst& inst) {
     const Evaluator evaluator = info(inst.op).evaluate;
-    const Op first = evaluator != nullptr ? program_[inst.args[0]].op : Op::X;
-    if (first != Op::Const && first != Op::Compose) return {};
+    if (evaluator == nullptr) return {};
     using Words = std::array<uint32_t, max_width>;
     std::array<Words, 4> words;
     std::array<const uint32_t*, 4> operands{};

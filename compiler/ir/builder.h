@@ -57,7 +57,7 @@ protected:
     void begin_like(const Program& model);
 
 private:
-    Value emit_pure(Inst inst);
+    Value emit_pure(Inst& inst);
     Value copy_of(const Inst& inst);
     Value evaluate(const Inst& inst);
     Value share(ValueTable& table, const Inst& inst);

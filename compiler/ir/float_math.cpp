@@ -52,6 +52,26 @@ struct ReducedAngle {
     }
 };
 
+/// The same by half turns, which needs only one polynomial for each function. Near a zero of the cosine its error is
+/// small, but not in proportion.
+struct HalfTurns {
+    Term turns;
+    Term rest;  ///< |x| < pi/2
+
+    explicit HalfTurns(Term angle) : turns(round_to_int(angle * (1 / pi))), rest(angle) {
+        const Term count = to_float(turns);
+        for (const float piece : {0x1.92p+1F, 0x1.fbp-11F, 0x1.5110b4p-21F}) rest = rest - count * piece;
+    }
+
+    Term sine() const { return turned(odd_series(rest, {-0.16666657F, 0.008333F, -0.00019805366F, 2.5985e-06F})); }
+    Term cosine() const {
+        return turned(
+            polynomial(rest * rest, {1.0F, -0.5F, 0.041666657F, -0.0013888552F, 2.4768138e-05F, -2.616962e-07F}));
+    }
+    /// NaN passes.
+    Term turned(Term value) const { return min(1.0F, max(-1.0F, as_float(as_int(value) ^ (turns << 31)))); }
+};
+
 /// The arcsine of |x| up to 1/2; beyond that, half the arccosine.
 Term reduced_arcsine(Term x, Term is_small) {
     const Term reduced = select(is_small, abs(x), sqrt(0.5F - 0.5F * abs(x)));
@@ -150,11 +170,13 @@ Term fmod(Term x, Term y) {
 }
 
 Term sin(Term x) {
+    if (x.builder()->rules().relaxed) return HalfTurns(x).sine();
     const ReducedAngle angle(x);
     return angle.sine_at(angle.quarters);
 }
 
 Term cos(Term x) {
+    if (x.builder()->rules().relaxed) return HalfTurns(x).cosine();
     const ReducedAngle angle(x);
     return angle.sine_at(angle.quarters + 1);
 }

@@ -17,6 +17,7 @@ struct MachineModel {
     using Rewrite = std::function<Program(const Program&)>;
 
     bool has_fused_multiply_add = true;
+    bool has_half_lanes = false;  ///< twice as many of 16 bits
     LookupCosts lookup_costs{};
 
     /// The late passes of a machine whose lanes all run together. Others have neither.

@@ -65,8 +65,7 @@ template <size_t arity, class Function> constexpr Evaluator on_words(Function /*
 }
 
 constexpr std::array table{
-#define OP(id, name, signature, flags, ...) \
-    OpInfo{name, signature, flags, on_words<std::string_view(signature).size() - 1>(__VA_ARGS__)},
+#define OP(id, name, signature, flags, ...) OpInfo{name, signature, on_words<arity_of(Op::id)>(__VA_ARGS__)},
 #include "ir/ops.def"
 #undef OP
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -35,12 +36,23 @@ using Evaluator = void (*)(uint32_t* result, const uint32_t* const* operands, si
 struct OpInfo {
     std::string_view name;
     std::string_view signature;
-    unsigned flags = 0;
     Evaluator evaluate = nullptr;
-
-    bool has(OpFlag flag) const { return (flags & flag) != 0; }
-    size_t arity() const { return signature.size() - 1; }
 };
+
+/// What every pass asks of every instruction, kept small and in sight of the compiler.
+inline constexpr std::array op_flags{
+#define OP(id, name, signature, flags, ...) static_cast<uint8_t>(flags),
+#include "ir/ops.def"
+#undef OP
+};
+inline constexpr std::array op_arities{
+#define OP(id, name, signature, ...) static_cast<uint8_t>(std::string_view(signature).size() - 1),
+#include "ir/ops.def"
+#undef OP
+};
+
+constexpr bool has_flag(Op op, OpFlag flag) { return (op_flags[static_cast<size_t>(op)] & flag) != 0; }
+constexpr size_t arity_of(Op op) { return op_arities[static_cast<size_t>(op)]; }
 
 extern const std::span<const OpInfo> op_table;
 

@@ -48,9 +48,9 @@ std::string to_text(const Program& program, Value v) {
     if (inst.op == Op::Sample || inst.op == Op::Fetch) parts.push_back(read_text(inst));
     if (inst.op == Op::Load || inst.op == Op::LoadPair || inst.op == Op::Gather || inst.is_store())
         parts.push_back(memory_text(inst.memory()));
-    else if (op.has(Iterated)) parts.push_back(fmt::format("{}.{}", inst.loop_table().loop, inst.loop_table().table));
+    else if (inst.has(Iterated)) parts.push_back(fmt::format("{}.{}", inst.loop_table().loop, inst.loop_table().table));
     else if (inst.is_counted_loop()) parts.emplace_back("counted");
-    else if (op.has(Indexed)) parts.push_back(fmt::to_string(inst.imm));
+    else if (inst.has(Indexed)) parts.push_back(fmt::to_string(inst.imm));
     for (unsigned n = 0; n < inst.arity(); ++n) {
         parts.push_back(fmt::format("%{}", inst.args[n].index));
         if (inst.op == Op::Compose && program[inst.args[n]].width > 1)
@@ -66,9 +66,9 @@ std::string to_text(const Program& program) {
     for (const Value v : program.values()) {
         const Op op = program[v].op;
         const bool opens = op == Op::If || op == Op::Loop;
-        if (info(op).has(Marker) && !opens) --depth;
+        if (has_flag(op, Marker) && !opens) --depth;
         text += std::string(2 * depth, ' ') + to_text(program, v) + '\n';
-        if (info(op).has(Marker) && op != Op::EndIf && op != Op::EndLoop) ++depth;
+        if (has_flag(op, Marker) && op != Op::EndIf && op != Op::EndLoop) ++depth;
     }
     return text;
 }

@@ -84,8 +84,8 @@ struct Inst {
     uint32_t imm = 0;
     std::array<Value, 4> args{};
 
-    bool has(OpFlag flag) const { return info(op).has(flag); }
-    size_t arity() const { return std::min(op == Op::Compose ? width : info(op).arity(), args.size()); }
+    bool has(OpFlag flag) const { return has_flag(op, flag); }
+    size_t arity() const { return std::min(op == Op::Compose ? width : arity_of(op), args.size()); }
     std::span<const Value> operands() const { return {args.data(), arity()}; }
     std::span<Value> operands() { return {args.data(), arity()}; }
     Lane composed(unsigned lane) const { return {args[lane], static_cast<uint8_t>((imm >> (2 * lane)) & 3)}; }
@@ -99,6 +99,8 @@ struct Inst {
     /// Whether it has one word for each position along an axis, whatever the position along the other.
     bool is_known_along(size_t axis) const { return is_known_ahead() && !(axis == 0 ? is_row() : is_column()); }
     bool is_store() const { return op == Op::Store || op == Op::Store2 || op == Op::Store4; }
+    /// Whether each operand ends as one byte.
+    bool makes_bytes() const { return op == Op::PackBytes || (op == Op::Store && memory().bytes() == 1); }
     bool loads_pixels() const { return op == Op::Load && imm != uniform_plane; }
     MemoryOperand memory() const { return std::bit_cast<MemoryOperand>(imm); }
     bool operator==(const Inst&) const = default;

@@ -7,11 +7,29 @@ namespace shd::passes {
 
 using namespace ir;
 
-Program remove_dead_code(const Program& in) {
+namespace {
+
+/// This follows every pass, and most programs are straight, for which one sweep backwards is several times as fast.
+ValueMap<bool> find_live(const Program& in) {
+    ValueMap<bool> live(in);
+    for (Value v{in.size()}; v.index-- > 0;) {
+        const Inst& inst = in[v];
+        if (inst.has(SideEffect)) live[v] = true;
+        else if (!inst.has(Pure)) break;
+        if (live[v])
+            for (const Value arg : inst.operands()) live[arg] = true;
+        if (v.index == 0) return live;
+    }
     std::vector<Value> effects;
     for (const Value v : in.values())
         if (in[v].has(SideEffect)) effects.push_back(v);
-    const ValueMap<bool> live = find_needed(in, Regions(in), effects);
+    return find_needed(in, Regions(in), effects);
+}
+
+}  // namespace
+
+Program remove_dead_code(const Program& in) {
+    const ValueMap<bool> live = find_live(in);
 
     // Nothing new can fold here, so the instructions are renumbered without a builder.
     Program out{{}, std::vector<uint32_t>(in.array_sizes.size())};

@@ -23,6 +23,7 @@ public:
           truncated_(find_truncated(in)),
           denominators_(denominators),
           fractions_(in),
+          is_loaded_(in),
           out_(in, Rules::all()) {}
 
     /// None if it has learnt something, with which another run would do better.
@@ -30,6 +31,8 @@ public:
         bool has_learnt = false;
         for (const Value v : in_.values()) {
             const Inst& inst = in_[v];
+            is_loaded_[v] = inst.loads_pixels() || (inst.op == Op::Carried && rates_[v] == PerPixel) ||
+                            std::ranges::any_of(inst.operands(), [&](Value arg) { return is_loaded_[arg]; });
             if (inst.op == Op::Loop) open_loop(v);
             else if (inst.op == Op::Next) has_learnt |= close_variable(inst.args[0], inst.args[1]) && may_learn;
             else if (inst.op != Op::Carried) rewrite(v);
@@ -171,7 +174,8 @@ private:
     std::optional<Fraction> divided(Value a, Value b) {
         const Fraction dividend = fraction_of(a);
         const float divisor = in_.constant_float(b).value_or(0);
-        if (!fractions_[a] && divisor > 1 && divisor <= largest_denominator && divisor == std::trunc(divisor))
+        if (!fractions_[a] && is_loaded_[a] && divisor > 1 && divisor <= largest_denominator &&
+            divisor == std::trunc(divisor))
             return Fraction{dividend.numerator, divisor};
         if (!fractions_[a]) return std::nullopt;
         if (fraction_of(b).denominator == dividend.denominator)
@@ -185,8 +189,8 @@ private:
         const Fraction right = fraction_of(b);
         if (const auto factor = in_.constant_float(b)) {
             if (std::fabs(*factor) > largest_scaled_constant) return std::nullopt;
-            if (std::fmod(*factor, left.denominator) == 0)
-                return Fraction{left.numerator * (*factor / left.denominator)};
+            if (const float reduced = *factor / left.denominator; double{reduced} * left.denominator == *factor)
+                return Fraction{left.numerator * reduced};
             if (*factor > 0 && std::fmod(left.denominator, *factor) == 0 && *factor == std::trunc(*factor))
                 return Fraction{left.numerator, left.denominator / *factor};
         }
@@ -200,6 +204,7 @@ private:
     ValueMap<bool> truncated_;
     ValueMap<float>& denominators_;
     ValueMap<std::optional<Fraction>> fractions_;
+    ValueMap<bool> is_loaded_;  ///< it may come from a picture; other divisors have nothing to cancel against
     Rewriter out_;
 };
 
@@ -214,17 +219,28 @@ Program sink_divisions(const Program& in) {
             return std::move(*sunk);
 }
 
-Program use_reciprocals(const Program& in) {
+std::optional<Program> use_reciprocals(const Program& in) {
+    constexpr uint32_t least_sharers = 3;
     const ValueMap<Rate> rates = find_rates(in, Regions(in));
     const ValueMap<bool> truncated = find_truncated(in);
+    const auto may_multiply = [&](Value v) { return in[v].op == Op::FDiv && rates[v] == PerPixel && !truncated[v]; };
+    ValueMap<uint32_t> quotients(in);  // by divisor
+    const auto pays = [&](Value divisor) { return rates[divisor] != PerPixel || quotients[divisor] >= least_sharers; };
+    bool has_any = false;
+    for (const Value v : in.values())
+        if (may_multiply(v)) {
+            ++quotients[in[v].args[1]];
+            has_any |= pays(in[v].args[1]);
+        }
+    if (!has_any) return std::nullopt;
+
     Rewriter out(in, Rules::all());
     for (const Value v : in.values()) {
-        const Inst inst = out.translate(v);
-        const bool pays = inst.op == Op::FDiv && rates[v] == PerPixel && rates[in[v].args[1]] != PerPixel;
-        if (!pays || truncated[v]) {
+        if (!may_multiply(v) || !pays(in[v].args[1])) {
             out.copy(v);
             continue;
         }
+        const Inst inst = out.translate(v);
         const Term reciprocal = 1.0F / Term(out, inst.args[1]);
         out.replace(v, (Term(out, inst.args[0]) * reciprocal).value());
     }

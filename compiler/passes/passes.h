@@ -35,12 +35,13 @@ Program hoist_invariants(const Program& in, ir::Rules rules);
 Program exploit_ranges(const Program& in, ir::Rules rules);
 
 /// Finds the cheapest way to each `pack_bytes`: bytes that lie in one or two words are picked from there, and
-/// otherwise the pack's saturation stands in for clamps, as it does for a store of one byte.
-Program shuffle_bytes(const Program& in);
+/// otherwise the pack's saturation stands in for clamps, as it does for a store of one byte. Gives nothing if no
+/// bytes are stored.
+std::optional<Program> shuffle_bytes(const Program& in);
 
 /// Takes the branches that the known `uniforms` decide, and unrolls the loops with reads that they count,
-/// unless those are long and marked as counted. The result still reads every uniform, so it is right for all values
-/// that lead the same way.
+/// unless those are long and marked as counted. The result still reads the uniforms, so most values that lead the same
+/// way give the same program.
 Program specialise(const Program& in, std::span<const std::optional<uint32_t>> uniforms);
 
 // The rest are inexact: they round differently from the program as written.
@@ -51,6 +52,10 @@ Program sink_divisions(const Program& in);
 /// Filters all four bytes of words at once, as two pairs of 16-bit numbers, where the weights are small and whole
 /// but for a power of two. Gives nothing if that would not pay.
 std::optional<Program> pair_bytes(const Program& in);
+
+/// Computes in 16 bits, if all that is stored is bytes that are sums of bytes with constant weights. Weights that are
+/// whole but for a power of two change nothing, and others move a sum by up to 0.03 of a code. Otherwise gives nothing.
+std::optional<Program> narrow_sums(const Program& in);
 
 /// Multiplies out the matrices and scales that lead to a store of codes. Gives nothing if that would not pay.
 std::optional<Program> reassociate_sums(const Program& in);
@@ -63,9 +68,12 @@ std::optional<Program> fold_scales(const Program& in);
 /// sum.
 std::optional<Program> pair_taps(const Program& in);
 
+/// Multiplies a pixel's value once, by the product of its factors that need no pixel. Gives nothing if none has two.
+std::optional<Program> merge_factors(const Program& in);
+
 Program fuse_multiply_adds(const Program& in);
 
-/// Multiplies by the reciprocal where that is computed less often than the quotient.
-Program use_reciprocals(const Program& in);
+/// Multiplies by the reciprocal where that is computed less often than the quotients. Gives nothing if there is none.
+std::optional<Program> use_reciprocals(const Program& in);
 
 }  // namespace shd::passes

@@ -5,6 +5,7 @@
 // (runtime/graph/plan.cpp). After `finish` come instruction selection and register allocation.
 #include "passes/pipeline.h"
 
+#include "ir/analysis.h"
 #include "ir/verifier.h"
 #include "passes/tabulate.h"
 
@@ -22,6 +23,16 @@ Program tidy(const Program& program, ir::Form form = ir::Form::Structured) {
     return remove_dead_code(program);
 }
 
+/// For the passes that often find nothing to do. Returns whether this one did.
+bool take(Program& program, const std::optional<Program>& better) {
+    if (better) program = tidy(*better);
+    return better.has_value();
+}
+
+Program hoisted(Program program, Level level) {
+    return ir::is_straight(program) ? std::move(program) : tidy(hoist_invariants(program, rules_for(level)));
+}
+
 Program run_late_passes(Program kernel, const ir::MachineModel& machine) {
     if (!machine.predicate) return kernel;
     kernel = checked(machine.predicate(kernel), ir::Form::Predicated);
@@ -35,8 +46,10 @@ ir::Rules rules_for(Level level) {
 }
 
 Program optimise(const Program& program, Level level) {
-    // Dead code goes first too: it would make branches look longer than they are.
-    return level == Level::None ? checked(program) : tidy(simplify(tidy(program), rules_for(level)));
+    if (level == Level::None) return checked(program);
+    if (ir::is_straight(program)) return tidy(simplify(program, rules_for(level)));
+    // Dead code would make branches look longer than they are.
+    return tidy(simplify(tidy(program), rules_for(level)));
 }
 
 Program to_scalar(const Program& vector, Level level) {
@@ -49,48 +62,51 @@ std::variant<Program, Unexpanded> without_neighbours(const Program& scalar, Leve
 }
 
 Program optimise_scalar(const Program& program, Level level) {
-    return level == Level::None ? checked(program) : tidy(hoist_invariants(optimise(program, level), rules_for(level)));
+    return level == Level::None ? checked(program) : hoisted(optimise(program, level), level);
 }
 
 Program for_uniforms(const Program& program, std::span<const std::optional<uint32_t>> uniforms) {
     return checked(specialise(program, uniforms));
 }
 
-Program optimise_arithmetic(const Program& program, Level level) {
+Program optimise_arithmetic(const Program& program, Level level, bool may_narrow) {
     if (level == Level::None) return checked(program);
     const ir::Rules rules = rules_for(level);
     Program kernel = optimise_scalar(program, level);
     if (level == Level::Precise) return tidy(exploit_ranges(kernel, rules));
 
     kernel = tidy(sink_divisions(kernel));
-    if (const std::optional<Program> shorter = pair_bytes(kernel)) kernel = tidy(*shorter);
+    if (may_narrow) take(kernel, narrow_sums(kernel));
+    take(kernel, pair_bytes(kernel));
     kernel = tidy(exploit_ranges(kernel, rules));
-    if (const std::optional<Program> shorter = reassociate_sums(kernel))
-        kernel = tidy(exploit_ranges(tidy(*shorter), rules));
+    if (take(kernel, reassociate_sums(kernel))) kernel = tidy(exploit_ranges(kernel, rules));
     return kernel;
 }
 
 Finished finish(const Program& program, uint32_t uniform_count, Level level, bool ends_in_bytes,
                 const ir::MachineModel& machine) {
-    Program kernel = optimise_arithmetic(program, level);
+    Program kernel = optimise_arithmetic(program, level, ends_in_bytes && machine.has_half_lanes);
     if (level == Level::Fast) {
-        kernel = tidy(hoist_invariants(kernel, rules_for(level)));
-        if (const std::optional<Program> shorter = fold_scales(kernel)) kernel = tidy(*shorter);
-        if (const std::optional<Program> paired = ends_in_bytes ? pair_taps(kernel) : std::nullopt)
-            kernel = tidy(*paired);
+        kernel = hoisted(std::move(kernel), level);
+        take(kernel, fold_scales(kernel));
+        if (ends_in_bytes) take(kernel, pair_taps(kernel));
+        take(kernel, merge_factors(kernel));
         // Fusing comes before the reciprocals, so that 255 / 255 is rounded to 1 before anything uses it.
         if (machine.has_fused_multiply_add) kernel = tidy(fuse_multiply_adds(kernel));
-        kernel = tidy(hoist_invariants(checked(use_reciprocals(kernel)), rules_for(level)));
+        take(kernel, use_reciprocals(kernel));
+        kernel = hoisted(std::move(kernel), level);
     }
 
     Finished finished;
     if (level == Level::None) {
         finished.parts = split_off_position(kernel);
     } else {
-        Tabulated tabulated = tabulate(kernel, machine.lookup_costs);
-        if (!tabulated.tables.empty()) kernel = tidy(tabulated.program);
-        finished.lookups = std::move(tabulated.tables);
-        finished.parts = split_by_rate(tidy(shuffle_bytes(kernel)), uniform_count);
+        if (std::optional<Tabulated> tabulated = tabulate(kernel, machine.lookup_costs)) {
+            kernel = tidy(tabulated->program);
+            finished.lookups = std::move(tabulated->tables);
+        }
+        take(kernel, shuffle_bytes(kernel));
+        finished.parts = split_by_rate(kernel, uniform_count);
     }
     finished.parts.pixels = run_late_passes(checked(std::move(finished.parts.pixels)), machine);
     return finished;

@@ -115,6 +115,7 @@ Range integer_range(const Inst& inst, Range a, Range b, Range c) {
     case Op::Shr: return shifted_right(a, b, false);
     case Op::Sar: return shifted_right(a, b, true);
     case Op::Load: return unwrapped(between(0, inst.memory().largest()));
+    case Op::Widen16: return between(INT16_MIN, INT16_MAX);
     case Op::Saturate:
     case Op::Byte: return between(0, 255);
     case Op::TruncToInt: return unwrapped(whole(a));

@@ -23,7 +23,7 @@ public:
     Program run() && {
         for (const Value v : in_.values()) {
             if (in_[v].op == Op::PackBytes) out_.replace(v, assemble(in_[v]));
-            else if (in_[v].op == Op::Store && in_[v].memory().bytes() == 1) store_byte(in_[v]);
+            else if (in_[v].makes_bytes()) store_byte(in_[v]);
             else out_.copy(v);
         }
         return std::move(out_).finish();
@@ -134,6 +134,8 @@ private:
 
 }  // namespace
 
-Program shuffle_bytes(const Program& in) { return ByteShuffler(in).run(); }
+std::optional<Program> shuffle_bytes(const Program& in) {
+    return std::ranges::any_of(in.insts, &Inst::makes_bytes) ? std::optional(ByteShuffler(in).run()) : std::nullopt;
+}
 
 }  // namespace shd::passes

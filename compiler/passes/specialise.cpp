@@ -2,6 +2,7 @@
 // slider would then need new code.
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "ir/analysis.h"
 #include "ir/builder.h"
@@ -17,11 +18,13 @@ constexpr uint32_t largest_unrolled_program = 24000;
 /// A counted loop keeps its plain loads when rolled. Unrolled, its taps can share work, which is worth so many
 /// instructions.
 constexpr uint32_t largest_unrolled_counted_loop = 2000;
+/// Reads whose coordinates need a pixel share no work, and are long once they are lowered.
+constexpr size_t most_unrolled_gathers = 8;
 /// Of instructions in all attempts to unroll, kept or not.
 constexpr size_t most_visits = 1'000'000;
 
 /// Copies a program while running the part of it that the known uniforms settle. What that computes is
-/// used only to choose paths: it never enters the copy, which so serves other values too.
+/// used to choose paths, and hardly enters the copy, which so serves other values too.
 class Specialiser {
 public:
     Specialiser(const Program& in, std::span<const std::optional<uint32_t>> uniforms)
@@ -31,6 +34,7 @@ public:
           uniforms_(uniforms),
           out_(in, {}),
           known_(in),
+          rates_now_(in),
           unrolled_(in) {}
 
     Program run() && {
@@ -72,12 +76,22 @@ private:
     void alias(Value v, Value same) {
         out_.replace(v, out_.renamed(same));
         known_[v] = known_[same];
+        rates_now_[v] = rates_now_[same];
     }
 
     void copy(Value v) {
         out_.copy(v);
         known_[v] = evaluate(in_[v]);
         ++copied_;
+        const Inst& inst = in_[v];
+        if (info(inst.op).evaluate != nullptr) {
+            rates_now_[v] = PerFrame;
+            for (const Value arg : inst.operands()) rates_now_[v] = rates_now_[v] | rates_now_[arg];
+        } else {
+            rates_now_[v] = rates_[v];
+        }
+        if (inst.kind == Kind::Texel)
+            ++(rates_now_[inst.args[0]] == PerPixel || rates_now_[inst.args[1]] == PerPixel ? gathers_ : taps_);
     }
 
     std::optional<uint32_t> evaluate(const Inst& inst) const {
@@ -107,13 +121,16 @@ private:
 
         const Value mark = out_.position();
         const size_t copied_before = copied_;
+        const size_t taps_before = taps_;
+        const size_t gathers_before = gathers_;
         const auto is_too_long = [&] {
-            return out_.position().index >= largest_unrolled_program || visits_ > most_visits ||
+            const bool only_gathers = taps_ == taps_before && gathers_ - gathers_before > most_unrolled_gathers;
+            return only_gathers || out_.position().index >= largest_unrolled_program || visits_ > most_visits ||
                    (in_[loop].is_counted_loop() && copied_ - copied_before > largest_unrolled_counted_loop);
         };
         std::vector<Value> variables;
         for (Value v{loop.index + 1}; in_[v].op == Op::Carried; ++v) variables.push_back(v);
-        for (const Value v : variables) alias(v, in_[v].args[0]);
+        for (const Value v : variables) start(v);
         unrolled_[loop] = true;
         for (; !is_too_long(); visits_ += end.index - loop.index) {
             copy_range({loop.index + 1 + static_cast<uint32_t>(variables.size())}, test);
@@ -128,15 +145,33 @@ private:
         return unrolled_[loop] = false;
     }
 
+    bool is_tested(Value variable) const {
+        const Value test = regions_.middle[regions_.parent[variable]];
+        return std::any_of(&in_[variable], &in_[test], [&](const Inst& inst) {
+            return inst.op == Op::IGt && std::ranges::count(inst.operands(), variable) > 0;
+        });
+    }
+
+    /// A counter that starts a little below zero is a radius, which has decided the trips anyway. As a constant, it
+    /// lets the taps on both sides share their weights.
+    void start(Value variable) {
+        constexpr int32_t largest_radius = 64;
+        alias(variable, in_[variable].args[0]);
+        const auto first = static_cast<int32_t>(known_[variable].value_or(0));
+        if (in_[variable].kind == Kind::Int && first < 0 && first >= -largest_radius && is_tested(variable))
+            out_.replace(variable, out_.constant(first));
+    }
+
     void advance(std::span<const Value> variables) {
-        std::vector<std::pair<Value, std::optional<uint32_t>>> nexts;
+        std::vector<std::tuple<Value, std::optional<uint32_t>, Rate>> nexts;
         for (const Value v : variables) {
             const Value next = in_[regions_.end[v]].args[1];
-            nexts.emplace_back(out_.renamed(next), known_[next]);
+            nexts.emplace_back(out_.renamed(next), known_[next], rates_now_[next]);
         }
         for (size_t n = 0; n < variables.size(); ++n) {
-            out_.replace(variables[n], nexts[n].first);
-            known_[variables[n]] = nexts[n].second;
+            Value renamed;
+            std::tie(renamed, known_[variables[n]], rates_now_[variables[n]]) = nexts[n];
+            out_.replace(variables[n], renamed);
         }
     }
 
@@ -146,9 +181,12 @@ private:
     std::span<const std::optional<uint32_t>> uniforms_;
     Rewriter out_;
     ValueMap<std::optional<uint32_t>> known_;
+    ValueMap<Rate> rates_now_;  ///< on the paths that have been taken
     ValueMap<bool> unrolled_;
     std::set<Value> refused_;
     size_t visits_ = 0;
+    size_t taps_ = 0;
+    size_t gathers_ = 0;
     size_t copied_ = 0;  ///< a refused attempt counts too, so that the loops around it stay rolled
 };
 

@@ -45,13 +45,14 @@ ValueMap<Origin> find_origins(const Program& in, const Regions& regions) {
 
 class Tabulator {
 public:
-    explicit Tabulator(const Program& in) : in_(in) {}
+    Tabulator(const Program& in, const Regions& regions, const ValueMap<Origin>& origins)
+        : in_(in), regions_(regions), origins_(origins) {}
 
     Tabulated run(LookupCosts least) && {
         const ValueMap<bool> is_wanted_whole = find_words_wanted(least.word);
         for (const Value v : in_.values()) {
             Inst inst = out_.translate(v);
-            for (size_t n = 0; stores_bytes(inst) && n < inst.arity(); ++n)
+            for (size_t n = 0; inst.makes_bytes() && n < inst.arity(); ++n)
                 if (costs(in_[v].args[n], least.byte)) inst.args[n] = look_up_byte(in_[v].args[n]);
             out_.replace(v, is_wanted_whole[v] ? look_up_word(v) : out_.emit(inst));
         }
@@ -59,10 +60,6 @@ public:
     }
 
 private:
-    static bool stores_bytes(const Inst& inst) {
-        return inst.op == Op::PackBytes || (inst.op == Op::Store && inst.memory().bytes() == 1);
-    }
-
     bool costs(Value v, uint32_t least) const { return origins_[v].is_simple && origins_[v].cost >= least; }
 
     /// The costly functions of a byte that go into something which is not one.
@@ -70,7 +67,7 @@ private:
         ValueMap<bool> is_wanted(in_);
         for (const Value v : in_.values())
             for (const Value arg : in_[v].operands())
-                if (!origins_[v].is_simple && !stores_bytes(in_[v]) && in_[arg].kind != Kind::Bool && costs(arg, least))
+                if (!origins_[v].is_simple && !in_[v].makes_bytes() && in_[arg].kind != Kind::Bool && costs(arg, least))
                     is_wanted[arg] = true;
         return is_wanted;
     }
@@ -125,14 +122,23 @@ private:
     }
 
     const Program& in_;
-    Regions regions_{in_};
-    ValueMap<Origin> origins_ = find_origins(in_, regions_);
+    const Regions& regions_;
+    const ValueMap<Origin>& origins_;
     Rewriter out_{in_, Rules::exact()};
     std::vector<Program> tables_;
 };
 
 }  // namespace
 
-Tabulated tabulate(const Program& in, LookupCosts least) { return Tabulator(in).run(least); }
+std::optional<Tabulated> tabulate(const Program& in, LookupCosts least) {
+    const Regions regions(in);
+    const ValueMap<Origin> origins = find_origins(in, regions);
+    uint32_t highest_cost = 0;
+    for (const Value v : in.values())
+        if (origins[v].is_simple) highest_cost = std::max(highest_cost, origins[v].cost);
+    if (highest_cost < std::min(least.byte, least.word)) return std::nullopt;
+    Tabulated tabulated = Tabulator(in, regions, origins).run(least);
+    return tabulated.tables.empty() ? std::nullopt : std::optional(std::move(tabulated));
+}
 
 }  // namespace shd::passes

@@ -10,7 +10,7 @@ using syntax::NamedType;
 
 const Type* Checker::resolve(const ast::TypeName& name) {
     const syntax::RecursionGuard recursion(diagnostics_, name.name.location);
-    module_.uses_precise |= (name.modifiers & ast::Precise) != 0;
+    module_.is_precise |= (name.modifiers & ast::Precise) != 0;
     if (name.defines_struct) return resolve_struct(name);
     const Location at = name.name.location;
     const Symbol* symbol = find(name.name.text);

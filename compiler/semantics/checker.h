@@ -22,6 +22,7 @@ struct Dialect {
     std::optional<std::string> parameter_types{};  ///< of the entry, if not the last of its name
     bool is_snippet = false;                       ///< `return` may give three components, or nothing
     std::string snippet_globals{};
+    bool may_relax = false;  ///< to functions that are faster, within the same bounds, unless the source says `precise`
 };
 
 /// Resolves names and types, builds the checked tree, and describes the globals in the module.

@@ -20,6 +20,7 @@ Emitter::Emitter(Module& module, syntax::Diagnostics& diagnostics, Outside outsi
     : module_(module),
       diagnostics_(diagnostics),
       outside_(outside),
+      out_({.relaxed = outside == Outside::Uniforms && !module.is_precise}),
       in_memory_(std::move(in_memory)),
       wanted_in_memory_(in_memory_) {
     uint32_t id = 0;

@@ -14,7 +14,7 @@ struct UnrollLimits {
 };
 
 UnrollLimits limits_for(const Statement& loop) {
-    return loop.unrolling == Statement::IfPossible ? UnrollLimits{1024, 32768, 1024} : UnrollLimits{64, 4096, 8};
+    return loop.unrolling == Statement::IfPossible ? UnrollLimits{1024, 32768, 1024} : UnrollLimits{64, 3072, 8};
 }
 
 bool overlap(const Effects::Variables& a, const Effects::Variables& b) {

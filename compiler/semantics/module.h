@@ -116,7 +116,7 @@ struct Module {
     std::vector<Sampler> samplers;
     std::vector<PassProgram> passes;
     std::vector<Signature> functions;  ///< the user's, if the entry is a function
-    bool uses_precise = false;
+    bool is_precise = false;           ///< by its own word, or the dialect's
 };
 
 }  // namespace shd::semantics

@@ -112,6 +112,7 @@ struct Abi {
     };
     struct Store {
         uint32_t target;
+        uint32_t row;  ///< among those that are drawn together
         uint32_t pixel_bytes;
         uint32_t pointer;
         uint32_t bounce_buffer;  ///< takes the last step of a row that ends within it
@@ -129,9 +130,10 @@ struct Abi {
     };
 
     Jam jam;
-    uint32_t parts = 1;        ///< of a step
-    uint32_t step = 0;         ///< the pixels of one step
-    bool moves_bytes = false;  ///< each byte of a vector is a pixel, and a window serves 16 of them
+    uint32_t parts = 1;  ///< of a step
+    uint32_t step = 0;   ///< the pixels of one step
+    /// That each pixel has of a vector. With less than a word, a window is 16 bytes and serves 16 pixels.
+    uint32_t lane_bytes = 4;
     /// Lanes past the end of a row must be as its last pixel, or a loop might not end for them.
     bool repeats_last_pixel = false;
     uint32_t longest_call = 0;     ///< in pixels, so that the caller looks at its limits every few milliseconds
@@ -151,7 +153,8 @@ struct Abi {
     Layout record{};                     ///< without the stretches, which follow
     Layout of_step{sizeof(std::byte*)};  ///< it starts with the address of its record
 
-    uint32_t window_pixels() const { return moves_bytes ? 16 : step / parts; }
+    bool is_narrow() const { return lane_bytes < 4; }
+    uint32_t window_pixels() const { return is_narrow() ? 16 : step / parts; }
     uint32_t windows() const { return step / window_pixels(); }
 };
 

@@ -101,7 +101,7 @@ std::string describe_accesses(const Program& program, std::span<const Access> ac
                                "shuffled from quarters of a vector",
                                "picked from the vectors of an earlier one",
                                "broadcast",
-                               "plain where consecutive, else lane by lane",
+                               "plain where consecutive",
                                "gathered",
                                "lane by lane"};
     const ValueMap<Rate> rates = find_rates(program, Regions(program));

@@ -20,7 +20,7 @@ enum class Access : uint8_t {
     Shared,    ///< from the window of the columns that were last new to this plane
     // The position is known only when the load runs.
     Broadcast,  ///< all lanes read one word
-    Tested,     ///< all read one row: a plain load if they prove consecutive, else `Scalar`
+    Tested,     ///< all read one row: a plain load if they prove consecutive, else one of the next two
     Gather,     ///< the processor's instruction
     Scalar,     ///< lane by lane
 };

@@ -135,8 +135,8 @@ private:
     }
 
     std::byte* row_of(const Abi::Store& store) const {
-        const uint32_t y = y_ + store.target / abi_.jam.targets;
-        const Plane& target = job_.targets[store.target % abi_.jam.targets];
+        const uint32_t y = y_ + store.row;
+        const Plane& target = job_.targets[store.target];
         // The kernel stores its rows in any order, so of those that meet in a short ring, only the last may go there.
         return y < kept_.first || y >= kept_.end || kept_.end - y > target.ring ? discarded_ : target.at(0, y);
     }

@@ -101,20 +101,32 @@ bool only_copies(const Program& program) {
            std::count_if(program.insts.begin(), program.insts.end(), works) == 2;
 }
 
-/// Whether bytes are only moved and looked up, so that each of a lane's four can be a pixel of its own.
-bool works_on_bytes(const Program& program, std::span<const Access> accesses, const Target& target) {
-    const auto keeps_bytes_apart = [&](const Inst& inst) {
-        if (inst.has(Leaf)) return true;
-        if (inst.op == Op::Load) return inst.memory().bytes() == 1;
-        return inst.arity() > 0 && !program[inst.args[0]].has(Leaf) &&
-               (inst.op == Op::Lookup || (inst.op == Op::And && program.constant_bits(inst.args[1]) == 255U) ||
-                (inst.op == Op::Store && inst.memory().bytes() == 1));
-    };
+/// Whether bytes are only moved and looked up.
+bool keeps_bytes_apart(const Program& program, const Inst& inst) {
+    return inst.arity() > 0 && !program[inst.args[0]].has(Leaf) &&
+           (inst.op == Op::Lookup || (inst.op == Op::And && program.constant_bits(inst.args[1]) == 255U) ||
+            (inst.op == Op::Store && inst.memory().bytes() == 1));
+}
+
+/// In a program that has been narrowed: whether later passes have left it so.
+bool keeps_halves_apart(const Inst& inst) {
+    constexpr std::array ops{Op::Add16, Op::Sub16,   Op::Mul16,    Op::MulHigh16, Op::Sar16,
+                             Op::And,   Op::Widen16, Op::Saturate, Op::PackBytes, Op::Store};
+    return std::ranges::count(ops, inst.op) > 0;
+}
+
+uint32_t lane_bytes_for(const Program& program, std::span<const Access> accesses, const Target& target) {
     const auto serves = [&](Access access) {
         return access == Access::Plain || (access == Access::Window1 && target.shuffles_bytes);
     };
-    return std::ranges::all_of(accesses, serves) &&
-           std::all_of(program.insts.begin(), program.insts.end(), keeps_bytes_apart);
+    const auto all_work = [&](auto is_narrow) {
+        return std::ranges::all_of(program.insts, [&](const Inst& inst) {
+            return inst.has(Leaf) || (inst.op == Op::Load ? inst.memory().bytes() == 1 : is_narrow(inst));
+        });
+    };
+    if (!std::ranges::all_of(accesses, serves)) return 4;
+    if (all_work([&](const Inst& inst) { return keeps_bytes_apart(program, inst); })) return 1;
+    return program.has(Op::Widen16) && all_work(keeps_halves_apart) ? 2 : 4;
 }
 
 }  // namespace
@@ -126,9 +138,12 @@ Selection compile(const Program& program, std::span<const Access> accesses, std:
     Abi& abi = out.abi;
     abi.jam = jammed.jam;
     const uint32_t bytes = target.vector_bytes();
-    abi.moves_bytes = works_on_bytes(program, accesses, target);
-    abi.parts = abi.moves_bytes ? 1 : choose_unroll_factor(out.program, abi.jam.rows, target.registers);
-    abi.step = abi.moves_bytes ? bytes : abi.parts * target.lanes;
+    abi.lane_bytes = lane_bytes_for(program, accesses, target);
+    const uint32_t lanes = bytes / abi.lane_bytes;
+    abi.parts = abi.lane_bytes == 1
+                    ? 1
+                    : std::min(choose_unroll_factor(out.program, abi.jam.rows, target.registers), widest_step / lanes);
+    abi.step = abi.parts * lanes;
     abi.loops.resize(program.count_of(Op::Repeats));
     abi.repeats_last_pixel = std::ranges::count(program.insts, Op::Loop, &Inst::op) > std::ssize(abi.loops);
     constexpr size_t instructions_per_call = 8'000'000;

@@ -4,6 +4,7 @@
 #include "cpu/row_jam.h"
 
 #include "cpu/unrolling.h"
+#include "ir/analysis.h"
 #include "ir/builder.h"
 
 namespace shd::jit::cpu {
@@ -97,11 +98,9 @@ private:
 /// Rows that are discarded are computed from whatever lies in a ring, so the program must count nothing, and never
 /// loop.
 bool can_jam_rows(const Program& program) {
-    const auto is_straight = [&](const Inst& inst) {
-        const bool transposes = inst.op == Op::Load && program[inst.args[1]].is_column();
-        return (inst.has(Pure) || inst.is_store()) && !transposes;
-    };
-    return program.size() <= longest_jammed && std::ranges::all_of(program.insts, is_straight) &&
+    const auto transposes = [&](const Inst& inst) { return inst.op == Op::Load && program[inst.args[1]].is_column(); };
+    return program.size() <= longest_jammed && is_straight(program) && !program.has(Op::Count) &&
+           std::ranges::none_of(program.insts, transposes) &&
            std::ranges::count(program.insts, Op::Load, &Inst::op) >= least_loads;
 }
 

@@ -33,7 +33,8 @@ void write_indices(const Abi& abi, Access access, const Plane& plane, const Step
                    const WindowPlace& window, std::byte* to, bool is_upper = false) {
     for (uint32_t n = 0; n < columns.count; ++n) {
         const uint32_t index = columns[n] - window.start - window.words[n / quarter_lanes] * 4 / plane.element;
-        if (abi.moves_bytes) to[n] = static_cast<std::byte>(index);
+        const std::array narrow{static_cast<std::byte>(index), std::byte{zero_byte}};
+        if (abi.is_narrow()) std::copy_n(narrow.begin(), abi.lane_bytes, to + size_t{n} * abi.lane_bytes);
         else if (is_upper) to[4 * n + 2] = static_cast<std::byte>(index);
         else put(to, n, index_word(index, access, columns.count, plane));
     }
@@ -157,7 +158,7 @@ void Steps::write_windows(const Abi& abi, const Job& job, uint32_t segment, uint
                     for (const ir::Inst& sharer : pattern.sharers) footprint.add(columns_of(sharer));
                     window = footprint.place(pattern.access, plane).value();
                 }
-                std::byte* const vectors = place + size_t{n} * pixels * (abi.moves_bytes ? 1 : sizeof(uint32_t));
+                std::byte* const vectors = place + size_t{n} * pixels * abi.lane_bytes;
                 for (const auto& [column, upper, indices] : pattern.picks) {
                     write_indices(abi, pattern.access, plane, columns_of(column), window, vectors + indices);
                     if (upper)

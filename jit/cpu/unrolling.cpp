@@ -13,7 +13,9 @@ using namespace ir;
 
 /// In instructions, all copies together. More would take long to compile, and outgrow the processor's decoded cache.
 constexpr uint32_t longest_step = 4000;
-/// With so much arithmetic for each load, its chains are long, and hiding their latency is worth spills.
+/// In cycles. The processor overlaps shorter ones from step to step.
+constexpr uint32_t shortest_long_chain = 100;
+/// For each load.
 constexpr uint32_t instructions_of_long_chains = 100;
 
 constexpr uint32_t longest_block = 16;
@@ -54,6 +56,33 @@ bool fits(const Program& program, std::span<const Live> live, uint32_t factor, u
     return true;
 }
 
+/// In cycles, on most processors.
+uint32_t latency_of(const Inst& inst) {
+    switch (inst.op) {
+    case Op::Gather: return 25;
+    case Op::FDiv:
+    case Op::FSqrt: return 12;
+    case Op::IMul:
+    case Op::Floor: return 8;
+    default: return inst.has(Leaf) ? 0 : inst.kind == Kind::Float ? 4 : 1;
+    }
+}
+
+/// Whether its instructions mostly wait for each other, so that hiding their latency is worth spills.
+bool has_long_chains(const Program& program) {
+    ValueMap<uint32_t> ready(program);
+    uint32_t longest = 0;
+    uint32_t loads = 0;
+    for (const Value v : program.values()) {
+        const Inst& inst = program[v];
+        for (const Value arg : inst.operands()) ready[v] = std::max(ready[v], ready[arg]);
+        longest = std::max(longest, ready[v] += latency_of(inst));
+        if (inst.op == Op::Load || inst.op == Op::Gather) ++loads;
+    }
+    return (longest > shortest_long_chain && longest > program.size()) ||
+           program.size() > instructions_of_long_chains * (loads + 1);
+}
+
 }  // namespace
 
 Value end_of_block(const Program& program, Value first) {
@@ -76,9 +105,7 @@ uint32_t choose_unroll_factor(const Program& program, uint32_t rows, const Regis
     if (program.has(Op::ArrayLoad) || program.has(Op::Count)) return 1;
     if (rows > 1) return fits_registers(program, 2, registers) ? 2 : 1;
     if (most_parts * program.size() > longest_step) return 2 * program.size() > longest_step ? 1 : 2;
-    const auto loads = std::ranges::count_if(
-        program.insts, [](const Inst& inst) { return inst.op == Op::Load || inst.op == Op::Gather; });
-    if (program.size() > instructions_of_long_chains * (loads + 1)) return most_parts;
+    if (has_long_chains(program)) return most_parts;
     // Two parts gain more than their spills cost.
     return fits_registers(program, most_parts, registers) ? most_parts : 2;
 }

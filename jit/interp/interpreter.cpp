@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <queue>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -46,6 +47,7 @@ public:
           last_use_(find_last_uses(program, regions_)),
           slots_(program),
           out_(out) {
+        out_.steps.reserve(program.size());
         out_.slot_count = outermost_mask + 1;
         for (const uint32_t size : program.array_sizes)
             arrays_.push_back(std::exchange(out_.slot_count, out_.slot_count + size));
@@ -56,9 +58,7 @@ public:
     void run() {
         for (const Value v : program_.values()) {
             plan(v);
-            const auto [first, last] = freed_at_.equal_range(v);
-            for (auto entry = first; entry != last; ++entry) free_.push_back(entry->second);
-            freed_at_.erase(first, last);
+            for (; !leases_.empty() && leases_.top().first <= v; leases_.pop()) free_.push_back(leases_.top().second);
         }
     }
 
@@ -76,7 +76,7 @@ private:
 
     uint32_t slot_until(Value last_use) {
         if (free_.empty()) free_.push_back(own_slot());
-        freed_at_.emplace(last_use, free_.back());
+        leases_.emplace(last_use, free_.back());
         const uint32_t slot = free_.back();
         free_.pop_back();
         return slot;
@@ -158,8 +158,9 @@ private:
     ValueMap<uint32_t> slots_;
     Bytecode& out_;
     std::vector<uint32_t> arrays_;
-    std::multimap<Value, Value> exits_;  ///< by loop
-    std::multimap<Value, uint32_t> freed_at_;
+    std::multimap<Value, Value> exits_;        ///< by loop
+    using Lease = std::pair<Value, uint32_t>;  ///< its end, and the slot
+    std::priority_queue<Lease, std::vector<Lease>, std::greater<>> leases_;
     std::vector<uint32_t> free_;
     std::vector<Region> open_;
     uint32_t loop_cursor_ = 0;
@@ -253,7 +254,7 @@ private:
         case Op::Store2:
         case Op::Store4: {
             const Plane plane = job_.targets[std::bit_cast<MemoryOperand>(step.imm).plane];
-            const size_t parts = info(step.op).arity();
+            const size_t parts = arity_of(step.op);
             if (parts == 1 && plane.element == sizeof(uint32_t)) return store_words(plane.at(x_, y_), in[0]);
             for (size_t part = 0; part < parts; ++part)
                 each_lane([&](uint32_t lane) {

@@ -13,6 +13,7 @@ constexpr size_t most_waiting = 16;
 
 /// Whether an instruction that defines no vector may change what lies at `address`, or where that is.
 bool disturbs(const Instruction& instruction, const Operand& address) {
+    if (instruction.opcode == op::Prefetcht0) return false;
     const Operand& written = instruction.operands[0];
     const bool is_arithmetic = instruction.opcode == op::Mov || instruction.opcode == op::Movsxd ||
                                instruction.opcode == op::Add || instruction.opcode == op::Imul;

@@ -10,6 +10,8 @@ using ir::Op;
 
 constexpr uint32_t pointer_bytes = 8;
 constexpr uint32_t queue_bytes = 4096;
+/// With more, most read rows that are in the cache.
+constexpr size_t most_prefetched_loads = 3;
 
 Operand first_argument(uint32_t lane = 0) { return in_context(offsetof(Header, first_argument)).plus(4 * lane); }
 Operand second_argument(uint32_t lane = 0) { return in_context(offsetof(Header, second_argument)).plus(4 * lane); }
@@ -47,7 +49,8 @@ MemorySelector::MemorySelector(Simd& simd, Abi& abi, std::span<const uint32_t> a
 /// A leaf is repeated in every lane. Its first 16 bits then also serve a mask register.
 Parts MemorySelector::leaf(const ir::Inst& inst) {
     const Bank bank = inst.kind == ir::Kind::Bool ? simd_.mask_bank() : Bank::Vector;
-    if (inst.op == Op::Const) return simd_.constant(inst.imm, bank);
+    if (inst.op == Op::Const)
+        return simd_.constant(abi_.lane_bytes == 2 ? (inst.imm & 0xFFFF) * 0x10001 : inst.imm, bank);
     if (inst.op == Op::Column) {
         const uint32_t offset = abi_.record.add(abi_.parts * simd_.bytes(), simd_.bytes());
         abi_.columns.push_back({inst, offset});
@@ -101,10 +104,21 @@ MemorySelector::Pointer MemorySelector::add_pointer(std::optional<uint32_t> loop
     return {static_cast<uint32_t>(place.number), rax};
 }
 
+/// A kernel with much arithmetic has too few loads in flight, and the processor's own prefetching ends at each page.
+void MemorySelector::prefetch(Operand address, uint32_t bytes) {
+    constexpr uint32_t distance = 2048;
+    for (uint32_t at = 0; at + sizeof(CacheLine) <= bytes; at += sizeof(CacheLine))
+        simd_.emit(op::Prefetcht0, address.plus(distance + at));
+}
+
 Parts MemorySelector::plain_load(Gp row, uint32_t size) {
     const Operand address = indexed(row, position_register, size);
-    if (abi_.moves_bytes) return simd_.load(address);
-    return {abi_.parts, [&](uint32_t n) { return simd_.load_elements(address.plus(n * size * simd_.lanes()), size); }};
+    if (abi_.pointers.size() <= most_prefetched_loads) prefetch(address, size * abi_.step);
+    if (abi_.lane_bytes == 1) return simd_.load(address);
+    return {abi_.parts, [&](uint32_t n) {
+                const Operand own = address.plus(n * size * abi_.step / abi_.parts);
+                return abi_.is_narrow() ? simd_.load_bytes_as_shorts(own) : simd_.load_elements(own, size);
+            }};
 }
 
 Parts MemorySelector::transposed_load(const LoadSite& site) {
@@ -164,7 +178,7 @@ Parts MemorySelector::window_load(const LoadSite& site, uint32_t number, const s
     const uint32_t size = site.operand.bytes();
     const bool is_iterated = loop_of(pattern.column).has_value();
     const auto [entry, is_new] = windows_.try_emplace({number, site.row.op, site.row.imm});
-    if (is_new || abi_.moves_bytes || simd_.isa() == Isa::Sse2) {  // those keep no window in registers
+    if (is_new || abi_.is_narrow() || simd_.isa() == Isa::Sse2) {  // those keep no window in registers
         const Gp row = point_at_row(site, number);
         simd_.emit(op::Mov, r32(rdx), memory(step_register).plus(pattern.origin));
         simd_.emit(op::Add, r64(rdx), r64(row));
@@ -177,11 +191,15 @@ Parts MemorySelector::window_load(const LoadSite& site, uint32_t number, const s
     const auto vector = [&](uint32_t first, uint32_t n) {
         return vector_for(pattern.column, first + n * simd_.bytes());
     };
-    if (abi_.moves_bytes) {
+    const auto narrow_part = [&](uint32_t n) {
+        const uint32_t quarters = simd_.lanes() / quarter_lanes;
         Operand windows;
-        for (uint32_t n = 0; n < abi_.windows(); ++n) windows = simd_.insert_sixteen(windows, n, address(n));
-        return simd_.binary(op::ShuffleBytes, windows, vector(first_indices, 0));
-    }
+        for (uint32_t quarter = 0; quarter < quarters; ++quarter)
+            if (quarter == 0 || quarter >= abi_.lane_bytes)  // the first window fills them all
+                windows = simd_.insert_sixteen(windows, quarter, address((n * quarters + quarter) / abi_.lane_bytes));
+        return simd_.binary(op::ShuffleBytes, windows, vector(first_indices, n));
+    };
+    if (abi_.is_narrow()) return {abi_.parts, narrow_part};
     std::array<Window, most_parts>& windows = entry->second;
     return {abi_.parts, [&, is_new = is_new](uint32_t n) {
                 if (simd_.isa() == Isa::Sse2)
@@ -252,31 +270,41 @@ Operand MemorySelector::first_lane_address(const LoadSite& site, Operand x, Oper
     return indexed(rdx, rcx, site.operand.bytes());
 }
 
-/// The allocator does not know of this branch, so no vector instruction may stand within it.
 Operand MemorySelector::tested_load(const LoadSite& site, Operand x, Operand y) {
     simd_.emit(op::Lea, r64(rdx), first_lane_address(site, x, y));
     pass_arguments(x, y);
-    const Operand consecutive = simd_.binary(op::IAdd, simd_.broadcast(first_argument()), simd_.lane_numbers());
+    const Operand distances = simd_.binary(op::ISub, x, simd_.broadcast(first_argument()));
     const Operand found = simd_.new_label();
-    simd_.jump_if_none(simd_.invert_mask(simd_.compare(op::IEq, consecutive, x)), found);
-    call_gather(site);
+    simd_.jump_if_none(simd_.invert_mask(simd_.compare(op::IEq, distances, simd_.lane_numbers())), found);
+    simd_.emit(Opcode::Fork);
+    if (simd_.isa() == Isa::Sse2 || site.operand.bytes() != 4) call_gather(site);
+    else simd_.store(result(), simd_.gather(rdx, simd_.binary(op::Shl, distances, immediate(2))));
+    simd_.emit(Opcode::Join);
     simd_.emit(op::Lea, r64(rdx), result());
     simd_.emit(Opcode::Label, found);
     return simd_.load_elements(memory(rdx), site.operand.bytes());
 }
 
 void MemorySelector::store(ir::MemoryOperand operand, std::span<const Parts> values) {
+    const bool packs_shorts = abi_.lane_bytes == 2 && values.size() == 4;
     std::vector<Operand> vectors;
     for (uint32_t part = 0; part < abi_.parts; ++part) {
         std::array<Operand, 4> own;
         std::ranges::transform(values, own.begin(), [&](const Parts& value) { return value[part]; });
-        for (const Operand vector : simd_.interleave({own.data(), values.size()})) vectors.push_back(vector);
+        if (packs_shorts) std::ranges::copy(simd_.pack_shorts(own), std::back_inserter(vectors));
+        else std::ranges::copy(simd_.interleave({own.data(), values.size()}), std::back_inserter(vectors));
     }
     const Pointer row = add_pointer();
-    const uint32_t pixel_bytes = operand.bytes() * static_cast<uint32_t>(values.size());
-    abi_.stores.push_back({operand.plane, pixel_bytes, row.offset, 0});
-    simd_.store_elements(indexed(row.in_register, position_register, pixel_bytes),
-                         abi_.moves_bytes ? 4 : operand.bytes(), vectors);
+    const uint32_t pixel_bytes = operand.bytes() * static_cast<uint32_t>(packs_shorts ? 1 : values.size());
+    abi_.stores.push_back({.target = operand.plane % abi_.jam.targets,
+                           .row = operand.plane / abi_.jam.targets,
+                           .pixel_bytes = pixel_bytes,
+                           .pointer = row.offset,
+                           .bounce_buffer = 0});
+    const Operand address = indexed(row.in_register, position_register, pixel_bytes);
+    prefetch(address, pixel_bytes * abi_.step);
+    if (abi_.lane_bytes == 2 && !packs_shorts) simd_.store_shorts_as_bytes(address, vectors);
+    else simd_.store_elements(address, abi_.lane_bytes == 1 ? 4 : operand.bytes(), vectors);
 }
 
 Operand MemorySelector::look_up(uint32_t table, Operand word) {
@@ -327,21 +355,24 @@ void MemorySelector::store_element(uint32_t array, Operand index, bool same_inde
     call(scatter_);
 }
 
-void MemorySelector::count(uint32_t buffer, Operand index, Operand amount) {
-    const uint32_t entry_bytes = 2 * simd_.bytes();
-    if (!queues_.contains(buffer)) {
+/// Lanes past the end of the row count in the spare counter, which is the one before the first.
+void MemorySelector::count(uint32_t buffer, Operand index, std::optional<Operand> amount) {
+    const uint32_t entry_bytes = (amount ? 2 : 1) * simd_.bytes();
+    const auto [place, is_new] = queues_.try_emplace({buffer, amount.has_value()});
+    Queue& queue = place->second;
+    if (is_new) {
         const uint32_t pointer = abi_.context.add(2 * pointer_bytes, pointer_bytes);
         abi_.counters.push_back({buffer, pointer});
-        queues_[buffer] = {in_context(pointer), in_context(pointer + pointer_bytes),
-                           in_context(abi_.context.add(queue_bytes, simd_.bytes())), simd_.new_label()};
+        queue = {in_context(pointer), in_context(pointer + pointer_bytes),
+                 in_context(abi_.context.add(queue_bytes, simd_.bytes())), simd_.new_label(), amount.has_value()};
     }
-    const Queue& queue = queues_[buffer];
-    const Operand first_copy = simd_.binary(op::Shl, index, immediate(std::countr_zero(counter_copies)));
-    const Operand of_pixels = simd_.binary(op::And, amount, in_context(offsetof(Header, is_pixel)));
+    const Operand from_spare = simd_.binary(op::IAdd, index, simd_.constant(1));
+    const Operand first_copy = simd_.binary(op::Shl, from_spare, immediate(std::countr_zero(counter_copies)));
+    const Operand of_pixels = simd_.binary(op::And, first_copy, in_context(offsetof(Header, is_pixel)));
     simd_.emit(op::Mov, r64(rdx), queue.used);
     const Operand entry = memory(context_register, rdx).plus(queue.entries.number);
-    simd_.store(entry, first_copy);
-    simd_.store(entry.plus(simd_.bytes()), of_pixels);
+    simd_.store(entry, of_pixels);
+    if (amount) simd_.store(entry.plus(simd_.bytes()), *amount);
     simd_.emit(op::Add, r64(rdx), immediate(entry_bytes));
     simd_.emit(op::Mov, queue.used, r64(rdx));
     simd_.emit(op::Cmp, r64(rdx), immediate(queue_bytes));
@@ -365,6 +396,8 @@ void MemorySelector::emit_flush(const Queue& queue) {
     simd_.emit(Opcode::Label, queue.flush);
     for (const Gp index : indices) simd_.emit(op::Push, r64(index));
     simd_.emit(op::Mov, r64(rcx), queue.counters);
+    simd_.emit(op::Sub, r64(rcx), immediate(4 * counter_copies));
+    simd_.emit(op::Mov, r32(r11), immediate(1));
     simd_.emit(op::Mov, r32(rdx), immediate(0));
     simd_.emit(op::Jmp, test);
     simd_.emit(Opcode::Label, next);
@@ -372,10 +405,10 @@ void MemorySelector::emit_flush(const Queue& queue) {
         const Operand entry = memory(context_register, rdx).plus(queue.entries.number + 4 * lane);
         for (uint32_t n = 0; n < indices.size() && lane % indices.size() == 0; ++n)
             simd_.emit(op::Mov, r32(indices[n]), entry.plus(4 * n));
-        simd_.emit(op::Mov, r32(r11), entry.plus(simd_.bytes()));
+        if (queue.has_amounts) simd_.emit(op::Mov, r32(r11), entry.plus(simd_.bytes()));
         simd_.emit(op::Add, memory(rcx, indices[lane % indices.size()], 2).plus(4 * (lane % counter_copies)), r32(r11));
     }
-    simd_.emit(op::Add, r64(rdx), immediate(2 * simd_.bytes()));
+    simd_.emit(op::Add, r64(rdx), immediate((queue.has_amounts ? 2 : 1) * simd_.bytes()));
     simd_.emit(Opcode::Label, test);
     simd_.emit(op::Cmp, r64(rdx), queue.used);
     simd_.emit(op::Jb, next);

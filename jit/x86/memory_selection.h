@@ -34,11 +34,13 @@ public:
     /// There is no `y` if the site knows its row.
     Operand computed_load(const LoadSite& site, Operand x, Operand y);
     Operand gather(uint32_t plane, const ir::Inst& row, Operand offsets);
+    /// In lanes of 16 bits, four values are the bytes of one element.
     void store(ir::MemoryOperand operand, std::span<const Parts> values);
     Operand look_up(uint32_t table, Operand word);
     Operand load_element(uint32_t array, Operand index, bool same_index);
     void store_element(uint32_t array, Operand index, bool same_index, Operand value);
-    void count(uint32_t buffer, Operand index, Operand amount);
+    /// With no amount, it adds 1.
+    void count(uint32_t buffer, Operand index, std::optional<Operand> amount);
     void flush_counts();
     /// At each marker of a region, since what follows may be reached without what came before.
     void forget_windows() { windows_.clear(); }
@@ -51,8 +53,9 @@ private:
     struct Queue {
         Operand counters;
         Operand used;
-        Operand entries;  ///< a vector of counters, then one of amounts, and so on
+        Operand entries;  ///< vectors of counters, each followed by its amounts if there are any
         Operand flush;
+        bool has_amounts = false;
     };
 
     /// A place for a pointer that the caller sets, and a register that holds it for now.
@@ -63,6 +66,7 @@ private:
 
     Operand place_pointer(std::optional<uint32_t> loop);
     Pointer add_pointer(std::optional<uint32_t> loop = std::nullopt);
+    void prefetch(Operand address, uint32_t bytes);
     Parts plain_load(Gp row, uint32_t size);
     Parts transposed_load(const LoadSite& site);
     Gp point_at_row(const LoadSite& site, uint32_t pattern);
@@ -97,7 +101,7 @@ private:
     std::map<Line, Operand> bases_;
     std::map<uint32_t, Operand> gathers_;  ///< by the size of an element
     Operand scatter_;
-    std::map<uint32_t, Queue> queues_;  ///< by buffer
+    std::map<std::pair<uint32_t, bool>, Queue> queues_;  ///< by buffer, and whether it has amounts
 };
 
 }  // namespace shd::jit::x86

@@ -204,7 +204,9 @@ private:
                          : simd_.shift_each(by_constant, by_lane, in[a], in[b]);
         };
         switch (inst.op) {
-        case Op::Select: return simd_.select(in[a], in[b], in[inst.args[2]]);
+        case Op::Select:
+            if (simd_.mask_bank() == Bank::Vector && program_.constant_bits(inst.args[2]) == 0U) return binary(op::And);
+            return simd_.select(in[a], in[b], in[inst.args[2]]);
         case Op::FAdd: return binary(op::FAdd);
         case Op::FSub: return binary(op::FSub);
         case Op::FMul: return binary(op::FMul);
@@ -229,13 +231,16 @@ private:
         case Op::Add16: return binary(op::Add16);
         case Op::Sub16: return binary(op::Sub16);
         case Op::Mul16: return binary(op::Mul16);
+        case Op::MulHigh16: return binary(op::MulHigh16);
+        case Op::Sar16: return simd_.binary(op::Sar16, in[a], immediate(program_[b].imm & 15));
+        case Op::Widen16: return abi_.is_narrow() ? in[a] : simd_.binary(op::IDot16, in[a], simd_.constant(1));
         case Op::OddBytes: return simd_.binary(op::Shr16, in[a], immediate(8));
         case Op::Pack16: return simd_.pack_pairs(in[a], in[b]);
         case Op::IDot16: return binary(op::IDot16);
         case Op::IMin: return binary(op::IMin);
         case Op::IMax: return binary(op::IMax);
         case Op::And:  // where each byte is a pixel, the only `and` is that which would drop three of them
-            return abi_.moves_bytes ? in[is_leaf(a) ? b : a] : binary(op::And);
+            return abi_.lane_bytes == 1 ? in[is_leaf(a) ? b : a] : binary(op::And);
         case Op::Or: return binary(op::Or);
         case Op::Xor: return binary(op::Xor);
         case Op::Shl: return shift(op::Shl, op::ShlEach);
@@ -245,7 +250,8 @@ private:
         case Op::IGt: return simd_.compare(op::IGt, in[a], in[b]);
         case Op::Byte: return simd_.extract_byte(in[a], program_[b].imm & 3);
         case Op::ShuffleBytes: return simd_.shuffle(in[a], in[b], program_[inst.args[2]].imm);
-        case Op::PackBytes: return simd_.pack_bytes(in[a], in[b], in[inst.args[2]], in[inst.args[3]]);
+        case Op::PackBytes:  // narrow lanes leave it to the store
+            return abi_.is_narrow() ? in[a] : simd_.pack_bytes(in[a], in[b], in[inst.args[2]], in[inst.args[3]]);
         case Op::Lookup: return memory_.look_up(inst.imm, in[a]);
         case Op::BAnd: return simd_.combine_masks(op::MaskAnd, in[a], in[b]);
         case Op::BOr: return simd_.combine_masks(op::MaskOr, in[a], in[b]);
@@ -365,13 +371,17 @@ private:
     void select_statement(const Inst& inst) {
         if (inst.has(Marker)) memory_.forget_windows();
         if (inst.op == Op::While) return test_loop(inst.args[0]);
+        const bool packs = abi_.is_narrow() && program_[inst.args[0]].op == Op::PackBytes;
+        const std::span<const Value> operands = (packs ? program_[inst.args[0]] : inst).operands();
         std::array<Parts, 4> in;
-        for (size_t n = 0; n < inst.arity(); ++n) in[n] = parts_of(inst.args[n]);
+        for (size_t n = 0; n < operands.size(); ++n) in[n] = parts_of(operands[n]);
         switch (inst.op) {
         case Op::Store:
         case Op::Store2:
-        case Op::Store4: return memory_.store(inst.memory(), {in.data(), inst.arity()});
-        case Op::Count: return memory_.count(inst.imm, in[0][0], in[1][0]);
+        case Op::Store4: return memory_.store(inst.memory(), {in.data(), operands.size()});
+        case Op::Count:
+            return memory_.count(inst.imm, in[0][0],
+                                 program_.constant_bits(inst.args[1]) == 1U ? std::nullopt : std::optional(in[1][0]));
         case Op::ArrayStore: return memory_.store_element(inst.imm, in[0][0], is_uniform(inst.args[0]), in[1][0]);
         case Op::If:
             open_.push_back({simd_.new_label()});

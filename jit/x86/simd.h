@@ -83,6 +83,10 @@ public:
     /// An element of 1 to 4 bytes for each lane. These touch no other byte, and a store saturates single bytes.
     Operand load_elements(Operand address, uint32_t size);
     void store_elements(Operand address, uint32_t size, std::span<const Operand> vectors);
+    /// The same for bytes in lanes of 16 bits, and four of those vectors as the two that hold their words.
+    Operand load_bytes_as_shorts(Operand address);
+    void store_shorts_as_bytes(Operand address, std::span<const Operand> vectors);
+    std::array<Operand, 2> pack_shorts(const std::array<Operand, 4>& bytes);
 
     /// Reorders one, two or four vectors as they lie in memory when their lanes alternate.
     std::vector<Operand> interleave(std::span<const Operand> values);
@@ -113,6 +117,8 @@ private:
     Operand load_triples(Operand address);
     void store_start(Operand address, Operand vector, uint32_t size);
     void store_packed(Operand address, uint32_t size, std::span<const Operand> vectors);
+    Operand in_order(Operand packed, uint32_t words_together);
+    std::array<Operand, 2> alternate_quarters(Operand a, Operand b);
     void store_triples(Operand address, Operand value);
     Operand permute(std::span<const Operand> vectors, Operand indices, bool sign_picks_half);
     Operand add_to_pool(Bank bank, const std::vector<uint32_t>& words);

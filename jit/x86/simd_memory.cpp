@@ -60,7 +60,6 @@ void Simd::store_start(Operand address, Operand vector, uint32_t size) {
     else emit(size == 4 ? op::MoveLowWord : op::MoveLowPair, address, vector.sized(quarter_bytes));
 }
 
-/// A pack works within each 16 bytes, so a permute puts the words in order afterwards.
 void Simd::store_packed(Operand address, uint32_t size, std::span<const Operand> vectors) {
     const auto to_shorts = [&](Operand a, Operand b) {
         if (size == 1) return binary(op::PackToShorts, a, b);
@@ -74,13 +73,51 @@ void Simd::store_packed(Operand address, uint32_t size, std::span<const Operand>
     Operand packed = to_shorts(vectors[0], vectors[vectors.size() > 1 ? 1 : 0]);
     if (size == 1)
         packed = binary(op::PackToBytes, packed, vectors.size() > 2 ? to_shorts(vectors[2], vectors[3]) : packed);
-    if (!is_sse2()) {
-        const uint32_t words = lanes() / 4 * size;  // of each vector
-        packed =
-            binary(op::Permute,
-                   constants([&](uint32_t n) { return n % words / size * 4 + n / words * size + n % size; }), packed);
+    store_start(address, in_order(packed, size), static_cast<uint32_t>(vectors.size()) * size * lanes());
+}
+
+/// A pack works within each 16 bytes, where it leaves so many words of each vector.
+Operand Simd::in_order(Operand packed, uint32_t words_together) {
+    const uint32_t words = lanes() / 4 * words_together;
+    const auto source = [&](uint32_t n) {
+        return n % words / words_together * 4 + n / words * words_together + n % words_together;
+    };
+    return is_sse2() ? packed : binary(op::Permute, constants(source), packed);
+}
+
+Operand Simd::load_bytes_as_shorts(Operand address) {
+    address = address.sized(static_cast<uint8_t>(bytes() / 2));
+    return is_sse2() ? binary(op::ZipLowBytes, unary(op::MoveLowPair, address), constant(0))
+                     : unary(op::WidenBytesToShorts, address);
+}
+
+void Simd::store_shorts_as_bytes(Operand address, std::span<const Operand> vectors) {
+    for (uint32_t n = 0; n < vectors.size(); n += 2) {
+        const bool is_alone = n + 1 == vectors.size();
+        const Operand packed = binary(op::PackToBytes, vectors[n], vectors[is_alone ? n : n + 1]);
+        store_start(address.plus(n / 2 * bytes()), in_order(packed, 2), is_alone ? bytes() / 2 : bytes());
     }
-    store_start(address, packed, static_cast<uint32_t>(vectors.size()) * size * lanes());
+}
+
+std::array<Operand, 2> Simd::pack_shorts(const std::array<Operand, 4>& bytes) {
+    const Operand even = binary(op::PackToBytes, bytes[0], bytes[2]);
+    const Operand odd = binary(op::PackToBytes, bytes[1], bytes[3]);
+    const Operand lower = binary(op::ZipLowBytes, even, odd);
+    const Operand upper = binary(op::ZipHighBytes, even, odd);
+    const Operand front = binary(op::ZipLowShorts, lower, upper);
+    return alternate_quarters(front, binary(op::ZipHighShorts, lower, upper));
+}
+
+/// Takes 16 bytes from each in turn.
+std::array<Operand, 2> Simd::alternate_quarters(Operand a, Operand b) {
+    if (is_sse2()) return {a, b};
+    const auto half = [&](uint32_t which) {
+        if (isa_ == Isa::Avx2) return two_input(Bank::Vector, op::PickHalves, a, b, immediate(0x20 + 0x11 * which));
+        const Operand order =
+            constants([&](uint32_t n) { return 8 * which + n / 8 * 4 + n % 4 + n / 4 % 2 * lanes(); });
+        return overwriting(op::PermuteTwo, a, order, b);
+    };
+    return {half(0), half(1)};
 }
 
 /// Three quarters of a vector go as two halves that overlap.
@@ -123,10 +160,8 @@ std::vector<Operand> Simd::interleave(std::span<const Operand> values) {
         return {from(0), from(lanes() / 2)};
     }
     const Operand low = binary(op::ZipLowWords, values[0], values[1]);
-    const Operand high = binary(op::ZipHighWords, values[0], values[1]);
-    if (is_sse2()) return {low, high};
-    return {two_input(Bank::Vector, op::PickHalves, low, high, immediate(0x20)),
-            two_input(Bank::Vector, op::PickHalves, low, high, immediate(0x31))};
+    const auto [first, second] = alternate_quarters(low, binary(op::ZipHighWords, values[0], values[1]));
+    return {first, second};
 }
 
 Operand Simd::broadcast(Operand address) {

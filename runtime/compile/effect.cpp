@@ -131,6 +131,7 @@ Effect::Effect(std::string_view source, const CompileOptions& options, passes::L
                                    .technique = options.technique,
                                    .is_snippet = options.is_snippet,
                                    .snippet_globals = options.snippet_globals};
+        dialect.may_relax = level == passes::Level::Fast;
         const std::string_view prelude = host->prepare(signs, dialect);
         if (function != nullptr) {
             dialect.is_function = true;
@@ -138,7 +139,7 @@ Effect::Effect(std::string_view source, const CompileOptions& options, passes::L
             dialect.parameter_types = function->parameter_types;
         }
         module = front_end.translate(dialect, prelude);
-        if (module.uses_precise) level = std::min(level, passes::Level::Precise);
+        if (module.is_precise) level = std::min(level, passes::Level::Precise);
         layout = build_layout(*host, {module, front_end.sources(), diagnostics});
         layout.space = options.space.value_or(layout.space);
         layout.suits_any_space &= !options.space;

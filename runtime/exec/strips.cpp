@@ -8,7 +8,12 @@ using jit::Span;
 
 namespace {
 
-size_t copied_words(const jit::Plane& counters) { return size_t{counters.width} * jit::counter_copies; }
+/// With those of the spare counter.
+size_t copied_words(const jit::Plane& counters) { return (size_t{counters.width} + 1) * jit::counter_copies; }
+
+void skip_spares(std::span<jit::Plane> counters) {
+    for (jit::Plane& plane : counters) plane.data += sizeof(uint32_t) * jit::counter_copies;
+}
 
 }  // namespace
 
@@ -62,7 +67,10 @@ void StripRunner::set_up(Thread& thread) const {
         std::tie(job.sources, job.targets, job.counters) = std::tuple(sources, targets, counters);
         Copy& copy = thread.copies.emplace_back(Copy{job, job});
         copy.repeated.targets = discarding(targets);
-        copy.repeated.counters = discarding(counters);
+        const std::span<jit::Plane> discarded_counters = discarding(counters);
+        copy.repeated.counters = discarded_counters;
+        skip_spares(counters);
+        skip_spares(discarded_counters);
     }
 }
 
@@ -116,9 +124,11 @@ bool StripRunner::run_part(Span part, Thread& thread) const {
 void StripRunner::collect(const Thread& thread) const {
     const uint32_t* counts = thread.counts.data();
     for (size_t n = 0; n < thread.copies.size(); ++n) {
-        for (const jit::Plane& counters : work_->group.jobs[n].counters)
-            for (size_t i = 0; i < copied_words(counters); ++i)
-                reinterpret_cast<uint32_t*>(counters.data)[i / jit::counter_copies] += *counts++;
+        for (const jit::Plane& counters : work_->group.jobs[n].counters) {
+            for (size_t i = jit::counter_copies; i < copied_words(counters); ++i)
+                reinterpret_cast<uint32_t*>(counters.data)[i / jit::counter_copies - 1] += counts[i];
+            counts += copied_words(counters);
+        }
         if (!work_->milliseconds.empty()) work_->milliseconds[n] += thread.copies[n].milliseconds;
     }
 }

@@ -34,9 +34,8 @@ bool ends_in_bytes(const Graph& graph) {
 /// Sizes are uniforms, so a plan for another size has the very same programs, and so may other stages of this one.
 std::shared_ptr<const LoweredProgram> finish(const Stage& stage, const Plan& plan, std::vector<const Plan*> others) {
     others.push_back(&plan);
-    const bool is_coarse = ends_in_bytes(plan.graph);
     std::erase_if(others, [&](const Plan* other) {
-        return other->backend != plan.backend || ends_in_bytes(other->graph) != is_coarse;
+        return other->backend != plan.backend || other->ends_in_bytes != plan.ends_in_bytes;
     });
     for (const Plan* const other : others)
         for (size_t n = 0; n < other->programs.size(); ++n) {
@@ -45,13 +44,14 @@ std::shared_ptr<const LoweredProgram> finish(const Stage& stage, const Plan& pla
                 return other->programs[n];
         }
     return std::make_shared<LoweredProgram>(
-        passes::finish(stage.program, stage.uniform_count, stage.level, is_coarse, plan.backend->machine));
+        passes::finish(stage.program, stage.uniform_count, stage.level, plan.ends_in_bytes, plan.backend->machine));
 }
 
 std::shared_ptr<Plan> make_plan(Graph graph, const jit::Backend& backend, const std::vector<const Plan*>& others) {
     auto plan = std::make_shared<Plan>();
     plan->backend = &backend;
     plan->graph = std::move(graph);
+    plan->ends_in_bytes = ends_in_bytes(plan->graph);
     for (const Stage& stage : plan->graph.stages) plan->programs.push_back(finish(stage, *plan, others));
     return plan;
 }

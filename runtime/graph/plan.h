@@ -11,6 +11,7 @@ namespace shd::graph {
 struct Plan {
     const jit::Backend* backend = nullptr;
     Graph graph;
+    bool ends_in_bytes = false;                                   ///< as `passes::finish` takes it
     std::vector<std::shared_ptr<const LoweredProgram>> programs;  ///< by stage
     std::optional<Region> region{};
 

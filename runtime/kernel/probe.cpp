@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 
-#include "ir/analysis.h"
 #include "ir/term.h"
 #include "passes/counted_loops.h"
 
@@ -34,7 +33,6 @@ bool is_reachable(const Program& program, const Regions& regions, Value v) {
 
 /// Counts, for each of `values`, the times that it is not zero.
 Program program_for(const Program& in, const Regions& regions, std::span<const Value> values) {
-    if (values.empty()) return {};
     const ValueMap<bool> needed = find_needed(in, regions, values);
     ValueMap<std::optional<uint32_t>> counters(in);
     for (uint32_t n = 0; n < values.size(); ++n) counters[values[n]] = n;
@@ -58,30 +56,29 @@ Probe::Probe(const Program& asked, std::span<const Value> questions) {
     const Regions regions(program);
     const ValueMap<Rate> rates = find_rates(program, regions);
     const Regions hoisted = with_pure_values_hoisted(program, regions);
-    std::array<std::vector<Value>, 2> by_axis;
+    std::array<std::vector<Value>, 3> values;
     std::map<Value, std::optional<Place>> known;
     for (const Value v : questions) {
         const auto [entry, is_new] = known.try_emplace(v);
         if (is_new && rates[v] != PerPixel && is_reachable(program, hoisted, v)) {
-            const size_t axis = rates[v] == PerRow ? 1 : 0;
-            entry->second = {axis, static_cast<uint32_t>(by_axis[axis].size())};
-            by_axis[axis].push_back(v);
+            entry->second = {rates[v], static_cast<uint32_t>(values[rates[v]].size())};
+            values[rates[v]].push_back(v);
         }
         places_.push_back(entry->second);
     }
-    for (size_t axis = 0; axis < axes_.size(); ++axis)
-        axes_[axis] = TableProgram(program_for(program, hoisted, by_axis[axis]));
+    for (const Rate rate : {PerFrame, PerColumn, PerRow})
+        if (!values[rate].empty()) by_rate_[rate] = TableProgram(program_for(program, hoisted, values[rate]));
 }
 
 void Probe::ask(State& state, std::span<const uint32_t> uniforms, std::array<uint32_t, 2> size,
                 const jit::Limits& limits) const {
     // This outlasts a call that is interrupted.
-    for (size_t axis = 0; axis < axes_.size(); ++axis)
-        state.is_stale |= state.axes[axis].update(axes_[axis], uniforms, size[axis], limits);
+    for (const auto& [rate, length] : {std::pair(PerFrame, 1U), {PerColumn, size[0]}, {PerRow, size[1]}})
+        state.is_stale |= state.by_rate[rate].update(by_rate_[rate], uniforms, length, limits);
     if (!state.is_stale) return;
     state.answers.clear();
     for (const std::optional<Place>& place : places_)
-        state.answers.push_back(place && state.axes[place->axis].counts()[place->counter] == 0);
+        state.answers.push_back(place && state.by_rate[place->rate].counts()[place->counter] == 0);
     state.is_stale = false;
 }
 

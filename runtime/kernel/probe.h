@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "ir/analysis.h"
 #include "kernel/tables.h"
 
 namespace shd {
@@ -11,7 +12,7 @@ namespace shd {
 class Probe {
 public:
     struct State {
-        std::array<TableCache, 2> axes;
+        std::array<TableCache, 3> by_rate;
         std::vector<bool> answers;
         bool is_stale = false;
     };
@@ -24,11 +25,11 @@ public:
 
 private:
     struct Place {
-        size_t axis;
+        ir::Rate rate;
         uint32_t counter;
     };
 
-    std::array<TableProgram, 2> axes_;
+    std::array<TableProgram, 3> by_rate_;
     std::vector<std::optional<Place>> places_;
 };
 

@@ -105,13 +105,17 @@ Rgba TextureReader::with_border(Rgba colour, const Footprints& pixels, const std
         }
         is_touched = is_touched ? *is_touched & touches : touches;
     }
+    // Where all is finite and a zero may lose its sign, the shares alone give the same.
+    const auto has_share = [](const Footprint& axis) { return axis.second || !axis.first.is_inside; };
+    const bool only_blends = out_.rules().relaxed && !format_.traits.is_float && std::ranges::all_of(pixels, has_share);
     for (size_t n = 0; n < colour.size() && is_touched; ++n) {
         if (coverage) {
             const Term inner = colour[n] * *coverage;
             const Term blended = inner + (1.0F - *coverage) * border[n];
-            colour[n] = select(*coverage < 1.0F, blended, colour[n]);  // even a zero keeps its sign inside
+            colour[n] = only_blends ? blended : select(*coverage < 1.0F, blended, colour[n]);
         }
-        colour[n] = select(*is_touched, colour[n], colour[n].kind() == Kind::Int ? Term(0) : Term(border[n]));
+        if (!only_blends)
+            colour[n] = select(*is_touched, colour[n], colour[n].kind() == Kind::Int ? Term(0) : Term(border[n]));
     }
     return colour;
 }

@@ -46,6 +46,8 @@ FAULTS = {
     ),
     "a scale misses a term": ("compiler/passes/scales.cpp", "scales_[a] = scales_[b] =", "scales_[a] ="),
     "a weight overflows its 16 bits": ("compiler/passes/pair_taps.cpp", "weight = 32000", "weight = 33000"),
+    "a narrow sum has the wrong bias": ("compiler/passes/narrow.cpp", "}), fixed.bias);", "}), fixed.bias + 2);"),
+    "a merged factor loses its division": ("compiler/passes/factors.cpp", "out.emit(in[v].op,", "out.emit(Op::FMul,"),
     "idle lanes store to arrays": (
         "jit/cpu/predicate.cpp",
         "if (all_active()) break;",

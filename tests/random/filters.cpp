@@ -26,7 +26,7 @@ const Forms curve_steps{"pow(c, gain)", "sin(c * 5)", "1 - c", "c * 1.3 - 0.1", 
     "mul(c, float4x4(1, 2, 0, 0, -1, 0.3, 0, 0, 0, 0.2, 1, 0, 0, 0, 0, 1))", "tex2D(smooth, float2(c.r, 0.3))",
     "weights[c.g * 9] * c", "floor(c * 255 / 7) / 36", "c * 3e38 * 2 / 3e38", "max(c, 0.1)", "c > 0.5 ? c : pixel.gbra", "float4(c.r, 0.25, 1, c.a)",
     "(codes[xy.xy] * 3 + 1) / 255.0", "(float4)codes[xy.xy] * (codes[xy.xy].gbra & 15) / 255"};
-const Forms tap_weights{"1", "1", "-1", "2", "5", "-3", "0.25", "-0.5", "17", "60"};
+const Forms tap_weights{"1", "1", "-1", "2", "5", "-3", "0.25", "-0.5", "17", "60", "0.3"};
 const Forms sums_of_taps{"c", "c", "saturate(c)", "c / 9", "c.bgra", "c + 0.5", "float4(c.rgb, pixel.a)", "abs(c)"};
 const Forms places{"at", "at.yx", "at.yx", "at.yx", "1 - at.yx", "1 - at.yx", "float2(at.y, 1 - at.x)", "1 - at", "at + shd_size.zw * count",
     "float2(1 - at.x, at.y)", "at * 0.5", "at * 1.7", "at * 3.3"};
@@ -53,7 +53,7 @@ const Forms resampled_taps{"tex2D(blocky, (tap + 0.5) * shd_size.zw)", "tex2D(bl
 const Forms resampled_sums{"c / total", "c / total", "c / total", "c * gain / 3", "(c / total).gggg", "c / total - 0.1"};
 /// In these, # is an operand, and @ the one before again. None has a jump or a steep slope.
 const Forms continuous_forms{"(# + #)", "(# - #)", "(# * #)", "(-#)", "(# * 0.3)", "(# * 2)", "(# * 3)", "(# / 3)", "(# / 9)",
-    "(# / 0.7)", "(# * gain)", "(# / gain)", "(# / (abs(#) + 1))", "abs(#)", "min(#, #)", "max(#, 0.25)", "saturate(#)",
+    "(# / 0.7)", "(# * gain / 7 * 0.3)", "(# / (abs((#).g) + 1))", "(# * gain)", "(# / gain)", "(# / (abs(#) + 1))", "abs(#)", "min(#, #)", "max(#, 0.25)", "saturate(#)",
     "lerp(#, #, gain)", "(#).gbra", "(1 - #)", "(# + 0.0007)", "(# * 1.0007)", "(# - @)", "(# * 0 + #)", "(# * 0.5 * 1.7)",
     "((# * 255 - # * 51) / 255)", "(# * # - #)", "(# - # * #)", "(# < 0.5 ? @ : 0.5)", "(flag ? # : #)", "(# / 3 + # / 6)",
     "(length(#) * (float4)0.5)", "(dot(#, float4(0.2126, 0.7152, 0.0722, 0)) * (float4)1)", "sin(#)", "(# + at.xyxy)",
@@ -122,7 +122,7 @@ RandomShader random_filter(Dice& dice) {
     case 1:
     case 2: return {main_of(tone_curve(dice)), true};
     case 3:
-    case 4: return {main_of(convolution(dice)), true, true};
+    case 4: return {main_of(convolution(dice)), true, true, dice.one_in(4)};
     case 5: return {main_of(iteration(dice)), true};
     case 6:
     case 8: return {main_of(blur(dice))};

@@ -35,6 +35,7 @@ Way Way::interpreted() const {
     jit::Backend& twin = interpreters[backend];
     twin.draws_parts = backend->draws_parts;
     twin.machine.has_fused_multiply_add = backend->machine.has_fused_multiply_add;
+    twin.machine.has_half_lanes = backend->machine.has_half_lanes;
     twin.can_flush_denormals = backend->can_flush_denormals;
     return {level, &twin};
 }

@@ -1,5 +1,6 @@
 // The error bounds that docs/language.md gives, against the C library in double precision.
 #include <cmath>
+#include <numbers>
 #include <random>
 
 #include "support/catch.h"
@@ -122,6 +123,19 @@ TEST_CASE("each inexact rewrite costs at most a rounding or two") {
                  every_backend(passes::Level::Fast));
 }
 
+TEST_CASE("a sine reaches 1, and never passes it") {
+    const Picture angles(256, 1, [](int x, int) {
+        return Pixel{std::pow(1.4F, static_cast<float>(x)), std::numbers::pi_v<float> / 2, 0};
+    });
+    for (const Way way : every_way()) {
+        const Picture result = filter("float4(sin(pixel.r), cos(-pixel.r), sin(pixel.g), cos(pixel.b))", way, angles);
+        INFO(way.name());
+        CHECK(std::ranges::all_of(result.pixels, [](const Pixel& pixel) {
+            return std::fabs(pixel[0]) <= 1 && std::fabs(pixel[1]) <= 1 && pixel[2] == 1 && pixel[3] == 1;
+        }));
+    }
+}
+
 TEST_CASE("sums that are multiplied out stay within 0.03 of a code") {
     Image video({256, 256, Format::Yuv444p16});
     for (size_t n = 0; n < video.bytes().size(); ++n) video.bytes()[n] = static_cast<std::byte>(n * n / 7);
@@ -139,6 +153,44 @@ TEST_CASE("sums that are multiplied out stay within 0.03 of a code") {
             worst = std::max(worst, std::fabs(codes[n] - 65535.0 * std::clamp(exact.pixels[n / 4][n % 4], 0.0F, 1.0F)));
         CHECK(worst < 0.53);
     }
+}
+
+TEST_CASE("sums of bytes in 16 bits stay within 0.03 of a code") {
+    const auto check = [](const std::string& colour, const Shape& shape, Format format) {
+        const std::string source = "sampler s; float4 main(float2 uv : TEXCOORD) : COLOR { float2 d = shd_size.zw;"
+                                   "float4 c = tex2D(s, uv), l = tex2D(s, uv - d), r = tex2D(s, uv + d);"
+                                   "return float4((" +
+                                   colour + ").rgb, c.a); }";
+        const RunOptions options{.threads = 1, .chroma = Filter::Point};
+        Image video(shape);
+        std::mt19937 random(1);
+        for (std::byte& code : video.bytes())
+            code = static_cast<std::byte>(random() % 3 == 0 ? 255 * (random() % 2) : random());
+        Picture exact(shape.width, shape.height);
+        render(source, {}, std::as_const(video).view(), exact.view(), options);
+        for (const Way way : every_backend(passes::Level::Fast)) {
+            Image result({shape.width, shape.height, format, {.range = Range::Full}});
+            render(source, way, std::as_const(video).view(), result.view(), options);
+            const size_t channels = result.bytes().size() / exact.pixels.size();
+            double worst = 0;
+            for (size_t n = 0; n < result.bytes().size(); ++n)
+                worst = std::max(worst,
+                                 std::fabs(std::to_integer<int>(result.bytes()[n]) -
+                                           255.0 * std::clamp(exact.pixels[n / channels][n % channels], 0.0F, 1.0F)));
+            INFO(colour << ", " << name_of(shape.format) << " to " << name_of(format) << ", " << way.name());
+            CHECK(worst < 0.53);
+        }
+    };
+    for (const Matrix matrix : {Matrix::Bt601, Matrix::Bt709, Matrix::Bt2020})
+        for (const Range range : {Range::Limited, Range::Full})
+            for (const Format format : {Format::Yuv420p, Format::Yuv444p, Format::Yuva420p})
+                for (const Format output : {Format::Rgba, Format::Rgb24})
+                    check("c", {203, 100, format, {.matrix = matrix, .range = range}}, output);
+    for (const char* colour :
+         {"(l + c + r) / 3", "(l + 2 * c + r) / 4", "0.3 * l + 0.6 * c + 0.1 * r - 0.01", "3 * c - l - r",
+          "1 - l - c - r", "1.9 * l + c + 1.1 * r", "64 * (l + c) - r", "(l - c) * 0.7 + r * 1e-9"})
+        for (const Format output : {Format::Gray, Format::Rgba})
+            check(colour, {203, 100, Format::Gray, {.range = Range::Full}}, output);
 }
 
 TEST_CASE("filters of bytes give their formula's codes, up to the largest weights that 16 bits hold") {

@@ -40,13 +40,18 @@ const std::map<std::string, Program (*)(const Program&)>& passes_by_name() {
         {"mark-counted", mark_counted_loops},
         {"census", census_of},
         {"reassociate", [](const Program& p) { return reassociate_sums(p).value_or(p); }},
-        {"tabulate", [](const Program& p) { return tabulate(p, {.byte = 10, .word = 20}).program; }},
+        {"tabulate",
+         [](const Program& p) {
+             return tabulate(p, {.byte = 10, .word = 20}).value_or(Tabulated{p, {}}).program;
+         }},
         {"pair-bytes", [](const Program& p) { return pair_bytes(p).value_or(p); }},
-        {"shuffle", shuffle_bytes},
+        {"narrow", [](const Program& p) { return narrow_sums(p).value_or(p); }},
+        {"shuffle", [](const Program& p) { return shuffle_bytes(p).value_or(p); }},
         {"fold-scales", [](const Program& p) { return fold_scales(p).value_or(p); }},
         {"pair-taps", [](const Program& p) { return pair_taps(p).value_or(p); }},
+        {"merge-factors", [](const Program& p) { return merge_factors(p).value_or(p); }},
         {"fuse", fuse_multiply_adds},
-        {"reciprocals", use_reciprocals},
+        {"reciprocals", [](const Program& p) { return use_reciprocals(p).value_or(p); }},
         {"predicate", jit::cpu::predicate},
         {"legalise-sse2", [](const Program& p) { return legalise(p, jit::x86::Isa::Sse2); }},
     };

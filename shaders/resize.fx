@@ -8,8 +8,10 @@ int height < string label = "Height; 0 keeps the shape"; int min = 0; >;
 int kernel < string choices = "bicubic, lanczos"; >;
 
 // Each pass changes one side. Scaling along a row is cheapest on the input's own bytes, so it comes first, unless the
-// picture between the passes would then be larger than both ends.
-static const int first_axis = shd_output_size.x > shd_input_size.x && shd_output_size.y < shd_input_size.y;
+// picture between the passes would then be larger than both ends. But taps that lie far apart in a row are slow to
+// read, so where many rows become one, that is done first.
+static const float2 shrinking = shd_input_size.xy / shd_output_size.xy;
+static const int first_axis = shrinking.y > (shrinking.x < 1 ? 1 : shd_levels.z > 255 ? 2 : 4);
 static const float2 halfway_size = int2(0, 1) == first_axis ? shd_output_size.xy : shd_input_size.xy;
 texture halfway < float2 size = halfway_size; >;
 sampler half_scaled = sampler_state { Texture = <halfway>; Filter = Point; };
@@ -24,12 +26,15 @@ float weight_at(float x) {
     return x < 1 ? (1.5 * x - 2.5) * x * x + 1 : x < reach ? ((2.5 - 0.5 * x) * x - 4) * x + 2 : 0;
 }
 
-float4 Scale(float2 uv : TEXCOORD0, uniform sampler from, uniform bool is_first) : COLOR {
+float4 Scale(float2 uv : TEXCOORD0, float2 xy : VPOS, uniform sampler from, uniform bool is_first) : COLOR {
     int axis = is_first ? first_axis : 1 - first_axis;
-    // The map keeps a plane of chroma at its siting.
-    float length = shd_input_size[axis];
-    float2 centres = (uv * shd_plane_map.xy + shd_plane_map.zw) * length;
-    float centre = axis == 0 ? centres.x : centres.y;
+    int length = shd_input_size[axis], halves = 2 * shd_size[axis];
+    // The centre counts from a whole pixel near it, since one float would be too coarse for 16 bits. The map keeps a
+    // plane of chroma at its siting.
+    float place = axis == 0 ? uv.x : uv.y;
+    int pixel = axis == 0 ? xy.x : xy.y, origin = place * length;
+    float centre = ((2 * pixel + 1) * length - halves * origin) / (float)halves +
+                   (place * (shd_plane_map[axis] - 1) + shd_plane_map[axis + 2]) * length;
     // When shrinking, the filter widens to take in all the pixels that each new one stands for.
     float widening = max(length * shd_plane_map[axis] / shd_size[axis], 1);
     float first = floor(centre - reach * widening + 0.5) + 0.5;
@@ -37,8 +42,8 @@ float4 Scale(float2 uv : TEXCOORD0, uniform sampler from, uniform bool is_first)
     float total = 0;
     for (int n = 0; n < 2 * reach * widening; ++n) {
         float weight = weight_at(abs(first + n - centre) / widening);
-        float4 pixel = tex2D(from, int2(0, 1) == axis ? (first + n) / length : uv);
-        sum += weight * (is_first ? premultiply(pixel) : pixel);
+        float4 tap = tex2D(from, int2(0, 1) == axis ? (origin + first + n) / length : uv);
+        sum += weight * (is_first ? premultiply(tap) : tap);
         total += weight;
     }
     return is_first ? sum / total : unpremultiply(sum / total);

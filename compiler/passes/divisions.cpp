@@ -220,23 +220,18 @@ Program sink_divisions(const Program& in) {
 }
 
 std::optional<Program> use_reciprocals(const Program& in) {
-    constexpr uint32_t least_sharers = 3;
     const ValueMap<Rate> rates = find_rates(in, Regions(in));
     const ValueMap<bool> truncated = find_truncated(in);
-    const auto may_multiply = [&](Value v) { return in[v].op == Op::FDiv && rates[v] == PerPixel && !truncated[v]; };
-    ValueMap<uint32_t> quotients(in);  // by divisor
-    const auto pays = [&](Value divisor) { return rates[divisor] != PerPixel || quotients[divisor] >= least_sharers; };
+    const auto pays = [&](Value v) {
+        return in[v].op == Op::FDiv && rates[v] == PerPixel && rates[in[v].args[1]] != PerPixel && !truncated[v];
+    };
     bool has_any = false;
-    for (const Value v : in.values())
-        if (may_multiply(v)) {
-            ++quotients[in[v].args[1]];
-            has_any |= pays(in[v].args[1]);
-        }
+    for (const Value v : in.values()) has_any |= pays(v);
     if (!has_any) return std::nullopt;
 
     Rewriter out(in, Rules::all());
     for (const Value v : in.values()) {
-        if (!may_multiply(v) || !pays(in[v].args[1])) {
+        if (!pays(v)) {
             out.copy(v);
             continue;
         }

@@ -1,5 +1,6 @@
-// Reassociation of products by rate: in `pixel * weight / count`, the quotient of the last two is computed ahead, and
-// what is left can fuse with a sum.
+// Reassociation of products by rate: in `pixel * weight / 9`, the quotient of the last two is computed ahead, and what
+// is left can fuse with a sum. Only constants are merged, and moderate ones: two unknown factors could overflow
+// together where the pixel's value times each would not.
 #include <cmath>
 
 #include "ir/analysis.h"
@@ -10,15 +11,16 @@ namespace {
 
 using namespace ir;
 
-/// Beyond this a constant could overflow, or vanish, with the other factor though not with the pixel's value.
-constexpr float largest_constant = 0x1p32F;
+constexpr double largest_constant = 0x1p20;
 
 /// A pixel's value, times or over one that needs no pixel.
 struct Scaling {
     Value scaled;
     Value factor;
-    Rate rate = PerFrame;  ///< of all its factors together
-    bool merges = false;   ///< `scaled` is a product whose factor this one joins
+    // Of all its factors together: whether one is no constant, and how far the others are from 1.
+    bool has_unknown = false;
+    double size = 1;
+    bool merges = false;  ///< `scaled` is a product whose factor this one joins
 };
 
 ValueMap<std::optional<Scaling>> find_scalings(const Program& in) {
@@ -31,15 +33,18 @@ ValueMap<std::optional<Scaling>> find_scalings(const Program& in) {
         const Inst& inst = in[v];
         if ((inst.op != Op::FMul && inst.op != Op::FDiv) || is_truncated[v]) continue;
         const size_t place = inst.op == Op::FMul && rates[inst.args[0]] != PerPixel ? 1 : 0;
-        Scaling own{inst.args[place], inst.args[1 - place], rates[inst.args[1 - place]]};
-        const float size = std::fabs(in.constant_float(own.factor).value_or(1));
-        if (rates[own.scaled] != PerPixel || own.rate == PerPixel || size > largest_constant ||
-            size < 1 / largest_constant)
-            continue;
+        Scaling own{inst.args[place], inst.args[1 - place]};
+        if (rates[own.scaled] != PerPixel || rates[own.factor] == PerPixel) continue;
+        const double size = std::fabs(in.constant_float(own.factor).value_or(1));
+        own.has_unknown = in[own.factor].op != Op::Const;
+        own.size = std::max(size, 1 / size);
         const std::optional<Scaling>& inner = scalings[own.scaled];
         own.merges = inner && uses[own.scaled] == 1 && regions.parent[own.scaled] == regions.parent[v] &&
-                     (inner->rate | own.rate) != PerPixel;
-        if (own.merges) own.rate = own.rate | inner->rate;
+                     !(inner->has_unknown && own.has_unknown) && inner->size * own.size <= largest_constant;
+        if (own.merges) {
+            own.has_unknown |= inner->has_unknown;
+            own.size *= inner->size;
+        }
         scalings[v] = own;
     }
     return scalings;

@@ -67,8 +67,9 @@ std::optional<Fixed> as_fixed(const Program& in, const Sum& sum) {
         if (weight != 0) by_weight[weight].push_back(byte_behind(in, term));
         span[weight > 0 ? 1 : 0] += 255 * weight;
     }
-    if (by_weight.empty() || !(std::max(-span[0], span[1]) * code < UINT16_MAX)) return std::nullopt;
-    if (std::max(-span[0], span[1]) * code > INT16_MAX) fixed.bias = 2 * static_cast<int32_t>((span[0] + span[1]) / 4);
+    const double reach = std::max(-span[0], span[1]);  // which must fit too, once the bias is back
+    if (by_weight.empty() || reach > INT16_MAX) return std::nullopt;
+    if (reach * code > INT16_MAX) fixed.bias = 2 * static_cast<int32_t>((span[0] + span[1]) / 4);
     if (std::max(fixed.bias - span[0], span[1] - fixed.bias) * code > INT16_MAX) return std::nullopt;
 
     std::array error{0.0, 0.0};  // in units: its least and its most
@@ -98,7 +99,7 @@ public:
     std::optional<Program> run() && {
         for (const Value v : in_.values()) {
             if (!in_[v].has(SideEffect)) out_.copy(v);
-            else if (in_[v].op != Op::Store || !store(in_[v])) return std::nullopt;
+            else if (!store(in_[v])) return std::nullopt;
         }
         return terms_ >= least_narrow_terms ? std::optional(std::move(out_).finish()) : std::nullopt;
     }
@@ -107,7 +108,6 @@ private:
     bool store(const Inst& inst) {
         const Inst& stored = in_[inst.args[0]];
         const bool packs = stored.op == Op::PackBytes;
-        if (!packs && inst.memory().bytes() != 1) return false;
         Inst bytes{packs ? Op::PackBytes : Op::Saturate, Kind::Int};
         for (size_t n = 0; n < bytes.arity(); ++n)
             if (!(bytes.args[n] = narrowed((packs ? stored : inst).args[n]))) return false;
@@ -115,18 +115,17 @@ private:
         return true;
     }
 
-    /// `v` times `scale`, without the clamps for which saturation stands in, or a test of a sum for NaN.
+    /// `v` times `scale`, without the clamps for which saturation stands in.
     std::optional<Sum> unclamped(Value v, double scale) const {
         const Inst& inst = in_[v];
-        const auto [a, b, c, unused] = inst.args;
+        const Value a = inst.args[0];
+        const Value b = inst.args[1];
         if (sums_[v] || byte_behind(in_, v)) {
             Sum sum = sums_[v].value_or(Sum{{{v, 1}}});
             for (auto& [term, weight] : sum.terms) weight *= scale;
             sum.constant *= scale;
             return sum;
         }
-        if (inst.op == Op::Select && in_[a].op == Op::FNe && in_[a].args[0] == in_[a].args[1] && sums_[in_[a].args[0]])
-            return unclamped(c, scale);
         if (inst.arity() != 2) return std::nullopt;
         const bool is_first = inst.op != Op::FDiv && in_[a].op == Op::Const;
         const std::optional<double> number = in_.constant_float(is_first ? a : b);
@@ -167,7 +166,7 @@ private:
                                      : term;
         }
         Term total = plus(sum.value(), fixed.addend);
-        if (fixed.bits == 0) return plus(total, fixed.bias);
+        if (fixed.bits == 0) return total;
         if (fixed.is_exact) {  // ties go to the even code, as they do in floats
             const Term is_odd = apply(Op::Sar16, {total, fixed.bits}) & 1;
             total = apply(Op::Add16, {plus(total, (1 << (fixed.bits - 1)) - 1), is_odd});
@@ -189,11 +188,13 @@ private:
 }  // namespace
 
 std::optional<Program> narrow_sums(const Program& in) {
-    const auto is_wide = [](const Inst& inst) {
-        return (inst.loads_pixels() && !is_byte_load(inst)) || (inst.is_store() && inst.op != Op::Store);
+    const auto is_wide = [&](const Inst& inst) {
+        if (!inst.has(SideEffect)) return inst.loads_pixels() && !is_byte_load(inst);
+        return inst.op != Op::Store || !(inst.makes_bytes() || in[inst.args[0]].makes_bytes());
     };
     if (!is_straight(in) || std::ranges::any_of(in.insts, is_wide)) return std::nullopt;
-    return Narrower(in).run();
+    const Program unguarded = drop_idle_tests(in);
+    return Narrower(unguarded).run();
 }
 
 }  // namespace shd::passes

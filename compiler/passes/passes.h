@@ -33,6 +33,8 @@ Program hoist_invariants(const Program& in, ir::Rules rules);
 
 /// Uses the range of each value to drop clamps and NaN tests and to keep whole numbers as integers.
 Program exploit_ranges(const Program& in, ir::Rules rules);
+/// The same, but sums and products of floats stay so.
+Program drop_idle_tests(const Program& in);
 
 /// Finds the cheapest way to each `pack_bytes`: bytes that lie in one or two words are picked from there, and
 /// otherwise the pack's saturation stands in for clamps, as it does for a store of one byte. Gives nothing if no
@@ -68,12 +70,13 @@ std::optional<Program> fold_scales(const Program& in);
 /// sum.
 std::optional<Program> pair_taps(const Program& in);
 
-/// Multiplies a pixel's value once, by the product of its factors that need no pixel. Gives nothing if none has two.
+/// Multiplies a pixel's value once, where it has a constant factor and another that needs no pixel. Gives nothing if
+/// none has.
 std::optional<Program> merge_factors(const Program& in);
 
 Program fuse_multiply_adds(const Program& in);
 
-/// Multiplies by the reciprocal where that is computed less often than the quotients. Gives nothing if there is none.
+/// Multiplies by the reciprocal where that is computed less often than the quotient. Gives nothing if there is none.
 std::optional<Program> use_reciprocals(const Program& in);
 
 }  // namespace shd::passes

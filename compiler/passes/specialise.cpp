@@ -152,8 +152,8 @@ private:
         });
     }
 
-    /// A counter that starts a little below zero is a radius, which has decided the trips anyway. As a constant, it
-    /// lets the taps on both sides share their weights.
+    /// A counter that starts a little below zero mostly starts at a radius, which has decided the trips anyway. As a
+    /// constant, it lets the taps on both sides share their weights. Any other start there has only so many values.
     void start(Value variable) {
         constexpr int32_t largest_radius = 64;
         alias(variable, in_[variable].args[0]);
@@ -185,9 +185,10 @@ private:
     ValueMap<bool> unrolled_;
     std::set<Value> refused_;
     size_t visits_ = 0;
+    // A refused attempt counts in these too, so that the loops around it stay rolled.
+    size_t copied_ = 0;
     size_t taps_ = 0;
     size_t gathers_ = 0;
-    size_t copied_ = 0;  ///< a refused attempt counts too, so that the loops around it stay rolled
 };
 
 }  // namespace

@@ -229,6 +229,20 @@ def test_resize_is_pillows_away_from_the_edges(kernel, peer, width, height):
     assert_near(255 * got[8:-8, 8:-8, 0], wanted[8:-8, 8:-8], 0.05)
 
 
+@pytest.mark.parametrize("before, after", [(7680, 3000), (1920, 1920), (1366, 1920), (30000, 7)])
+@pytest.mark.parametrize("size", ["{}x1", "1x{}"])
+def test_resize_is_within_a_code_at_16_bits(before, after, size):
+    samples = 65535 * noise(before, top=2)
+    widening = max(before / after, 1)
+    centres = (np.arange(after)[:, None] + 0.5) * before / after - 0.5
+    taps = np.floor(centres).astype(int) + np.arange(-2 * int(widening) - 2, 2 * int(widening) + 3)
+    x = np.abs(taps - centres) / widening
+    weights = np.where(x < 1, 1.5 * x**3 - 2.5 * x**2 + 1, np.where(x < 2, -0.5 * x**3 + 2.5 * x**2 - 4 * x + 2, 0))
+    wanted = np.average(samples[np.clip(taps, 0, before - 1)], 1, weights)
+    got = raw(planar(samples, depth=16), "gray16le", size.format(before), "resize", "--size", size.format(after))
+    assert_near(codes(got, 16), np.clip(wanted, 0, 65535), 1)
+
+
 def test_resize_keeps_the_shape_if_given_one_side(picture):
     assert run("resize", "height=33").shape == (33, 111, 4)
     assert run("resize", "width=74").shape == (22, 74, 4)

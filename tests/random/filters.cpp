@@ -26,7 +26,7 @@ const Forms curve_steps{"pow(c, gain)", "sin(c * 5)", "1 - c", "c * 1.3 - 0.1", 
     "mul(c, float4x4(1, 2, 0, 0, -1, 0.3, 0, 0, 0, 0.2, 1, 0, 0, 0, 0, 1))", "tex2D(smooth, float2(c.r, 0.3))",
     "weights[c.g * 9] * c", "floor(c * 255 / 7) / 36", "c * 3e38 * 2 / 3e38", "max(c, 0.1)", "c > 0.5 ? c : pixel.gbra", "float4(c.r, 0.25, 1, c.a)",
     "(codes[xy.xy] * 3 + 1) / 255.0", "(float4)codes[xy.xy] * (codes[xy.xy].gbra & 15) / 255"};
-const Forms tap_weights{"1", "1", "-1", "2", "5", "-3", "0.25", "-0.5", "17", "60", "0.3"};
+const Forms tap_weights{"1", "1", "-1", "2", "5", "-3", "0.25", "-0.5", "17", "60", "0.3", "90"};
 const Forms sums_of_taps{"c", "c", "saturate(c)", "c / 9", "c.bgra", "c + 0.5", "float4(c.rgb, pixel.a)", "abs(c)"};
 const Forms places{"at", "at.yx", "at.yx", "at.yx", "1 - at.yx", "1 - at.yx", "float2(at.y, 1 - at.x)", "1 - at", "at + shd_size.zw * count",
     "float2(1 - at.x, at.y)", "at * 0.5", "at * 1.7", "at * 3.3"};

@@ -186,9 +186,9 @@ TEST_CASE("sums of bytes in 16 bits stay within 0.03 of a code") {
             for (const Format format : {Format::Yuv420p, Format::Yuv444p, Format::Yuva420p})
                 for (const Format output : {Format::Rgba, Format::Rgb24})
                     check("c", {203, 100, format, {.matrix = matrix, .range = range}}, output);
-    for (const char* colour :
-         {"(l + c + r) / 3", "(l + 2 * c + r) / 4", "0.3 * l + 0.6 * c + 0.1 * r - 0.01", "3 * c - l - r",
-          "1 - l - c - r", "1.9 * l + c + 1.1 * r", "64 * (l + c) - r", "(l - c) * 0.7 + r * 1e-9"})
+    for (const char* colour : {"(l + c + r) / 3", "(l + 2 * c + r) / 4", "0.3 * l + 0.6 * c + 0.1 * r - 0.01",
+                               "3 * c - l - r", "1 - l - c - r", "1.9 * l + c + 1.1 * r", "64 * (l + c) - r",
+                               "100 * (l + c) - r", "r - 100 * (l + c)", "(l - c) * 0.7 + r * 1e-9"})
         for (const Format output : {Format::Gray, Format::Rgba})
             check(colour, {203, 100, Format::Gray, {.range = Range::Full}}, output);
 }

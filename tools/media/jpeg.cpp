@@ -126,8 +126,8 @@ std::unique_ptr<Source> open_jpeg(const PictureFile& file) {
     return still(std::move(picture));
 }
 
-std::string encode_jpeg(const Page& page) {
-    std::string file = encode_with_stb(page.view, ".jpg");
+std::string encode_jpeg(const Page& page, int quality) {
+    std::string file = encode_with_stb(page.view, ".jpg", quality);
     const Resolution resolution = page.resolution();
     if (!resolution.is_given()) return file;
     const auto density = [](double dots) { return as_big_endian(std::clamp(std::lround(dots), 1L, 65535L), 2); };

@@ -9,6 +9,6 @@ constexpr std::string_view jpeg_signature = "\xFF\xD8\xFF";
 
 std::unique_ptr<Source> open_jpeg(const PictureFile& file);
 /// With its resolution, but not its records.
-std::string encode_jpeg(const Page& page);
+std::string encode_jpeg(const Page& page, int quality);
 
 }  // namespace shd::media

@@ -28,6 +28,10 @@ template <EncodeStill encode> std::string with_records(const Page& page, const S
     return file;
 }
 
+std::string encode_jpeg_as_asked(const Page& page, const SinkRequest& request) {
+    return encode_jpeg(page, request.options.quality.value_or(usual_jpeg_quality));
+}
+
 std::string encode_tga(const Page& page) { return encode_with_stb(page.view, ".tga"); }
 
 std::string encode_by_ffmpeg(const Page& page, const SinkRequest& request) {
@@ -81,6 +85,7 @@ struct PictureType {
     int depth_for_floats = 32;
     bool holds_alpha = true;
     Gray gray = IfOpaque;
+    bool has_quality = false;
     bool has_dpi_in_exif = false;
     Capacity capacity{};
 };
@@ -95,8 +100,8 @@ constexpr auto types = std::to_array<PictureType>({
      .depth_for_floats = 8, .gray = PictureType::WithAlpha, .capacity = png_capacity},
     {.extensions = {".apng"}, .create = create_png, .is_container_with_codec = true, .frames = PictureType::Any,
      .greatest_depth = 16, .depth_for_floats = 8, .gray = PictureType::WithAlpha, .capacity = png_capacity},
-    {.extensions = {".jpg", ".jpeg", ".jfif", ".jpe"}, .create = still_by<with_records<alone<encode_jpeg>>>,
-     .holds_alpha = false, .gray = PictureType::AsRgb,
+    {.extensions = {".jpg", ".jpeg", ".jfif", ".jpe"}, .create = still_by<with_records<encode_jpeg_as_asked>>,
+     .holds_alpha = false, .gray = PictureType::AsRgb, .has_quality = true,
      .capacity = {.profile = true, .dpi = true, .pixel_aspect = true, .exif = true, .iptc = true, .comment = true}},
     {.extensions = {".bmp"}, .create = still_by<alone<encode_bmp>>, .gray = PictureType::AsRgb,
      .capacity = {.dpi = true}},
@@ -113,7 +118,8 @@ constexpr auto types = std::to_array<PictureType>({
      .capacity = {.dpi = true, .pixel_aspect = true, .comment = true, .native = NativeRecord::Exr}},
     {.extensions = {".webp"}, .create = by<&CodecsModule::create_webp>,
      .create_with_codec = still_by<with_records<encode_by_ffmpeg>>, .frames = PictureType::Any,
-     .gray = PictureType::AsRgb, .has_dpi_in_exif = true, .capacity = {.profile = true, .dpi = true, .exif = true}},
+     .gray = PictureType::AsRgb, .has_quality = true, .has_dpi_in_exif = true,
+     .capacity = {.profile = true, .dpi = true, .exif = true}},
     {.extensions = {".gif"}, .create = by<&CodecsModule::create_gif>, .is_container_with_codec = true,
      .frames = PictureType::Any, .gray = PictureType::AsRgb, .capacity = {.comment = true}},
     {.extensions = {".avif"}, .create = by<&CodecsModule::create_avif>, .is_container_with_codec = true,
@@ -280,6 +286,9 @@ int64_t Page::duration(int ticks_a_second) const {
 
 bool is_picture_extension(std::string_view extension) { return type_of(extension) != nullptr; }
 bool picture_holds_alpha(std::string_view extension) { return type_of(extension)->holds_alpha; }
+bool picture_has_quality(std::string_view extension) {
+    return is_picture_extension(extension) && type_of(extension)->has_quality;
+}
 
 bool is_picture_file(const OutputOptions& options) {
     const PictureType* const type = type_of(extension_of(options.path));

@@ -50,6 +50,7 @@ public:
 
 bool is_picture_extension(std::string_view extension);
 bool picture_holds_alpha(std::string_view extension);
+bool picture_has_quality(std::string_view extension);
 /// Otherwise it is a container for FFmpeg, as an animation is when the user names its codec.
 bool is_picture_file(const OutputOptions& options);
 std::unique_ptr<Sink> create_picture(const SinkRequest& request);

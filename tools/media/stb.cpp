@@ -13,7 +13,6 @@
 namespace shd::media {
 namespace {
 
-constexpr int jpeg_quality = 95;  // above 90, stb keeps the chroma whole
 constexpr int png_filter_up = 2;  // nearly as small as trying all five, in half the time; png.cpp relies on it
 
 /// stb reads on past the end of a file and says nothing, so this notices.
@@ -88,7 +87,7 @@ Frame decode_with_stb(const PictureFile& file) {
     return picture;
 }
 
-std::string encode_with_stb(const ImageView& picture, std::string_view extension) {
+std::string encode_with_stb(const ImageView& picture, std::string_view extension, int jpeg_quality) {
     const int width = picture.shape.width;
     const int height = picture.shape.height;
     const int channels = channels_of(picture.shape.format);

@@ -97,7 +97,12 @@ bool always_holds_alpha(const OutputOptions& options) {
 std::unique_ptr<Sink> open_sink(const SinkRequest& request) {
     const OutputOptions& options = request.options;
     const std::string extension = extension_of(options.path);
-    if (is_sequence(options.path)) return create_sequence(request);
+    if (!options.is_one_file && is_sequence(options.path)) return create_sequence(request);
+    if (options.quality && (options.names_codec() || !picture_has_quality(extension)))
+        tell("warning", "--quality is only for JPEG and WebP, and does nothing for {}",
+             options.names_codec() ? "a --codec"
+             : extension.empty()   ? "a pipe"
+                                   : extension);
     if (is_picture_file(options)) return create_picture(request);
     const bool is_pipe = extension.empty() && is_stream(options.path);
     if (!is_pipe && extension != ".y4m" && !is_headerless(extension)) return ffmpeg_for(options.path).create(request);

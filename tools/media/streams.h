@@ -155,6 +155,8 @@ struct OutputOptions {
     std::optional<Format> format{};
     std::string codec{};
     std::vector<std::pair<std::string, std::string>> codec_options{};
+    std::optional<int> quality{};
+    bool is_one_file = false;  ///< even if its name looks like that of a sequence
     bool strips = false;
     bool pipe_is_headerless = false;
     bool ends_early = false;  ///< before the input does

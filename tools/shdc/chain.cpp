@@ -53,10 +53,14 @@ ImageView without_unused_alpha(ImageView picture) {
 }  // namespace
 
 Chain::Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> links, media::Ratio rate)
+    : Chain(request, scripts, links, take(chain(links)), rate) {}
+
+Chain::Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> links, Shader whole,
+             media::Ratio rate)
     : request_(request),
       scripts_(scripts),
       links_(links.begin(), links.end()),
-      shader_(take(chain(links))),
+      shader_(std::move(whole)),
       bindings_(shader_),
       rate_(rate) {
     if (request.run.backend == Backend::Auto && best_backend() == Backend::Interpreter)

@@ -23,6 +23,9 @@ public:
     /// Videos among the textures run at `rate` unless they have their own.
     Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> links,
           media::Ratio rate = {});
+    /// For another input. It shares the model's code, and none of its frames.
+    Chain(const Request& request, const Chain& model, media::Ratio rate)
+        : Chain(request, model.scripts_, model.links_, model.shader_, rate) {}
 
     const Shader& shader() const { return shader_; }
     Bindings& bindings() { return bindings_; }
@@ -44,6 +47,9 @@ public:
     bool is_opaque(const std::optional<ImageView>& input, bool trusts_look) const;
 
 private:
+    Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> links, Shader whole,
+          media::Ratio rate);
+
     void add_texture(const std::string& name, const std::string& path);
     void add_settings(size_t link, const Shader& shader);
     void complete_textures(size_t link, const Reflection& shader);

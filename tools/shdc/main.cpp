@@ -84,7 +84,9 @@ std::optional<std::array<std::optional<int64_t>, 2>> parse_pair(std::string_view
 }
 
 void add_stream_options(CLI::App& app, Request& request) {
-    app.add_option("-o,--output", request.out.path, "The output; - is standard output")->type_name("FILE")->required();
+    app.add_option("-o,--output", request.out.path, "The output; - is standard output; * is the name of each input")
+        ->type_name("FILE")
+        ->required();
     const auto choose_frames = [&](const std::string& text) {
         const auto ends = text.find(':') != std::string::npos ? parse_pair(text, ':') : std::nullopt;
         if (!ends || (*ends)[0].value_or(0) >= (*ends)[1].value_or(INT64_MAX))
@@ -105,6 +107,9 @@ void add_stream_options(CLI::App& app, Request& request) {
     app.add_option_function<std::string>("--rate", choose_rate,
                                          "Frames a second, if the input does not say; the default is 25")
         ->type_name("N[/D]");
+    app.add_option("--quality", request.out.quality, "Of JPEG and WebP, from 1 to 100")
+        ->type_name("N")
+        ->check(CLI::Range(1, 100).description(""));
     app.add_flag("--strip", request.out.strips, "Drop metadata that does not affect the picture, such as GPS");
     const auto choose_aspect = [&](const std::string& text) {
         const auto terms = parse_pair(text, ':').value_or(std::array<std::optional<int64_t>, 2>{});

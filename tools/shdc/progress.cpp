@@ -7,7 +7,8 @@
 
 namespace shd::command {
 
-Progress::Progress(std::optional<int64_t> total) : total_(total), is_on_terminal_(isatty(STDERR_FILENO) == 1) {}
+Progress::Progress(std::optional<int64_t> total, const char* unit)
+    : total_(total), unit_(unit), is_on_terminal_(isatty(STDERR_FILENO) == 1) {}
 
 Progress::~Progress() {
     if (shown_ == start_) return;
@@ -15,7 +16,7 @@ Progress::~Progress() {
     std::fputc('\n', stderr);
 }
 
-void Progress::count_frame() {
+void Progress::count() {
     ++done_;
     if (!is_on_terminal_ || total_ == 1 || Clock::now() - shown_ < std::chrono::milliseconds(250)) return;
     shown_ = Clock::now();
@@ -26,7 +27,7 @@ void Progress::show() const {
     const double rate = static_cast<double>(done_) / std::chrono::duration<double>(Clock::now() - start_).count();
     const bool knows_end = total_ >= done_;
     std::string line =
-        fmt::format("frame {}{}, {:.1f} a second", done_, knows_end ? fmt::format(" of {}", *total_) : "", rate);
+        fmt::format("{} {}{}, {:.1f} a second", unit_, done_, knows_end ? fmt::format(" of {}", *total_) : "", rate);
     if (knows_end) {
         const auto seconds = std::llround(static_cast<double>(*total_ - done_) / rate);
         line += fmt::format(", {}:{:02} left", seconds / 60, seconds % 60);

@@ -8,12 +8,12 @@ namespace shd::command {
 /// A line on standard error, if that is a terminal and the run takes long enough to watch.
 class Progress {
 public:
-    explicit Progress(std::optional<int64_t> total);
+    Progress(std::optional<int64_t> total, const char* unit);
     ~Progress();
     Progress(const Progress&) = delete;
     Progress& operator=(const Progress&) = delete;
 
-    void count_frame();
+    void count();
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -21,6 +21,7 @@ private:
     void show() const;
 
     std::optional<int64_t> total_;
+    const char* unit_;
     bool is_on_terminal_;
     int64_t done_ = 0;
     Clock::time_point start_ = Clock::now();

@@ -3,6 +3,7 @@
 #include <webp/mux_types.h>
 
 #include <cmath>
+#include <mutex>
 #include <utility>
 #include <vips/vips8>
 
@@ -29,8 +30,12 @@ void start_vips() {
     }();
 }
 
+/// libvips has one buffer of errors for all threads, and some damage shows only there.
+std::mutex errors_mutex;
+
 template <class Action> auto decoding(const PictureFile& file, Action action) {
     start_vips();
+    const std::scoped_lock lock(errors_mutex);
     try {
         vips_error_clear();
         return action();

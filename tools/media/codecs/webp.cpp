@@ -1,4 +1,5 @@
-// Writes WebP without loss. Each frame of an animation is whole, and replaces the one before.
+// Writes WebP, without loss unless it is given a quality. Each frame of an animation is whole, and replaces the one
+// before.
 #include <webp/encode.h>
 #include <webp/mux.h>
 
@@ -9,7 +10,8 @@ namespace {
 
 class WebpEncoder : public PictureEncoder {
 public:
-    explicit WebpEncoder(const SinkRequest& request) : path_(request.options.path), plays_(request.source.plays) {}
+    explicit WebpEncoder(const SinkRequest& request)
+        : path_(request.options.path), quality_(request.options.quality), plays_(request.source.plays) {}
 
     void add(const Page& page) override {
         const std::string still = encode(page);
@@ -56,7 +58,9 @@ private:
         WebPPicture picture;
         check(WebPConfigInit(&config) != 0 && WebPPictureInit(&picture) != 0);
         const Handle<WebPPicture, WebPPictureFree> freeing(&picture);
-        config.lossless = config.exact = picture.use_argb = 1;
+        config.lossless = config.exact = quality_ ? 0 : 1;
+        if (quality_) config.quality = static_cast<float>(*quality_);
+        picture.use_argb = 1;
         picture.width = shape.width;
         picture.height = shape.height;
         std::string bytes;
@@ -73,6 +77,7 @@ private:
     }
 
     std::string path_;
+    std::optional<int> quality_;
     int plays_;
     Handle<WebPMux, WebPMuxDelete> mux_{WebPMuxNew()};
 };

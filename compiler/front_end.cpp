@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::string_view built_ins =
     "float4 shd_size, shd_input_size; float3 shd_levels; int shd_frame; float shd_time;"
-    "float4 shd_output_size, shd_plane_map; float2 shd_plane_scale;";
+    "float4 shd_output_size, shd_plane_map; float2 shd_plane_scale, shd_subsampling;"
+    "float shd_duration, shd_peak; int shd_field, shd_scan, shd_transfer, shd_primaries, shd_alignment;";
 
 constexpr std::string_view snippet_frame = R"(sampler src; {}
 float4 main(float2 uv : TEXCOORD0, float2 xy : SV_Position) : COLOR {{

@@ -19,6 +19,7 @@ Rate own_rate(const Inst& inst) {
     case Op::Load: return inst.imm == uniform_plane ? PerFrame : PerPixel;
     case Op::Argument:
     case Op::Sample:
+    case Op::SampleVolume:
     case Op::Fetch:
     case Op::Gather:
     case Op::LoadPair:

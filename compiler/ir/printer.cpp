@@ -26,7 +26,7 @@ std::string constant_text(const Inst& inst) {
 
 std::string read_text(const Inst& inst) {
     const Read read = inst.read();
-    return fmt::format("t{}{}{}{}", read.texture, inst.op == Op::Sample ? fmt::format(".s{}", read.sampler) : "",
+    return fmt::format("t{}{}{}{}", read.texture, inst.op != Op::Fetch ? fmt::format(".s{}", read.sampler) : "",
                        read.point ? ".point" : "", read.codes ? ".codes" : "");
 }
 
@@ -45,7 +45,7 @@ std::string to_text(const Program& program, Value v) {
 
     std::vector<std::string> parts;
     if (inst.op == Op::Const) parts.push_back(constant_text(inst));
-    if (inst.op == Op::Sample || inst.op == Op::Fetch) parts.push_back(read_text(inst));
+    if (op.signature.front() == 't') parts.push_back(read_text(inst));
     if (inst.op == Op::Load || inst.op == Op::LoadPair || inst.op == Op::Gather || inst.is_store())
         parts.push_back(memory_text(inst.memory()));
     else if (inst.has(Iterated)) parts.push_back(fmt::format("{}.{}", inst.loop_table().loop, inst.loop_table().table));

@@ -37,9 +37,9 @@ std::optional<uint64_t> call_cost(const Function& function, const std::vector<co
 }
 
 bool is_unsupported_intrinsic(std::string_view name) {
-    constexpr std::array prefixes{"tex3D",           "texCUBE", "Interlocked", "EvaluateAttribute",
-                                  "GetRenderTarget", "noise",   "msad4",       "asdouble",
-                                  "printf",          "errorf",  "abort"};
+    constexpr std::array prefixes{"texCUBE", "Interlocked", "EvaluateAttribute", "GetRenderTarget",
+                                  "noise",   "msad4",       "asdouble",          "printf",
+                                  "errorf",  "abort"};
     return std::any_of(prefixes.begin(), prefixes.end(),
                        [&](std::string_view prefix) { return name.starts_with(prefix); });
 }

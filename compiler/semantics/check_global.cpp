@@ -1,4 +1,5 @@
 #include <charconv>
+#include <cmath>
 
 #include "semantics/checker.h"
 #include "semantics/emitter.h"
@@ -109,16 +110,21 @@ void Checker::lay_out(Variable& variable, const Type& type, const Global& global
     } else if (type.kind == Type::String) {
         variable.words.push_back(0);
     } else {
-        const uint32_t index = type.kind == Type::Sampler ? add_sampler(global, declarator)
-                                                          : add_texture(global, type.kind == Type::Buffer);
+        const uint32_t index =
+            type.kind == Type::Sampler ? add_sampler(global, declarator) : add_texture(global, type.axes);
+        if (type.kind == Type::Texture) module_.textures[index].channels = type.element->size();
         variable.words.push_back(first_object + index);
     }
 }
 
-uint32_t Checker::add_texture(const Global& global, bool is_buffer) {
+uint32_t Checker::add_texture(const Global& global, uint32_t axes) {
     if (module_.textures.size() == limits::resources)
         diagnostics_.stop(global.location, "there are more textures than the limit of {}", limits::resources);
-    module_.textures.push_back({global, static_cast<uint32_t>(module_.words.size()), is_buffer});
+    module_.textures.push_back({global, static_cast<uint32_t>(module_.words.size()), axes == 1});
+    module_.textures.back().is_volume = axes == 3;
+    if (const Annotation* depth = find_annotation(global.annotations, "depth");
+        depth != nullptr && depth->numbers.size() == 1)
+        module_.textures.back().depth = static_cast<uint32_t>(std::fmin(std::fmax(depth->numbers[0], 1), UINT16_MAX));
     module_.words.resize(module_.words.size() + 4);
     return static_cast<uint32_t>(module_.textures.size() - 1);
 }
@@ -130,7 +136,7 @@ uint32_t Checker::add_sampler(const Global& global, const ast::Declarator& decla
     static_cast<Global&>(sampler) = global;
     sampler.owns_texture = true;
     for (const ast::State& state : declarator.states) attempt([&] { apply_state(sampler, state); });
-    if (sampler.owns_texture) sampler.texture = add_texture(global, false);
+    if (sampler.owns_texture) sampler.texture = add_texture(global, 2);
     module_.samplers.push_back(sampler);
     return static_cast<uint32_t>(module_.samplers.size() - 1);
 }
@@ -158,11 +164,13 @@ void Checker::apply_state(Sampler& sampler, const ast::State& state) {
     } else if (name == "addressu" || name == "addressv") {
         sampler.address[name.back() == 'u' ? 0 : 1] =
             required(parse_address(word), "Clamp, Wrap, Mirror, MirrorOnce or Border");
+    } else if (name == "addressw") {
+        sampler.address[2] = parse_address(word);
     } else if (name == "bordercolor") {
         sampler.border = required(parse_colour(state.value), "0xAARRGGBB or four numbers");
     } else if (name == "srgbtexture") {
         sampler.decodes_srgb = check_switch(state);
-    } else if (name != "addressw" && !name.starts_with("mip") && !name.starts_with("max") && name != "minlod") {
+    } else if (!name.starts_with("mip") && !name.starts_with("max") && name != "minlod") {
         diagnostics_.warn(state.name.location, "the sampler state '{}' is ignored", state.name.text);
     }
 }

@@ -35,7 +35,8 @@ const Node* Checker::texture_call(TextureOp op, const Type* type, Location at, N
 
 /// tex2D and its kin. Gives null for any other name.
 const Node* Checker::check_texture_function(const Token& name, const Nodes& arguments) {
-    if (!name.text.starts_with("tex2D") && !name.text.starts_with("tex1D")) return nullptr;
+    if (!name.text.starts_with("tex2D") && !name.text.starts_with("tex1D") && !name.text.starts_with("tex3D"))
+        return nullptr;
     const std::string_view variant = name.text.substr(5);
     const bool takes_float4 = variant == "lod" || variant == "bias" || variant == "proj";
     if (!takes_float4 && !variant.empty() && variant != "grad") return nullptr;
@@ -43,20 +44,20 @@ const Node* Checker::check_texture_function(const Token& name, const Nodes& argu
     require_count(name, arguments.size(), count, count);
 
     const Location at = name.location;
-    const Type* float2 = vector_type(Base::Float, 2);
+    const Type* place = vector_type(Base::Float, name.text[3] == '3' ? 3 : 2);
     const Node* sampler = convert(arguments[0], tree_.types.object(Type::Sampler));
     const Node* uv = arguments[1];
     if (takes_float4) uv = convert(uv, vector_type(Base::Float, 4));
     if (variant == "proj") uv = apply("project()", at, {uv});
-    if (takes_float4) uv = cast(uv, float2);
+    if (takes_float4) uv = cast(uv, place);
     if (name.text[3] == '1')
-        uv = fill(float2,
-                  {cast(convert(uv, float2), scalar_type(Base::Float)),
+        uv = fill(place,
+                  {cast(convert(uv, place), scalar_type(Base::Float)),
                    literal(Base::Float, std::bit_cast<uint32_t>(0.5F), at)},
                   at);
 
-    Nodes operands{nullptr, sampler, convert(uv, float2), nullptr};
-    for (size_t n = 2; n < count; ++n) operands.push_back(convert(arguments[n], float2));
+    Nodes operands{nullptr, sampler, convert(uv, place), nullptr};
+    for (size_t n = 2; n < count; ++n) operands.push_back(convert(arguments[n], place));
     return texture_call(TextureOp::Sample, vector_type(Base::Float, 4), at, std::move(operands));
 }
 
@@ -69,24 +70,24 @@ const Node* Checker::check_method(const Token& name, const Nodes& arguments) {
         diagnostics_.fail(at, "'{}' has no methods", type.name);
 
     if (name.is("GetDimensions")) {
-        const size_t axes = type.kind == Type::Buffer ? 1 : 2;
-        const bool has_level = count == 4 && axes == 2;
-        require_count(name, count, has_level ? 4 : axes, has_level ? 4 : axes);
+        const bool has_level = count == type.axes + 2 && type.kind == Type::Texture;
+        if (!has_level) require_count(name, count, type.axes, type.axes);
         Nodes operands{object};
         for (size_t n = has_level ? 2 : 1; n <= count; ++n)
             operands.push_back(reference(arguments[n], scalar_type(Base::Float), false));
-        return texture_call(TextureOp::Size, void_type(), at, std::move(operands));
+        return texture_call(TextureOp::Size, void_type(), at, std::move(operands), type.axes);
     }
     if (name.is("Load")) {
         require_count(name, count, 1, type.kind == Type::Buffer ? 1 : 2);
         if (type.kind == Type::Buffer) return texel_at(object, arguments[1], nullptr);
-        const Node* position = cast(convert(arguments[1], vector_type(Base::Int, 3)), vector_type(Base::Int, 2));
+        const Node* position =
+            cast(convert(arguments[1], vector_type(Base::Int, type.axes + 1)), vector_type(Base::Int, type.axes));
         return texel_at(object, position, count == 2 ? arguments[2] : nullptr);
     }
 
     const auto* method = std::find_if(sampling_methods.begin(), sampling_methods.end(),
                                       [&](const SamplingMethod& m) { return name.is(m.name); });
-    if (method == sampling_methods.end() || type.kind == Type::Buffer) {
+    if (method == sampling_methods.end() || type.kind == Type::Buffer || (method->gathered_channel && type.axes == 3)) {
         if (name.text.find("Cmp") != std::string_view::npos || name.text.starts_with("CalculateLevel"))
             diagnostics_.fail(at, "'{}' is not supported", name.text);
         std::vector<std::string_view> known{"Load", "GetDimensions"};
@@ -100,18 +101,18 @@ const Node* Checker::check_method(const Token& name, const Nodes& arguments) {
         diagnostics_.fail(at, "a texture of integers cannot be sampled; use Load");
 
     Nodes operands{object, convert(arguments[1], tree_.types.object(Type::Sampler)),
-                   convert(arguments[2], vector_type(Base::Float, 2)),
-                   count > required ? convert(arguments.back(), vector_type(Base::Int, 2)) : nullptr};
+                   convert(arguments[2], vector_type(Base::Float, type.axes)),
+                   count > required ? convert(arguments.back(), vector_type(Base::Int, type.axes)) : nullptr};
     for (size_t n = 3; n <= required; ++n)
         operands.push_back(
-            convert(arguments[n], swizzle_type(Base::Float, static_cast<uint32_t>(method->level_arguments))));
+            convert(arguments[n], swizzle_type(Base::Float, method->level_arguments == 1 ? 1 : type.axes)));
     if (!method->gathered_channel) return texture_call(TextureOp::Sample, type.element, at, std::move(operands));
     return texture_call(TextureOp::Gather, vector_type(type.element->base, 4), at, std::move(operands),
                         *method->gathered_channel);
 }
 
 const Node* Checker::texel_at(const Node* texture, const Node* position, const Node* offset) {
-    const Type* index = swizzle_type(Base::Int, texture->type->kind == Type::Buffer ? 1 : 2);
+    const Type* index = swizzle_type(Base::Int, texture->type->axes);
     position = convert(position, index);
     if (offset != nullptr) position = apply("+", offset->location, {position, convert(offset, index)});
     return texture_call(TextureOp::Fetch, texture->type->element, texture->location, {texture, position});

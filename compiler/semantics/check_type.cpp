@@ -57,15 +57,16 @@ const Type* Checker::resolve_built_in(const ast::TypeName& name, NamedType kind)
         const Base base = element != nullptr ? element->base : Base::Float;
         return count == 1 ? vector_type(base, sizes[0]) : matrix_type(base, sizes[0], sizes[1]);
     }
-    if (kind == NamedType::Texture) {
+    if (kind == NamedType::Texture || kind == NamedType::Volume) {
         if (element != nullptr && element->kind > Type::Vector)
             diagnostics_.fail(at, "a texture cannot hold '{}'", element->name);
-        return tree_.types.object(Type::Texture, element != nullptr ? element : vector_type(Base::Float, 4));
+        return tree_.types.object(Type::Texture, element != nullptr ? element : vector_type(Base::Float, 4),
+                                  kind == NamedType::Volume ? 3 : 2);
     }
     if (kind == NamedType::Buffer) {
         if (element == nullptr || !element->is_single() || kind_of(element->base) != ir::Kind::Int)
             diagnostics_.fail(at, "buffers of anything but uint or int are not supported");
-        return tree_.types.object(Type::Buffer, element);
+        return tree_.types.object(Type::Buffer, element, 1);
     }
     if (element != nullptr) diagnostics_.fail(at, "'{}' takes nothing in angle brackets", name.name.text);
     return kind == NamedType::Void ? void_type()

@@ -117,7 +117,7 @@ private:
     }
     void declare_uniform(Variable& variable, const ast::Declarator& declarator);
     void lay_out(Variable& variable, const Type& type, const Global& global, const ast::Declarator& declarator);
-    uint32_t add_texture(const Global& global, bool is_buffer);
+    uint32_t add_texture(const Global& global, uint32_t axes);
     uint32_t add_sampler(const Global& global, const ast::Declarator& declarator);
     void apply_state(Sampler& sampler, const ast::State& state);
     Switch check_switch(const ast::State& state);

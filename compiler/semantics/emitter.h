@@ -110,6 +110,9 @@ private:
     // emit_texture.cpp
     Lanes use_texture(const Node& node, std::vector<Lanes>& arguments);
     Lanes sample(const Node& node, const std::vector<Lanes>& arguments);
+    Lanes sample_volume(const Node& node, const std::vector<Lanes>& arguments, ir::Read read);
+    std::array<ir::Term, 3> volume_size(uint32_t texture);
+    ir::Term row_in_volume(uint32_t texture, ir::Term y, ir::Term z);
     ir::Lane channel(ir::Term texel, uint32_t number, Base base);
     Lanes channels(ir::Term texel, const Type& type);
     std::pair<ir::Term, ir::Term> buffer_index(uint32_t buffer, ir::Lane index);

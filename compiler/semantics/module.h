@@ -55,6 +55,10 @@ struct Texture : Global {
     bool is_buffer = false;
     bool is_named = false;  ///< a function or a sampler's state refers to it
     std::string default_file{};
+    /// It is a picture of slices, one below the other.
+    bool is_volume = false;
+    uint32_t depth = 0;  ///< 0 for a cube
+    uint32_t channels = 4;
 };
 
 /// A state that is on or off for good, or as a uniform says.
@@ -73,7 +77,7 @@ struct Sampler : Global {
     uint32_t texture = 0;  ///< what tex2D reads: the one its state names, or one of its own
     bool owns_texture = false;
     std::optional<Filter> filter;
-    std::array<std::optional<Address>, 2> address;
+    std::array<std::optional<Address>, 3> address;
     std::array<float, 4> border{};
     Switch decodes_srgb;
 };

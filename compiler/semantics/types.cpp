@@ -27,7 +27,7 @@ public:
 private:
     void describe(Type& type, Type::Class kind, Base base, uint32_t rows, uint32_t columns,
                   const std::string& name) const {
-        type = {kind, base, rows, columns, 0, nullptr, name, {}, {}};
+        type = {kind, base, rows, columns, 0, nullptr, 0, name, {}, {}};
         for (uint32_t n = 0; n < rows * columns; ++n)
             type.components.push_back({&scalar, static_cast<uint8_t>(n % columns), static_cast<uint8_t>(columns)});
     }
@@ -49,7 +49,7 @@ const Type* matrix_type(Base base, uint32_t rows, uint32_t columns) {
 const Type* swizzle_type(Base base, uint32_t size) { return size == 1 ? scalar_type(base) : vector_type(base, size); }
 
 const Type* void_type() {
-    static const Type nothing{Type::Void, Base::Int, 1, 1, 0, nullptr, "void", {}, {}};
+    static const Type nothing{Type::Void, Base::Int, 1, 1, 0, nullptr, 0, "void", {}, {}};
     return &nothing;
 }
 
@@ -78,15 +78,17 @@ const Type* Types::array(const Type* element, uint32_t length) {
     return known = &type;
 }
 
-const Type* Types::object(Type::Class kind, const Type* element) {
-    const Type*& known = objects_[{element, kind}];
+const Type* Types::object(Type::Class kind, const Type* element, uint32_t axes) {
+    const Type*& known = objects_[{element, kind, axes}];
     if (known != nullptr) return known;
     Type& type = types_.emplace_back();
     type.kind = kind;
     type.element = element;
+    type.axes = axes;
     type.name = kind == Type::Sampler  ? "sampler"
                 : kind == Type::String ? "string"
                 : kind == Type::Buffer ? "RWBuffer"
+                : axes == 3            ? "Texture3D"
                                        : "Texture2D";
     if (element != nullptr && element != vector_type(Base::Float, 4)) type.name += '<' + element->name + '>';
     type.components = {{&type}};

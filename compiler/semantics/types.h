@@ -38,6 +38,7 @@ struct Type {
     uint32_t columns = 1;
     uint32_t length = 0;            ///< of an array
     const Type* element = nullptr;  ///< of an array, a texture or a buffer
+    uint32_t axes = 0;              ///< of a texture or a buffer
     std::string name;
     std::vector<Field> fields;
     std::vector<Component> components;
@@ -67,14 +68,14 @@ const Type* void_type();
 class Types {
 public:
     const Type* array(const Type* element, uint32_t length);
-    const Type* object(Type::Class kind, const Type* element = nullptr);
+    const Type* object(Type::Class kind, const Type* element = nullptr, uint32_t axes = 0);
     /// Lays the fields out.
     const Type* structure(std::string_view name, std::vector<Field> fields);
 
 private:
     std::deque<Type> types_;
     std::map<std::pair<const Type*, uint32_t>, const Type*> arrays_;
-    std::map<std::pair<const Type*, Type::Class>, const Type*> objects_;
+    std::map<std::tuple<const Type*, Type::Class, uint32_t>, const Type*> objects_;
 };
 
 }  // namespace shd::semantics

@@ -41,20 +41,18 @@ std::optional<NamedType> other_type_name(std::string_view name) {
         add(NamedType::Vector, {"vector"});
         add(NamedType::Matrix, {"matrix"});
         add(NamedType::String, {"string"});
-        add(NamedType::Sampler, {"sampler", "sampler1D", "sampler2D", "SamplerState", "sampler_state"});
+        add(NamedType::Sampler, {"sampler", "sampler1D", "sampler2D", "sampler3D", "SamplerState", "sampler_state"});
         add(NamedType::Texture, {"texture", "Texture", "texture1D", "texture2D", "texture2d", "Texture2D"});
+        add(NamedType::Volume, {"texture3D", "Texture3D"});
         add(NamedType::Buffer, {"RWBuffer", "Buffer"});
-        add(NamedType::Unsupported, {"sampler3D",
-                                     "samplerCUBE",
+        add(NamedType::Unsupported, {"samplerCUBE",
                                      "SamplerComparisonState",
-                                     "texture3D",
                                      "textureCUBE",
                                      "Texture1D",
                                      "Texture1DArray",
                                      "Texture2DArray",
                                      "Texture2DMS",
                                      "Texture2DMSArray",
-                                     "Texture3D",
                                      "TextureCube",
                                      "TextureCubeArray",
                                      "RWTexture1D",

@@ -69,6 +69,8 @@ Shape = _struct(
     pixel_aspect=c_int * 2,
 )
 Image = _struct(shape=Shape, data=c_void_p * 4, stride=c_ssize_t * 4)
+Colours = _struct(transfer=c_char_p, primaries=c_char_p, peak=c_double)
+Reduction = _struct(name=c_char_p, size=c_size_t, values=POINTER(c_double))
 RunOptions = _struct(
     size=c_size_t,
     backend=c_int,
@@ -83,7 +85,7 @@ RunOptions = _struct(
     stop=c_void_p,
     timeout=c_double,
     device=c_int,
-    reserved=c_int,
+    dithers=c_int,
 )
 Value = _struct(name=c_char_p, type=c_char_p, kinds=c_char_p)
 Signature = _struct(name=c_char_p, inputs=_list(Value), outputs=_list(Value))

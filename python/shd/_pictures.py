@@ -1,4 +1,5 @@
 """Shaders, and the pictures that they filter."""
+import math
 import threading
 from collections.abc import Mapping, Sequence
 from ctypes import byref, c_double, c_int, c_int64, c_size_t, c_void_p
@@ -56,6 +57,9 @@ class Picture:
     range: Optional[str] = None
     siting: str = "left"
     scan: str = "progressive"
+    transfer: Optional[str] = None  #: such as "pq"; an output that has one is converted to it
+    primaries: Optional[str] = None
+    peak: float = 0  #: in nits
 
 
 Pixels = Union[NDArray[Any], Picture]
@@ -103,18 +107,28 @@ def image_of(pixels: Pixels, is_written: bool = False) -> Any:
     return image
 
 
+def _colours_of(pixels: Optional[Pixels]) -> Any:
+    if not isinstance(pixels, Picture):
+        return None
+    transfer, primaries = (name.encode() if name else None for name in (pixels.transfer, pixels.primaries))
+    return byref(_c.Colours(transfer, primaries, pixels.peak))
+
+
 def set_textures(bindings: Handle, textures: Optional[Mapping[str, Pixels]]) -> None:
     for name, pixels in (textures or {}).items():
+        call("shd_set_colours", bindings, _colours_of(pixels), None)
         call("shd_set_texture", bindings, name.encode(), byref(image_of(pixels)))
 
 
-def _empty_like(source: Pixels, shape: Any) -> Pixels:
+def _empty_like(source: Pixels, shape: Any, colours: Any) -> Pixels:
     picture = _picture_of(source)
     shape.format = picture.format.encode()
     planes = []
     for old, (rows, size) in zip(picture.planes, _measure(shape)):
         planes.append(np.zeros((rows, size // old[0, 0].nbytes, *old.shape[2:]), old.dtype))
     tags: dict[str, Any] = {tag: choices[getattr(shape, tag)] for tag, choices in _TAGS.items()}
+    tags.update({tag: _c.text(getattr(colours, tag) or b"") or None for tag in ("transfer", "primaries")})
+    tags["peak"] = colours.peak
     return Picture(planes, picture.format, shape.width, **tags) if isinstance(source, Picture) else planes[0]
 
 
@@ -185,11 +199,13 @@ class Stream:
 
     def __init__(self, shader: Shader) -> None:
         self.frame = 0
+        self.duration = math.inf  #: in seconds
         self._shader = shader._handle
         self._bindings = Handle("bindings", "shd_shader_bind", shader._handle)
         self._lock = threading.Lock()
         # The library holds only pointers to these.
         self._source: Optional[Pixels] = None
+        self._next: Optional[Pixels] = None
         self._textures: dict[str, Pixels] = {}
 
     def run(
@@ -201,16 +217,25 @@ class Stream:
         textures: Optional[Mapping[str, Pixels]] = None,
         time: float = 0,
         options: Options = Options(),
+        next: Optional[SomePixels] = None,
+        field: Optional[int] = None,
     ) -> SomePixels:
-        """Makes the next frame, as `Shader.run` does."""
+        """Makes a frame, as `Shader.run` does. `next` is the frame after `source`, and `field` the one to draw."""
         with self._lock:
             set_parameters(self._bindings, parameters)
             for name, pixels in general_first(textures or {}):
                 set_textures(self._bindings, {name: pixels})
                 self._textures[name] = pixels
+            call("shd_set_colours", self._bindings, _colours_of(source), _colours_of(out))
             if source is not None:
                 call("shd_set_input", self._bindings, byref(image_of(source)))
                 self._source = source
+            if next is not None:
+                call("shd_set_next_input", self._bindings, byref(image_of(next)))
+                self._next = next
+            if field is not None:
+                call("shd_set_field", self._bindings, field)
+            call("shd_set_duration", self._bindings, c_double(self.duration))
             call("shd_set_time", self._bindings, c_int64(self.frame), c_double(time))
             target: Any = out if out is not None else self._new_output()
             call("shd_run", self._shader, self._bindings, byref(image_of(target, is_written=True)), options._for_c())
@@ -218,8 +243,19 @@ class Stream:
         result: SomePixels = target
         return result
 
+    @property
+    def reductions(self) -> dict[str, tuple[float, ...]]:
+        """What each target with `reduce` came to in the latest run."""
+        found: dict[str, tuple[float, ...]] = {}
+        each = _c.Reduction()
+        with self._lock:
+            while _c.dll.shd_get_reduction(self._bindings, c_size_t(len(found)), byref(each)):
+                found[_c.text(each.name)] = tuple(each.values[: each.size])
+        return found
+
     def _new_output(self) -> Pixels:
-        shape = _c.Shape()
+        shape, colours = _c.Shape(), _c.Colours()
+        call("shd_output_colours", self._shader, self._bindings, byref(colours))
         call("shd_output_shape", self._shader, self._bindings, byref(shape))
         like = np.zeros((1, 1, 4), np.uint8) if self._source is None else self._source
-        return _empty_like(like, shape)
+        return _empty_like(like, shape, colours)

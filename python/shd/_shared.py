@@ -162,7 +162,7 @@ def compile_options(
     macros = [f"{macro}={int(v) if isinstance(v, bool) else v}".encode() for macro, v in (defines or {}).items()]
     options = _c.CompileOptions(sizeof(_c.CompileOptions), name.encode(), (c_char_p * (len(macros) + 1))(*macros))
     options.host = number_of(host, ("auto", "native", "mpc", "wpf", "virtualdub", "obs"), "the host")
-    options.space = number_of(space, (None, "rgb", "yuv", "planes"), "the space")
+    options.space = number_of(space, (None, "rgb", "yuv", "planes", "linear"), "the space")
     options.precise = precise
     return options
 
@@ -181,6 +181,7 @@ class Options:
     timeout: Optional[float] = None  #: in seconds
     stop: Optional[Stop] = None
     device: int = 0
+    dither: bool = False
 
     def _for_c(self) -> Any:
         return byref(
@@ -196,6 +197,7 @@ class Options:
                 timeout=0 if self.timeout is None else max(self.timeout, 1e-9),  # in C, 0 means none
                 stop=self.stop._handle._as_parameter_ if self.stop else None,
                 device=self.device,
+                dithers=self.dither,
             )
         )
 

@@ -66,6 +66,7 @@ RunOptions options_of(const shd_run_options* given) {
                        optional_choice<Filter>(given->chroma), choice<Alpha>(given->alpha)};
     if (given->max_iterations != 0) options.max_iterations = given->max_iterations;
     options.device = given->device;
+    options.dithers = given->dithers != 0;
     using Draw = std::function<void(int, int)>;
     if (given->scheduler != nullptr)
         options.scheduler = [given](int rows, const Draw& draw) {
@@ -100,6 +101,16 @@ Shape shape_of(const shd_shape* given) {
              choice<Siting>(shape.siting),
              choice<Scan>(shape.scan),
              {std::max(shape.pixel_aspect[0], 1), std::max(shape.pixel_aspect[1], 1)}}};
+}
+
+ColourSpace colours_from(const shd_colours* given) {
+    if (given == nullptr) return {};
+    const auto tag = []<class Tag>(const char* name, std::optional<Tag> (*named)(std::string_view), const char* what) {
+        if (name != nullptr && !named(name)) reject("'{}' is no name for {}", name, what);
+        return name != nullptr ? *named(name) : Tag::Unspecified;
+    };
+    return {tag(given->transfer, transfer_named, "a transfer"), tag(given->primaries, primaries_named, "primaries"),
+            static_cast<float>(given->peak)};
 }
 
 shd_shape c_shape_of(const Shape& shape) {

@@ -30,6 +30,7 @@ template <class Enum> Enum choice(int64_t number) {
 CompileOptions options_of(const shd_compile_options* given);
 RunOptions options_of(const shd_run_options* given);
 Shape shape_of(const shd_shape* given);
+ColourSpace colours_from(const shd_colours* given);
 shd_shape c_shape_of(const Shape& shape);
 MutableImageView view_of(const shd_image* given);
 

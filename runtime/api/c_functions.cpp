@@ -5,6 +5,7 @@
 #include "api/c_arguments.h"
 #include "api/c_mirror.h"
 #include "base/guard.h"
+#include "image/colours.h"
 #include "image/views.h"
 
 using namespace shd;
@@ -35,6 +36,8 @@ struct shd_bindings {
 
     Bindings bindings;
     std::span<const Parameter> parameters;
+    ColourSpace input_colours{};
+    ColourSpace target_colours{};
     std::string dump{};
     std::vector<ArrayView> inputs{};  ///< kept, so that a map allocates nothing
     std::vector<MutableArrayView> outputs{};
@@ -80,6 +83,15 @@ template <class Handle, class Make> shd_error* create(Handle** place, Make make)
 const Shader& inner(const shd_shader* handle) { return required(handle, "the shader").shader; }
 const Function& inner(const shd_function* handle) { return required(handle, "the function").function; }
 Bindings& inner(shd_bindings* handle) { return required(handle, "the handle of the bindings").bindings; }
+
+MutableImageView coloured(MutableImageView picture, shd_bindings* bindings, ColourSpace shd_bindings::*colours) {
+    picture.shape.tags.colours = required(bindings, "the handle of the bindings").*colours;
+    return picture;
+}
+
+Shape target_shape(const shd_shape* target, shd_bindings* bindings) {
+    return coloured({shape_of(target)}, bindings, &shd_bindings::target_colours).shape;
+}
 
 std::string_view source_of(const char* source, size_t size) {
     return {span_of(source, size, "the source").data(), size};
@@ -192,15 +204,47 @@ shd_error* shd_get(const shd_bindings* bindings, const char* name, double* value
 }
 
 shd_error* shd_set_input(shd_bindings* bindings, const shd_image* picture) {
-    return attempt([&] { take(inner(bindings).set_input(view_of(picture))); });
+    return attempt(
+        [&] { take(inner(bindings).set_input(coloured(view_of(picture), bindings, &shd_bindings::input_colours))); });
 }
 
 shd_error* shd_set_texture(shd_bindings* bindings, const char* name, const shd_image* picture) {
-    return attempt([&] { take(inner(bindings).set_texture(text_of(name, "the name"), view_of(picture))); });
+    return attempt([&] {
+        take(inner(bindings).set_texture(text_of(name, "the name"),
+                                         coloured(view_of(picture), bindings, &shd_bindings::input_colours)));
+    });
 }
 
 shd_error* shd_set_time(shd_bindings* bindings, int64_t frame, double seconds) {
     return attempt([&] { inner(bindings).set_time(frame, seconds); });
+}
+
+shd_error* shd_set_duration(shd_bindings* bindings, double seconds) {
+    return attempt([&] { inner(bindings).set_duration(seconds); });
+}
+
+shd_error* shd_set_next_input(shd_bindings* bindings, const shd_image* picture) {
+    return attempt([&] {
+        take(inner(bindings).set_next_input(coloured(view_of(picture), bindings, &shd_bindings::input_colours)));
+    });
+}
+
+shd_error* shd_set_field(shd_bindings* bindings, int field) {
+    return attempt([&] { inner(bindings).set_field(field); });
+}
+
+shd_error* shd_set_colours(shd_bindings* bindings, const shd_colours* input, const shd_colours* target) {
+    return attempt([&] {
+        shd_bindings& own = required(bindings, "the handle of the bindings");
+        std::tie(own.input_colours, own.target_colours) = std::pair(colours_from(input), colours_from(target));
+    });
+}
+
+int shd_get_reduction(const shd_bindings* bindings, size_t index, shd_reduction* reduction) {
+    if (bindings == nullptr || reduction == nullptr || index >= bindings->bindings.reductions().size()) return 0;
+    const Reduction& own = bindings->bindings.reductions()[index];
+    *reduction = {own.name.c_str(), own.values.size(), own.values.data()};
+    return 1;
 }
 
 int shd_is_available(int backend) { return static_cast<int>(is_available(choice<Backend>(backend))); }
@@ -221,11 +265,23 @@ shd_error* shd_output_shape(const shd_shader* shader, shd_bindings* bindings, sh
         [&] { required(shape, "the shape") = c_shape_of(take(inner(shader).output_shape(inner(bindings)))); });
 }
 
+shd_error* shd_output_colours(const shd_shader* shader, shd_bindings* bindings, shd_colours* colours) {
+    return attempt([&] {
+        const ColourSpace own = take(inner(shader).output_shape(inner(bindings))).tags.colours;
+        required(colours, "the colours") = {name_of(own.transfer), name_of(own.primaries), own.peak};
+    });
+}
+
 shd_error* shd_is_pointwise(const shd_shader* shader, shd_bindings* bindings, const shd_shape* target, int* answer) {
     return attempt([&] {
         required(answer, "the answer") =
             static_cast<int>(take(inner(shader).is_pointwise(inner(bindings), shape_of(target))));
     });
+}
+
+shd_error* shd_draws_fields(const shd_shader* shader, shd_bindings* bindings, int* answer) {
+    return attempt(
+        [&] { required(answer, "the answer") = static_cast<int>(take(inner(shader).draws_fields(inner(bindings)))); });
 }
 
 shd_error* shd_is_opaque(const shd_shader* shader, shd_bindings* bindings, const shd_shape* target,
@@ -238,18 +294,23 @@ shd_error* shd_is_opaque(const shd_shader* shader, shd_bindings* bindings, const
 
 shd_error* shd_prepare(const shd_shader* shader, shd_bindings* bindings, const shd_shape* target,
                        const shd_run_options* options) {
-    return attempt([&] { take(inner(shader).prepare(inner(bindings), shape_of(target), options_of(options))); });
+    return attempt(
+        [&] { take(inner(shader).prepare(inner(bindings), target_shape(target, bindings), options_of(options))); });
 }
 
 shd_error* shd_run(const shd_shader* shader, shd_bindings* bindings, const shd_image* target,
                    const shd_run_options* options) {
-    return attempt([&] { take(inner(shader).run(inner(bindings), view_of(target), options_of(options))); });
+    return attempt([&] {
+        take(inner(shader).run(inner(bindings), coloured(view_of(target), bindings, &shd_bindings::target_colours),
+                               options_of(options)));
+    });
 }
 
 shd_error* shd_dump(const shd_shader* shader, int stage, shd_bindings* bindings, const shd_shape* target,
                     const shd_run_options* options, const char** text) {
     return attempt([&] {
-        const Shape shape = stage >= SHD_STAGE_ASSEMBLY && stage <= SHD_STAGE_LOWERED ? shape_of(target) : Shape{};
+        const Shape shape =
+            stage >= SHD_STAGE_ASSEMBLY && stage <= SHD_STAGE_LOWERED ? target_shape(target, bindings) : Shape{};
         std::string code = take(inner(shader).dump(choice<Stage>(stage), inner(bindings), shape, options_of(options)));
         bindings->dump = std::move(code);
         required(text, "the place for the text") = bindings->dump.c_str();

@@ -4,8 +4,8 @@
 
 namespace shd::c {
 
-static_assert(SHD_HOST_OBS == static_cast<int>(Host::Obs) && SHD_SPACE_PLANES == static_cast<int>(Space::Planes) + 1 &&
-              SHD_ROLE_PREVIOUS_OUTPUT == static_cast<int>(Texture::Role::PreviousOutput) &&
+static_assert(SHD_HOST_OBS == static_cast<int>(Host::Obs) && SHD_SPACE_LINEAR == static_cast<int>(Space::Linear) + 1 &&
+              SHD_ROLE_NEXT_INPUT == static_cast<int>(Texture::Role::NextInput) &&
               SHD_ARRAY_RECORD == static_cast<int>(ArrayType::Record));
 
 shd_diagnostic Mirror::of(const Diagnostic& diagnostic) {

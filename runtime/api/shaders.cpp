@@ -86,6 +86,14 @@ Result<bool> Shader::is_pointwise(Bindings& bindings, const Shape& target) const
     return guarded<bool>([&] { return bindings.stream_of(*compiled_).is_pointwise(target); });
 }
 
+Result<bool> Shader::maps_colours(Bindings& bindings, const Shape& target) const {
+    return guarded<bool>([&] { return bindings.stream_of(*compiled_).maps_colours(target); });
+}
+
+Result<bool> Shader::draws_fields(Bindings& bindings) const {
+    return guarded<bool>([&] { return bindings.stream_of(*compiled_).draws_fields(); });
+}
+
 Result<bool> Shader::is_opaque(Bindings& bindings, const Shape& target, const RunOptions& options) const {
     return guarded<bool>([&] {
         check_options(options);
@@ -161,6 +169,22 @@ Result<> Bindings::set_input(const ImageView& picture) {
 
 Result<> Bindings::set_texture(std::string_view name, const ImageView& picture) {
     return guarded([&] { stream().arguments().set_texture(name, picture); });
+}
+
+Result<> Bindings::set_next_input(const ImageView& picture) {
+    return guarded([&] { stream().arguments().set_next_input(picture); });
+}
+
+void Bindings::set_duration(double seconds) {
+    if (stream_) stream_->set_duration(seconds);
+}
+
+void Bindings::set_field(int field) {
+    if (stream_) stream_->set_field(field);
+}
+
+std::span<const Reduction> Bindings::reductions() const {
+    return stream_ ? stream_->reductions() : std::span<const Reduction>();
 }
 
 void Bindings::set_time(int64_t frame, double seconds) {

@@ -94,12 +94,14 @@ std::vector<double> parse_value(const Parameter& parameter, std::string_view tex
         (!numbers || std::none_of(parameter.choices.begin(), parameter.choices.end(), is_chosen)))
         reject("'{}' is one of {}, not '{}'", parameter.name, fmt::join(names, ", "), text);
     if (!numbers || numbers->empty())
-        reject("'{}' takes {}, not '{}'", parameter.name,
+        reject("'{}' takes {}, not '{}'{}", parameter.name,
                parameter.type == "bool" ? "true or false"
                : parameter.is_colour    ? "#RRGGBB or numbers"
                : size == 1              ? "a number"
                                         : "numbers with commas between them",
-               text);
+               text,
+               text.find_first_of("(*/") != text.npos ? "; an expression must use shd_time, shd_frame or shd_duration"
+                                                      : "");
     if (size == 1 && numbers->size() == 2)
         reject("'{}' takes one number, and a comma separates numbers; write decimals with a point, not '{}'",
                parameter.name, text);

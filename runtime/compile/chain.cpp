@@ -40,6 +40,8 @@ Chain::Chain(std::vector<std::shared_ptr<const Effect>> effects) : links(std::mo
         }
         reflection.warnings.insert(reflection.warnings.end(), own.warnings.begin(), own.warnings.end());
         reflection.computes_alpha |= own.computes_alpha;
+        reflection.reads_duration |= own.reads_duration;
+        reflection.heeds_fields |= own.heeds_fields;
         reflection.scales &= own.scales;
     }
 }

@@ -14,9 +14,14 @@ struct Chain {
     /// `name` may start with a link's name or place, and a dot. Gives the rest if it is meant for this link.
     std::optional<std::string_view> name_within(size_t link, std::string_view name) const;
 
+    /// The frame after the input is given as one more texture of the first link, with this number.
+    uint32_t next_input() const { return static_cast<uint32_t>(links[0]->module.textures.size()); }
+
     struct Uniform {
         size_t link = 0;
         size_t number = 0;
+
+        auto operator<=>(const Uniform&) const = default;
     };
 
     std::vector<std::shared_ptr<const Effect>> links;

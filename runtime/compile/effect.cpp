@@ -10,6 +10,7 @@
 #include "hosts/host.h"
 #include "ir/printer.h"
 #include "ir/term.h"
+#include "passes/passes.h"
 
 namespace shd {
 namespace {
@@ -114,7 +115,7 @@ Effect::Effect(std::string_view source, const CompileOptions& options, passes::L
                const semantics::Signature* function)
     : name(stem_of(options.name)), level(requested) {
     check_choice(options.host, Host::Obs, "host");
-    check_choice(options.space.value_or(Space{}), Space::Planes, "space");
+    check_choice(options.space.value_or(Space{}), Space::Linear, "space");
     FrontEnd front_end(include_handler(options));
     syntax::Diagnostics& diagnostics = front_end.diagnostics();
     try {
@@ -141,7 +142,9 @@ Effect::Effect(std::string_view source, const CompileOptions& options, passes::L
         module = front_end.translate(dialect, prelude);
         if (module.is_precise) level = std::min(level, passes::Level::Precise);
         layout = build_layout(*host, {module, front_end.sources(), diagnostics});
-        layout.space = options.space.value_or(layout.space);
+        // What a shader says of its colours holds only in its own space.
+        if (layout.output_colours == ColourSpace{}) layout.space = options.space.value_or(layout.space);
+        layout.sees_stored &= !options.space;
         layout.suits_any_space &= !options.space;
         reflection.space = layout.suits_any_space ? Space::Planes : layout.space;
         layout.needs_input = !options.is_snippet;
@@ -181,8 +184,7 @@ void Effect::plan_uniforms() {
     const std::vector<Size> some_sizes(module.textures.size(), {1, 1});
     const FrameInfo first{.input = {1, 1}, .output = {1, 1}, .target = {1, 1}, .textures = some_sizes};
     FrameInfo later = first;
-    later.frame = 1;
-    later.seconds = 1.5;
+    later.clock = {.frame = 1, .seconds = 1.5, .field = 1};
     for (size_t n = 0; n < module.uniforms.size(); ++n) {
         const semantics::Uniform& uniform = module.uniforms[n];
         const auto& [description, supplier] = layout.uniforms[n];
@@ -238,6 +240,9 @@ void Effect::plan_passes(syntax::Diagnostics& diagnostics) {
     const syntax::Location at = module.passes[last->number].location;
     if (layout.orientation) orientation.emplace(*layout.orientation, 4, at, diagnostics);
     if (layout.keeps_siting) keeps_siting.emplace(*layout.keeps_siting, 1, at, diagnostics);
+    if (layout.scan) scan.emplace(*layout.scan, 1, at, diagnostics);
+    if (layout.per_field) per_field.emplace(*layout.per_field, 1, at, diagnostics);
+    if (layout.crops) crops.emplace(*layout.crops, 1, at, diagnostics);
     std::erase_if(passes, [&, kept = last->number](const CompiledPass& pass) {
         if (pass.kind == CompiledPass::DrawsTexture || pass.number == kept || !pass.counts.empty()) return false;
         diagnostics.warn(
@@ -280,6 +285,13 @@ CompiledPass Effect::plan_pass(uint32_t number, ir::Program scalar, syntax::Diag
 
 void Effect::reflect() {
     reflection.scales = layout.scales;
+    const auto reads = [&](std::string_view built_in) {
+        std::vector<bool> is_it(module.words.size());
+        is_it[std::ranges::find(module.uniforms, built_in, &semantics::Uniform::name)->offset] = true;
+        return reads_any(is_it);
+    };
+    reflection.reads_duration = reads("shd_duration");
+    reflection.heeds_fields = scan || layout.shifts || reads("shd_scan");
     for (size_t n = 0; n < layout.uniforms.size(); ++n) {
         if (layout.uniforms[n].supplier) continue;
         reflection.parameters.push_back(layout.uniforms[n].description);
@@ -306,6 +318,67 @@ void Effect::reflect() {
 const CompiledPass& Effect::output_pass() const {
     return *std::find_if(passes.rbegin(), passes.rend(),
                          [](const CompiledPass& pass) { return pass.kind == CompiledPass::DrawsOutput; });
+}
+
+bool Effect::reads_any(const std::vector<bool>& is_wanted) const {
+    return std::ranges::any_of(passes, [&](const CompiledPass& pass) {
+        return std::ranges::any_of(pass.code->scalar().insts,
+                                   [&](const ir::Inst& inst) { return inst.op == Op::Uniform && is_wanted[inst.imm]; });
+    });
+}
+
+bool Effect::spans_frames() const {
+    std::vector<bool> is_drawn(module.textures.size());
+    for (const CompiledPass& pass : passes) {
+        for (const uint32_t n : pass.reads)
+            if (const Role role = layout.textures[n].role;
+                role >= Role::PreviousInput || (role == Role::Target && !is_drawn[n]))
+                return true;
+        if (pass.kind == CompiledPass::DrawsTexture) is_drawn[pass.target] = true;
+    }
+    return false;
+}
+
+bool Effect::is_invariant() const {
+    // A pass that reads nothing of the input makes a table, and may well know its place in that.
+    std::vector<bool> is_from_input(module.textures.size());
+    is_from_input[input] = true;
+    const auto knows_place = [&](const CompiledPass& pass) {
+        if (pass.kind == CompiledPass::DrawsTexture) {
+            is_from_input[pass.target] =
+                std::ranges::any_of(pass.reads, [&](uint32_t n) { return bool{is_from_input[n]}; });
+            if (!is_from_input[pass.target]) return false;
+        }
+        ir::Rewriter out(pass.code->scalar(), {});
+        for (const ir::Value v : pass.code->scalar().values()) {
+            ir::Inst inst = out.translate(v);
+            if (inst.kind == ir::Kind::Texel && is_from_input[inst.read().texture])
+                for (ir::Value& coordinate : inst.operands()) coordinate = out.constant(out[coordinate].kind, 0);
+            out.replace(v, out.emit(inst));
+        }
+        const ir::Program rest = passes::remove_dead_code(std::move(out).finish());
+        return rest.has(Op::X) || rest.has(Op::Y);
+    };
+    const auto sums_up = [&](const CompiledPass& pass) {
+        return !pass.counts.empty() || (pass.kind == CompiledPass::DrawsTexture && layout.textures[pass.target].reduce);
+    };
+    return !spans_frames() && !reads_any(follows_clock) && std::ranges::none_of(passes, sums_up) &&
+           std::ranges::none_of(passes, knows_place);
+}
+
+const Effect& colour_converter(passes::Level level) {
+    constexpr std::string_view source = R"(
+        #include "colour.hlsli"
+        sampler src;
+        int shd_output_transfer, shd_output_primaries;
+        float4 main(float2 uv : TEXCOORD) : COLOR {
+            float4 pixel = tex2D(src, uv);
+            float3 light = change_primaries(to_light(pixel.rgb, shd_transfer), shd_primaries, shd_output_primaries);
+            return float4(from_light(light, shd_output_transfer), pixel.a);
+        })";
+    static const auto& converters = *new jit::Cache<passes::Level, Effect>;
+    const CompileOptions options{.name = "colours", .host = Host::Native};
+    return *converters.find_or_make(level, [&] { return std::make_shared<Effect>(source, options, level); });
 }
 
 const Effect& converter(passes::Level level) {

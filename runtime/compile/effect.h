@@ -38,6 +38,13 @@ public:
     /// A function's arrays are its planes from this one on, one for each number.
     uint32_t first_array_plane() const { return ir::first_plane_of(static_cast<uint32_t>(module.textures.size())); }
 
+    /// Whether a pass reads a uniform word for which `is_wanted` is true.
+    bool reads_any(const std::vector<bool>& is_wanted) const;
+    /// Whether a frame's pixels depend on another frame.
+    bool spans_frames() const;
+    /// Whether it knows a pixel's place only by what it reads there, and a frame only by its pixels.
+    bool is_invariant() const;
+
     /// Any stage up to the optimised scalar code.
     std::string dump(Stage stage) const;
 
@@ -49,6 +56,9 @@ public:
     std::vector<std::optional<Extent>> extents;  ///< by texture
     std::optional<Formula> orientation;
     std::optional<Formula> keeps_siting;
+    std::optional<Formula> scan;
+    std::optional<Formula> per_field;
+    std::optional<Formula> crops;
     uint32_t input = 0;  ///< a texture, which is added if the source has none
     /// With `hands_on_alpha`, a texture that has the alpha to keep whenever the input's is a message from another link.
     std::optional<uint32_t> alpha_source;
@@ -75,5 +85,7 @@ inline passes::Level level_for(const CompileOptions& options) {
 
 /// The effect that only converts between formats, in YUV.
 const Effect& converter(passes::Level level);
+/// The one that converts the transfer and the primaries of its input to those of its output.
+const Effect& colour_converter(passes::Level level);
 
 }  // namespace shd

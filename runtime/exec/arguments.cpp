@@ -58,10 +58,11 @@ template <class List>
 
 Arguments::Arguments(const Chain& chain, graph::StreamState& state) : chain_(chain), state_(state) {
     for (const auto& effect : chain.links) {
-        const size_t textures = effect->module.textures.size();
+        const size_t textures = given_.empty() ? chain.next_input() + 1 : effect->module.textures.size();
         state.links.push_back({.words = effect->default_words,
                                .is_set = std::vector<bool>(effect->module.uniforms.size()),
-                               .pictures = std::vector<std::optional<ImageView>>(textures)});
+                               .pictures = std::vector<std::optional<ImageView>>(textures),
+                               .is_animated = std::vector<bool>(effect->default_words.size())});
         given_.emplace_back(textures);
     }
 }
@@ -91,8 +92,24 @@ template <class Take> void Arguments::for_each_uniform(std::string_view name, Ta
 
 void Arguments::set_uniform(Chain::Uniform at, std::span<const double> values) {
     const Effect& effect = *chain_.links[at.link];
-    const semantics::Uniform& uniform = effect.module.uniforms[at.number];
-    check_value(effect.layout.uniforms[at.number].description, uniform.base, values);
+    check_value(effect.layout.uniforms[at.number].description, effect.module.uniforms[at.number].base, values);
+    set_expression(at, std::nullopt);
+    store(at, values);
+}
+
+void Arguments::set_expression(Chain::Uniform at, std::optional<Expression> expression) {
+    const semantics::Uniform& uniform = chain_.links[at.link]->module.uniforms[at.number];
+    std::fill_n(state_.links[at.link].is_animated.begin() + uniform.offset, uniform.size, expression.has_value());
+    expressions_.erase(at);
+    if (expression) store(at, expressions_.emplace(at, std::move(*expression)).first->second.at(state_.clock));
+}
+
+void Arguments::animate() {
+    for (auto& [at, expression] : expressions_) store(at, expression.at(state_.clock));
+}
+
+void Arguments::store(Chain::Uniform at, std::span<const double> values) {
+    const semantics::Uniform& uniform = chain_.links[at.link]->module.uniforms[at.number];
     graph::StreamState::Link& link = state_.links[at.link];
     for (uint32_t i = 0; i < uniform.size; ++i)
         link.words[uniform.offset + i] = to_word(values[i % values.size()], uniform.base);
@@ -113,7 +130,9 @@ void Arguments::set(const Parameter& parameter, std::span<const double> values) 
 
 void Arguments::set(std::string_view name, std::string_view text) {
     for_each_uniform(name, [&](Chain::Uniform at) {
-        set_uniform(at, parse_value(chain_.links[at.link]->layout.uniforms[at.number].description, text));
+        const Parameter& parameter = chain_.links[at.link]->layout.uniforms[at.number].description;
+        if (Expression::is_one(text)) set_expression(at, Expression(parameter, text));
+        else set_uniform(at, parse_value(parameter, text));
     });
 }
 
@@ -130,12 +149,25 @@ std::vector<double> Arguments::get(std::string_view name) const {
 }
 
 void Arguments::give(size_t link, size_t texture, const ImageView& picture) {
-    state_.links[link].pictures[texture] = given_[link][texture].picture = picture;
+    const auto& declared = chain_.links[link]->module.textures;
+    const bool is_volume = texture < declared.size() && declared[texture].is_volume;
+    state_.links[link].pictures[texture] = given_[link][texture].picture =
+        is_volume ? as_volume(picture, static_cast<int>(declared[texture].depth), declared[texture].name,
+                              given_[link][texture].without_gaps)
+                  : picture;
+    if (link != 0 || texture != chain_.links[0]->input) return;
+    state_.is_from_subsampled = traits_of(picture.shape.format).subsampling != Traits::None;
+    state_.links[0].pictures[chain_.next_input()] = given_[0][chain_.next_input()].picture = std::nullopt;
 }
 
 void Arguments::set_input(const ImageView& picture) {
     check_view(picture, "the input");
     give(0, chain_.links[0]->input, picture);
+}
+
+void Arguments::set_next_input(const ImageView& picture) {
+    check_view(picture, "the next input");
+    give(0, chain_.next_input(), picture);
 }
 
 void Arguments::set_texture(std::string_view name, const ImageView& picture) {
@@ -149,7 +181,7 @@ void Arguments::set_texture(std::string_view name, const ImageView& picture) {
 void Arguments::gather(jit::Memory& memory, std::span<const AddressRange> written, int threads) {
     for (size_t link = 0; link < given_.size(); ++link)
         for (size_t n = 0; n < given_[link].size(); ++n) {
-            auto& [picture, copy] = given_[link][n];
+            auto& [picture, copy, without_gaps] = given_[link][n];
             if (!picture) continue;
             std::optional<ImageView>& seen = state_.links[link].pictures[n] = picture;
             if (&memory_of(*picture) == &memory && !overlaps(*picture, written)) continue;

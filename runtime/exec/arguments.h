@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compile/chain.h"
+#include "exec/expression.h"
 #include "graph/oracle.h"
 #include "image/views.h"
 
@@ -18,8 +19,11 @@ public:
     std::vector<double> get(std::string_view name) const;
 
     void set_input(const ImageView& picture);
+    void set_next_input(const ImageView& picture);
     void set_texture(std::string_view name, const ImageView& picture);
 
+    /// Brings the parameters that are expressions up to the stream's time.
+    void animate();
     /// Brings the pictures to where a run reads them, and copies any that it would overwrite.
     void gather(jit::Memory& memory, std::span<const AddressRange> written, int threads);
 
@@ -27,16 +31,20 @@ private:
     struct Given {
         std::optional<ImageView> picture;
         Frame copy;
+        Image without_gaps;
     };
 
     template <class Find, class Take> bool for_each_named(std::string_view name, Find find, Take take) const;
     template <class Take> void for_each_uniform(std::string_view name, Take take) const;
     void set_uniform(Chain::Uniform at, std::span<const double> values);
+    void store(Chain::Uniform at, std::span<const double> values);
+    void set_expression(Chain::Uniform at, std::optional<Expression> expression);
     void give(size_t link, size_t texture, const ImageView& picture);
 
     const Chain& chain_;
     graph::StreamState& state_;
     std::vector<std::vector<Given>> given_;  ///< by link and texture
+    std::map<Chain::Uniform, Expression> expressions_;
 };
 
 }  // namespace shd

@@ -34,9 +34,12 @@ std::span<const ImageView> Frames::provide(const graph::Graph& graph, const Muta
 }
 
 void Frames::carry(const graph::Graph& graph, jit::Memory& memory) {
+    const auto is_due = [&](const graph::Carry& carry) {
+        return !carry.awaits_second_field || !state_.has_field_to_come;
+    };
     // The first frame's input stands for all that would have come before it.
     for (const graph::Carry& carry : graph.carries) {
-        if (carry.hands_over) continue;
+        if (carry.hands_over || !is_due(carry)) continue;
         const auto of_age = [&](uint32_t age) -> Frame& {
             return state_.history[{.link = carry.to.link, .texture = carry.to.texture, .age = age}];
         };
@@ -45,7 +48,25 @@ void Frames::carry(const graph::Graph& graph, jit::Memory& memory) {
             if (age == 0 || of_age(age).shape().width == 0) assign(of_age(age), views_[carry.picture], memory);
     }
     for (const graph::Carry& carry : graph.carries)
-        if (carry.hands_over) std::swap(state_.history[carry.to], own_[carry.picture]);
+        if (carry.hands_over && is_due(carry)) std::swap(state_.history[carry.to], own_[carry.picture]);
+}
+
+void Frames::read_totals(const graph::Graph& graph, std::vector<Reduction>& reductions) {
+    reductions.resize(graph.totals.size());
+    for (size_t n = 0; n < reductions.size(); ++n) {
+        const graph::Total& total = graph.totals[n];
+        reductions[n].name = total.name;
+        std::vector<double>& values = reductions[n].values;
+        values.assign(total.channels, 0);
+        for (const uint32_t picture : total.pictures) {
+            assign(total_on_host_, views_[picture], jit::host_memory());
+            for (size_t channel = 0; channel < values.size(); ++channel) {
+                const int plane = info(Format::GbrapF32).components[channel].plane;
+                values[channel] += std::bit_cast<float>(plane_of(total_on_host_.view(), plane).word(0, 0));
+            }
+        }
+        for (double& value : values) value /= total.divisor;
+    }
 }
 
 uint32_t Frames::first_word_of(uint32_t picture) {

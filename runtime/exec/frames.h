@@ -17,12 +17,14 @@ public:
     /// After the frame has been drawn.
     void carry(const graph::Graph& graph, jit::Memory& memory);
     uint32_t first_word_of(uint32_t picture);
+    void read_totals(const graph::Graph& graph, std::vector<Reduction>& reductions);
 
 private:
     graph::StreamState& state_;
     std::vector<ImageView> views_;
     std::vector<Frame> own_;  ///< by picture
     Frame on_host_;
+    Frame total_on_host_;  ///< of another shape, so sharing would allocate
 };
 
 }  // namespace shd

@@ -13,7 +13,8 @@ graph::Settings settings_for(const Shape& output, const RunOptions& options) {
             .address = options.address,
             .chroma = options.chroma,
             .alpha = options.alpha,
-            .counts_transparency = options.lost_transparency != nullptr};
+            .counts_transparency = options.lost_transparency != nullptr,
+            .dithers = options.dithers};
 }
 
 }  // namespace
@@ -22,8 +23,13 @@ Stream::Stream(std::shared_ptr<const Compiled> compiled, uint32_t strip_rows)
     : compiled_(std::move(compiled)), strip_rows_(strip_rows), arguments_(compiled_->chain, state_), frames_(state_) {}
 
 void Stream::set_time(int64_t frame, double seconds) {
-    state_.frame = frame;
-    state_.seconds = seconds;
+    state_.clock.frame = frame;
+    state_.clock.seconds = seconds;
+}
+
+void Stream::set_field(int field) {
+    state_.clock.field = field != 0 ? 1 : 0;
+    state_.has_field_to_come = field == 0;
 }
 
 Shape Stream::output_shape(graph::OutputSize size) {
@@ -41,6 +47,18 @@ bool Stream::is_pointwise(const Shape& output) {
     return graph::is_pointwise(compiled_->chain, infer_shapes(compiled_->chain, output, oracle), oracle);
 }
 
+bool Stream::maps_colours(const Shape& output) {
+    const graph::Oracle oracle(state_);
+    for (uint32_t n = 0; n < compiled_->chain.links.size(); ++n)
+        if (!compiled_->chain.links[n]->is_invariant() || oracle.is_animated(n)) return false;
+    return is_pointwise(output);
+}
+
+bool Stream::draws_fields() {
+    graph::Oracle oracle(state_);
+    return link_per_field(compiled_->chain, oracle).has_value();
+}
+
 bool Stream::is_opaque(const Shape& output, const RunOptions& options) {
     check_shape(output, "the output");
     state_.limits = {options.max_iterations, &options.stop, options.deadline};
@@ -52,6 +70,7 @@ bool Stream::is_opaque(const Shape& output, const RunOptions& options) {
 const graph::Graph& Stream::update_plan(Build build, const Shape& output, const RunOptions& options,
                                         const jit::Backend& backend) {
     state_.limits = {options.max_iterations, &options.stop, options.deadline};
+    arguments_.animate();
     const graph::Settings settings = settings_for(output, options);
     if (oracle_ && settings == settings_ && executor_->plan().backend == &backend && oracle_->holds())
         return executor_->plan().graph;
@@ -97,6 +116,7 @@ void Stream::run(const MutableImageView& output, const RunOptions& options, cons
     memory.finish();
     if (!is_direct) transfer(bounce_buffer_.view(), output, options.threads);
 
+    frames_.read_totals(graph, reductions_);
     if (graph.transparency_counter && frames_.first_word_of(*graph.transparency_counter) > 0)
         *options.lost_transparency = true;
 }

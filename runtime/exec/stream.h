@@ -28,9 +28,14 @@ public:
     const Compiled& compiled() const { return *compiled_; }
     Arguments& arguments() { return arguments_; }
     void set_time(int64_t frame, double seconds);
+    void set_duration(double seconds) { state_.clock.duration = seconds; }
+    void set_field(int field);
+    std::span<const Reduction> reductions() const { return reductions_; }
 
     Shape output_shape(graph::OutputSize size);
     bool is_pointwise(const Shape& output);
+    bool maps_colours(const Shape& output);
+    bool draws_fields();
     bool is_opaque(const Shape& output, const RunOptions& options);
 
     /// All that a run does before it generates code.
@@ -54,6 +59,7 @@ private:
     graph::StreamState state_;
     Arguments arguments_;
     Frames frames_;
+    std::vector<Reduction> reductions_;
     Frame bounce_buffer_;  ///< for an output that lies elsewhere, or in columns
 
     graph::Settings settings_;

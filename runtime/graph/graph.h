@@ -85,14 +85,26 @@ struct Carry {
     uint32_t picture = 0;
     Slot to;                  ///< with the greatest age that is read
     bool hands_over = false;  ///< the picture's memory, rather than a copy
+    bool awaits_second_field = false;
 
     bool operator==(const Carry&) const = default;
+};
+
+/// The result of a reduction, as the sum of two pictures of one pixel.
+struct Total {
+    std::string name;
+    std::array<uint32_t, 2> pictures{};
+    uint32_t channels = 4;
+    double divisor = 1;
+
+    bool operator==(const Total&) const = default;
 };
 
 struct Graph {
     std::vector<Picture> pictures;
     std::vector<Stage> stages;
     std::vector<Carry> carries;
+    std::vector<Total> totals;
     /// Counts the pixels that are not opaque, and go to an output without alpha.
     std::optional<uint32_t> transparency_counter;
 

@@ -2,6 +2,7 @@
 // test builds a new one. So nobody has to list which parameters matter, and one that changes no answer costs nothing.
 #include "graph/oracle.h"
 
+#include "base/fault.h"
 #include "base/parameters.h"
 #include "image/formats.h"
 
@@ -41,8 +42,12 @@ void Oracle::fill(size_t number) {
                         .textures = scope.textures,
                         .levels = scope.levels,
                         .plane = scope.plane,
-                        .frame = state_.frame,
-                        .seconds = state_.seconds};
+                        .clock = state_.clock,
+                        .scan = scope.scan,
+                        .subsampling = scope.subsampling,
+                        .is_from_subsampled = state_.is_from_subsampled,
+                        .input_colours = scope.input_colours,
+                        .output_colours = scope.output_colours};
     for (size_t n = 0; n < effect.module.uniforms.size(); ++n) {
         const Supplier& supplier = effect.layout.uniforms[n].supplier;
         if (!supplier || (link != nullptr && link->is_set[n])) continue;
@@ -80,6 +85,29 @@ Formula::Numbers Oracle::evaluate(const Formula& formula, uint32_t scope) {
         cache.update(program, words_[scope], 1);
         return formula.numbers(cache.tables().words);
     });
+}
+
+std::vector<std::optional<uint32_t>> Oracle::fixed_words(uint32_t scope) const {
+    std::vector<std::optional<uint32_t>> known(words_[scope].begin(), words_[scope].end());
+    const std::optional<uint32_t>& link = scopes_[scope].link;
+    for (size_t n = 0; link && n < known.size(); ++n)
+        if (state_.links[*link].is_animated[n]) known[n].reset();
+    return known;
+}
+
+Formula::Numbers Oracle::evaluate_fixed(const Formula& formula, uint32_t scope, std::string_view what) {
+    const std::optional<uint32_t>& link = scopes_[scope].link;
+    if (!link || !formula.constants.empty() || !is_animated(*link)) return evaluate(formula, scope);
+    const std::vector<std::optional<uint32_t>> known = fixed_words(scope);
+    ir::Program rest = formula.program;
+    for (ir::Inst& inst : rest.insts)
+        if (inst.op == ir::Op::Uniform && known[inst.imm]) inst = {ir::Op::Const, inst.kind, 1, *known[inst.imm]};
+    rest = optimise_scalar(rest, passes::Level::Precise);
+    for (const ir::Inst& inst : rest.insts)
+        for (const semantics::Uniform& uniform : scopes_[scope].effect->module.uniforms)
+            if (inst.op == ir::Op::Uniform && inst.imm - uniform.offset < uniform.size)
+                reject("'{}' decides {}, so it cannot change with time", uniform.name, what);
+    return evaluate(formula, scope);
 }
 
 bool Oracle::is_on(semantics::Switch state, uint32_t scope) {

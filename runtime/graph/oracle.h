@@ -15,11 +15,13 @@ struct StreamState {
         std::vector<uint32_t> words;
         std::vector<bool> is_set;                        ///< by uniform: the caller's value wins over the host's
         std::vector<std::optional<ImageView>> pictures;  ///< by texture
+        std::vector<bool> is_animated;                   ///< by word: the caller has given an expression of time
     };
 
     std::vector<Link> links;
-    int64_t frame = 0;
-    double seconds = 0;
+    StreamTime clock;
+    bool is_from_subsampled = false;
+    bool has_field_to_come = false;  ///< the caller draws both, and this is the first
     std::map<Slot, Frame> history;
     jit::Limits limits;
 };
@@ -34,6 +36,10 @@ struct Scope {
     std::vector<Size> textures;
     std::array<double, 3> levels{};
     PlaneGeometry plane{};
+    Scan scan = Scan::Progressive;
+    Traits::Subsampling subsampling = Traits::None;
+    ColourSpace input_colours{};
+    ColourSpace output_colours{};
 
     bool operator==(const Scope&) const = default;
 };
@@ -64,6 +70,11 @@ public:
     std::optional<Shape> remembered(Slot slot);
 
     Formula::Numbers evaluate(const Formula& formula, uint32_t scope);
+    /// Throws if an expression of time has a say in it. Messages call it `what`.
+    Formula::Numbers evaluate_fixed(const Formula& formula, uint32_t scope, std::string_view what);
+    bool is_animated(uint32_t link) const { return std::ranges::count(state_.links[link].is_animated, true) > 0; }
+    /// The uniforms of a scope, without those that the caller has made follow the time.
+    std::vector<std::optional<uint32_t>> fixed_words(uint32_t scope) const;
     bool is_on(semantics::Switch state, uint32_t scope);
     bool is_at_least(uint32_t word, float limit, uint32_t scope);
     /// What the clock decides is left to the kernel, or a shader might be compiled again for every frame.

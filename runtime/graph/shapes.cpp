@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/fault.h"
+#include "image/colours.h"
 #include "image/formats.h"
 #include "image/views.h"
 #include "ir/term.h"
@@ -56,7 +57,8 @@ std::vector<std::optional<Shape>> given_shapes(const Effect& effect, uint32_t li
     std::vector<std::optional<Shape>> shapes(effect.layout.textures.size());
     for (uint32_t n = 0; n < shapes.size(); ++n) {
         const BindingLayout::Texture& use = effect.layout.textures[n];
-        if (use.role == Role::Input || use.role == Role::PreviousInput || use.cut) shapes[n] = input;
+        if (use.role == Role::Input || use.role == Role::PreviousInput || use.role == Role::NextInput || use.cut)
+            shapes[n] = input;
         else if (const auto picture = use.role == Role::Extra ? oracle.given({link, n}) : std::nullopt)
             shapes[n] = picture->shape;
     }
@@ -81,7 +83,15 @@ Scaling hand_back(const Chain& chain, std::pair<int, int> size, std::span<const 
     return {chain.links.size() - 1, size};
 }
 
-/// Between links the pixels are floats, so nothing is rounded or clamped. One that works by plane keeps its planes.
+/// Between links the pixels are floats, so nothing is rounded or clamped, unless one keeps its planes or the next wants
+/// them as stored.
+Format format_after(const Chain& chain, size_t link, std::optional<Format> own, Format so_far) {
+    const BindingLayout& layout = chain.links[link]->layout;
+    if (chain.links[link + 1]->layout.sees_stored) return so_far;
+    const bool keeps_planes = layout.space == Space::Planes || (layout.shifts && layout.suits_any_space);
+    return keeps_planes && own ? *own : Format::GbrapF32;
+}
+
 std::optional<std::vector<Shape>> propagate(const Chain& chain, const Scaling& scaling, Oracle& oracle) {
     const OutputSize& size = scaling.size;
     std::optional<Shape> source = input_of(chain, oracle);
@@ -96,14 +106,15 @@ std::optional<std::vector<Shape>> propagate(const Chain& chain, const Scaling& s
         shape = own.value_or(shape);
         if (source && shape.format == source->format) shape.format = so_far;
 
-        const Shape unscaled = shader.scales && source ? *source : shape;
+        Shape unscaled = shader.scales && source ? *source : shape;
         if (size && (n == scaling.link || !source)) std::tie(shape.width, shape.height) = *size;
+        if (source && chain.links[n]->crops && LinkShapes(chain, n, source, oracle).crops()) unscaled = shape;
         // Another shader may use its size for anything, so it leaves square pixels square.
         if (source && (shader.scales || unscaled.tags.pixel_aspect[0] != unscaled.tags.pixel_aspect[1]))
             shape.tags.pixel_aspect = scaled_pixel_aspect(unscaled, shape);
         Shape& drawn = shapes.emplace_back(shape);
         if (n + 1 < chain.links.size())
-            drawn.format = chain.links[n]->layout.space == Space::Planes && source ? own->format : Format::GbrapF32;
+            drawn.format = format_after(chain, n, source ? std::optional(own->format) : std::nullopt, shape.format);
         source = drawn;
     }
     return shapes;
@@ -127,7 +138,11 @@ uint32_t LinkShapes::scope_of(const Shape& output, const Shape& target) {
                 .target = size_of(target),
                 .textures = {},
                 .levels = levels_of(yuv_encoding_of(first)),
-                .plane = plane_};
+                .plane = plane_,
+                .scan = first.tags.scan,
+                .subsampling = traits_of(first.format).subsampling,
+                .input_colours = colours_of(first),
+                .output_colours = colours_of(output)};
     for (size_t n = 0; n < textures_.size(); ++n) {
         const bool is_words = textures_[n] && effect_.layout.textures[n].is_words;
         scope.textures.push_back(size_of(is_words ? as_words(*textures_[n]) : textures_[n].value_or(Shape{})));
@@ -153,8 +168,9 @@ Shape LinkShapes::resized(const std::optional<Extent>& extent, Shape base, uint3
 }
 
 Formula::Numbers LinkShapes::orientation() {
-    return effect_.orientation ? oracle_.evaluate(*effect_.orientation, scope_of(*input(), *input()))
-                               : Formula::Numbers{1, 0, 0, 1};
+    return effect_.orientation
+               ? oracle_.evaluate_fixed(*effect_.orientation, scope_of(*input(), *input()), "how the output is turned")
+               : Formula::Numbers{1, 0, 0, 1};
 }
 
 /// The shape that the input would have if its samples moved as the shader's orientation says.
@@ -186,9 +202,21 @@ std::optional<Shape> LinkShapes::natural_output() {
     if (input() && effect_.keeps_siting && oracle_.evaluate(*effect_.keeps_siting, scope)[0] != 0)
         shape.tags.siting = input()->tags.siting;
     shape.format = effect_.layout.output_format.value_or(shape.format);
+    shape.tags = recoloured(shape.tags, effect_.layout.output_colours);
+    if (effect_.scan) {
+        const double scan = oracle_.evaluate(*effect_.scan, scope)[0];
+        shape.tags.scan = scan == 1 ? Scan::TopFieldFirst : scan == 2 ? Scan::BottomFieldFirst : Scan::Progressive;
+    }
+    if (extent) oracle_.evaluate_fixed(extent->formula, scope, "the size of the output");
     return resized(extent, shape, scope, "the output");
 }
 
+bool LinkShapes::says(const std::optional<Formula>& formula, std::string_view what) {
+    return formula && input() && oracle_.evaluate_fixed(*formula, scope_of(*input(), *input()), what)[0] != 0;
+}
+
+bool LinkShapes::draws_fields() { return says(effect_.per_field, "the rate of the output"); }
+bool LinkShapes::crops() { return says(effect_.crops, "the shape of the output's pixels"); }
 bool LinkShapes::swaps_sides() { return orientation()[0] == 0; }
 
 bool LinkShapes::only_moves_samples(const Shape& output) {
@@ -216,7 +244,9 @@ void LinkShapes::size_targets(const Shape& output) {
         const Shape base = use.role == Role::Counters ? Shape{output.width, 0, words}
                                                       : drawable({output.width, output.height, use.format});
         // Its size may depend on those before it.
-        textures_[n] = effect_.extents[n] ? resized(effect_.extents[n], base, scope_of(output, output), name) : base;
+        textures_[n] = use.reduce           ? Shape{1, 1, Format::GbrapF32}
+                       : effect_.extents[n] ? resized(effect_.extents[n], base, scope_of(output, output), name)
+                                            : base;
         const bool needs_two = std::any_of(passes.begin(), passes.end(), [&](const CompiledPass& pass) {
             return pass.kind == CompiledPass::DrawsTexture && pass.target == n && pass.reads_its_target();
         });
@@ -226,10 +256,12 @@ void LinkShapes::size_targets(const Shape& output) {
 }
 
 Shape LinkShapes::target_of(const CompiledPass& pass, const Shape& output) {
-    if (pass.kind == CompiledPass::DrawsTexture) return *textures_[pass.target];
-    if (pass.kind != CompiledPass::OnlyCounts) return output;
+    const bool reduces = pass.kind == CompiledPass::DrawsTexture && effect_.layout.textures[pass.target].reduce;
+    if (pass.kind == CompiledPass::DrawsTexture && !reduces) return *textures_[pass.target];
+    if (pass.kind != CompiledPass::OnlyCounts && !reduces) return output;
     const Shape& base = input() ? *input() : output;
-    return resized(pass.extent, {base.width, base.height}, scope_of(output, output), "the counting pass");
+    return resized(pass.extent, {base.width, base.height, reduces ? Format::GbrapF32 : Format::Rgba},
+                   scope_of(output, output), reduces ? "the reducing pass" : "the counting pass");
 }
 
 /// Tables, and pictures that the caller adds, may be read anywhere.
@@ -267,7 +299,8 @@ bool LinkShapes::is_pointwise(const Shape& output) {
     return true;
 }
 
-PlaneGeometry geometry_of(const Shape& input, const Shape& output, int plane) {
+PlaneGeometry geometry_of(const Shape& input, const Shape& output, int plane, bool crops) {
+    const std::array zoom{1.0 * output.width / input.width, 1.0 * output.height / input.height};
     PlaneGeometry geometry;
     for (size_t axis = 0; axis < 2; ++axis) {
         // Where the plane's coordinates 0 and 1 lie in those of the whole picture.
@@ -282,8 +315,9 @@ PlaneGeometry geometry_of(const Shape& input, const Shape& output, int plane) {
         const auto [input_start, input_length] = extent_in(input);
         const auto [output_start, output_length] = extent_in(output);
         geometry.scale[axis] = 1.0 / (1 << info(input.format).shift(info(input.format).widest_in(plane), axis));
-        geometry.map[axis] = output_length / input_length;
-        geometry.map[axis + 2] = (output_start - input_start) / input_length;
+        const double shown = crops ? zoom[axis] / std::ranges::max(zoom) : 1;
+        geometry.map[axis] = shown * output_length / input_length;
+        geometry.map[axis + 2] = ((1 - shown) / 2 + shown * output_start - input_start) / input_length;
     }
     return geometry;
 }
@@ -320,6 +354,43 @@ bool is_pointwise(const Chain& chain, std::span<const Shape> shapes, Oracle& ora
         if (!link.is_pointwise(shapes[n])) return false;
     }
     return true;
+}
+
+bool keeps_chroma_samples(const Chain& chain, std::span<const Shape> shapes, Oracle& oracle) {
+    const auto subsampling = [](const Shape& shape) { return traits_of(shape.format).subsampling; };
+    const std::optional<Shape> input = input_of(chain, oracle);
+    if (!input || subsampling(shapes.back()) == Traits::None || subsampling(*input) != subsampling(shapes.back()))
+        return false;
+    Siting siting = input->tags.siting;
+    for (uint32_t n = 0; n < shapes.size(); ++n) {
+        const Effect& effect = *chain.links[n];
+        LinkShapes link(chain, n, n == 0 ? input : shapes[n - 1], oracle);
+        const bool turns_planes = effect.orientation && n + 1 < shapes.size() && subsampling(shapes[n]) != Traits::None;
+        const bool keeps_them = within_link(chain, n, [&] {
+            link.size_targets(shapes[n]);
+            return effect.layout.shifts ? same_size(link.natural_output().value(), shapes[n])
+                   : turns_planes       ? link.only_moves_samples(shapes[n])
+                                        : link.is_pointwise(shapes[n]);
+        });
+        if (!keeps_them) return false;
+        if (turns_planes) siting = shapes[n].tags.siting;
+    }
+    return siting == shapes.back().tags.siting;
+}
+
+std::optional<uint32_t> link_per_field(const Chain& chain, Oracle& oracle) {
+    std::optional<uint32_t> found;
+    for (uint32_t n = 0; n < chain.links.size(); ++n) {
+        if (!chain.links[n]->per_field) continue;
+        if (!within_link(chain, n,
+                         [&] { return LinkShapes(chain, n, input_of(chain, oracle), oracle).draws_fields(); }))
+            continue;
+        if (found)
+            reject("only one link can draw a frame for each field, not both {} and {}", chain.title_of(*found),
+                   chain.title_of(n));
+        found = n;
+    }
+    return found;
 }
 
 }  // namespace shd::graph

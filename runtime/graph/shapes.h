@@ -25,6 +25,10 @@ public:
     std::optional<Shape> natural_output();
     /// Whether it turns its input so that width and height change places.
     bool swaps_sides();
+    /// Whether it draws a frame for each field of its input.
+    bool draws_fields();
+    /// Whether it scales both sides alike, and cuts off what does not fit.
+    bool crops();
     /// Whether each chroma sample of the output is one of the input's.
     bool only_moves_samples(const Shape& output);
 
@@ -37,6 +41,7 @@ public:
 private:
     Shape resized(const std::optional<Extent>& extent, Shape base, uint32_t scope, std::string_view what);
     Formula::Numbers orientation();
+    bool says(const std::optional<Formula>& formula, std::string_view what);
     Shape oriented_input();
 
     const Effect& effect_;
@@ -46,8 +51,8 @@ private:
     PlaneGeometry plane_;
 };
 
-/// For a shader that draws one plane of `output` from the same of `input`.
-PlaneGeometry geometry_of(const Shape& input, const Shape& output, int plane);
+/// For a shader that draws one plane of `output` from the same of `input`. One that `crops` shows only the middle.
+PlaneGeometry geometry_of(const Shape& input, const Shape& output, int plane, bool crops);
 
 std::optional<Shape> input_of(const Chain& chain, Oracle& oracle);
 
@@ -57,6 +62,11 @@ std::optional<std::vector<Shape>> infer_shapes(const Chain& chain, OutputSize si
 std::vector<Shape> infer_shapes(const Chain& chain, const Shape& output, Oracle& oracle);
 
 bool is_pointwise(const Chain& chain, std::span<const Shape> shapes, Oracle& oracle);
+/// Whether chroma that is repeated on the way in and averaged on the way out loses nothing.
+bool keeps_chroma_samples(const Chain& chain, std::span<const Shape> shapes, Oracle& oracle);
+
+/// The link that draws a frame for each field, if one does.
+std::optional<uint32_t> link_per_field(const Chain& chain, Oracle& oracle);
 
 /// Runs `action`, and names the link in what it throws if the chain has others.
 template <class Action> auto within_link(const Chain& chain, size_t link, Action action) try {

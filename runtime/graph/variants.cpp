@@ -14,8 +14,9 @@ VariantChooser::VariantChooser(const Effect& effect, LinkShapes& shapes, const S
     const Shape& output = settings.output;
     Shape model = shapes.input().value_or(output);
     // A shader that only moves pixels is right in any space, so it takes the cheapest.
-    const bool sees_yuv =
-        layout.space == Space::Yuv || (layout.space == Space::Planes && !is_one_plane && encoding_of(model).is_yuv);
+    const bool sees_yuv = layout.space == Space::Yuv ||
+                          (layout.space == Space::Planes && !is_one_plane && encoding_of(model).is_yuv) ||
+                          (layout.sees_stored && traits_of(model.format).model == Traits::Yuv);
     if (layout.space == Space::Yuv && layout.output_format) {
         if (!encoding_of(model).is_yuv) model.tags = output.tags;
         model.format = *layout.output_format;
@@ -41,6 +42,11 @@ PixelKey VariantChooser::pixel_key(const Shape& shape, bool is_outside) const {
     return key;
 }
 
+bool VariantChooser::is_laid_out_as_input(Shape shape) const {
+    if (shapes_.input()) shape.tags.colours = shapes_.input()->tags.colours;
+    return shape == shapes_.input();
+}
+
 TextureKey VariantChooser::texture_key(uint32_t texture) const {
     using Role = Texture::Role;
     const BindingLayout& layout = effect_.layout;
@@ -49,7 +55,8 @@ TextureKey VariantChooser::texture_key(uint32_t texture) const {
     const bool is_function = effect_.passes[0].kind == CompiledPass::MapsArrays;  // which has only textures
     if (!shape && (use.role == Role::Extra || (use.role == Role::Input && is_function)) && !use.is_optional)
         reject("the shader reads the texture '{}', which has not been set", effect_.module.textures[texture].name);
-    if (!shape && (use.role == Role::Input || use.role == Role::PreviousInput)) {
+    if (!shape && (use.role == Role::Input || use.role == Role::PreviousInput ||
+                   (use.role == Role::NextInput && !use.is_optional))) {
         if (layout.needs_input) reject("the shader filters a picture, but there is no input");
         return opaque_black;
     }
@@ -62,7 +69,11 @@ TextureKey VariantChooser::texture_key(uint32_t texture) const {
                    .clamps = is_outside && layout.clamps_input,
                    .clamps_alpha = is_outside && layout.clamps_input && !layout.hands_on_alpha,
                    .premultiplies = is_outside && layout.is_premultiplied};
-    if (use.role == Role::Extra && !settings_.chroma && shape != shapes_.input()) key.pixels.filters_chroma = true;
+    if (use.role == Role::Extra && traits_of(shape->format).subsampling != Traits::None && !settings_.chroma &&
+        !layout.repeats_chroma && !is_laid_out_as_input(*shape))
+        key.pixels.filters_chroma = true;
+    if (layout.sees_stored && working_space_.is_yuv && key.pixels.encoding.is_yuv)
+        key.pixels.encoding.matrix = working_space_.matrix;
     return key;
 }
 

@@ -19,6 +19,7 @@ public:
 
 private:
     PixelKey pixel_key(const Shape& shape, bool is_outside) const;
+    bool is_laid_out_as_input(Shape shape) const;
     TextureKey texture_key(uint32_t texture) const;
     TextureBinding binding_of(uint32_t texture, const TextureKey& key) const;
 

@@ -78,7 +78,7 @@ void LayoutBuilder::choose_input() {
     std::optional<std::pair<Claim, uint32_t>> best;
     for (uint32_t n = 0; n < module.textures.size(); ++n) {
         const BindingLayout::Texture& use = layout.textures[n];
-        if (use.cut) continue;
+        if (use.cut || module.textures[n].is_volume) continue;
         if (use.role != Texture::Role::Input && (use.role != Texture::Role::Extra || use.is_optional)) continue;
         const Claim claim = claim_of(module, n, use.role == Texture::Role::Input);
         if (!best || claim < best->first) best = {claim, n};
@@ -90,7 +90,8 @@ void LayoutBuilder::set_default_sampler(semantics::Filter filter, semantics::Add
     layout.samplers.clear();
     for (const semantics::Sampler& sampler : module.samplers)
         layout.samplers.push_back({sampler.filter.value_or(filter),
-                                   {sampler.address[0].value_or(address), sampler.address[1].value_or(address)},
+                                   {sampler.address[0].value_or(address), sampler.address[1].value_or(address),
+                                    sampler.address[2].value_or(address)},
                                    sampler.border,
                                    sampler.decodes_srgb});
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "pixels/keys.h"
 #include "shd/shd.hpp"
 #include "syntax/diagnostics.h"
@@ -21,6 +23,14 @@ struct PlaneGeometry {
     bool operator==(const PlaneGeometry&) const = default;
 };
 
+/// Where a stream has got to.
+struct StreamTime {
+    int64_t frame = 0;
+    double seconds = 0;
+    double duration = std::numeric_limits<double>::infinity();
+    int field = 0;
+};
+
 /// What the uniforms that a host supplies can depend on.
 struct FrameInfo {
     Size input;
@@ -29,8 +39,12 @@ struct FrameInfo {
     std::span<const Size> textures;
     std::array<double, 3> levels{};  ///< of the input's luma
     PlaneGeometry plane{};
-    int64_t frame = 0;
-    double seconds = 0;
+    StreamTime clock{};
+    Scan scan = Scan::Progressive;
+    Traits::Subsampling subsampling = Traits::None;
+    bool is_from_subsampled = false;  ///< the input of the whole chain is
+    ColourSpace input_colours{};
+    ColourSpace output_colours{};
 };
 
 using Numbers = std::array<double, 16>;
@@ -56,6 +70,8 @@ struct BindingLayout {
         uint32_t to = 0;
     };
 
+    enum class Reduce : uint8_t { Sum, Mean, Min, Max };
+
     struct Texture {
         shd::Texture::Role role = shd::Texture::Role::Extra;
         bool is_optional = false;
@@ -64,6 +80,8 @@ struct BindingLayout {
         Format format = Format::GbrapF32;
         bool is_words = false;
         std::optional<Cut> cut{};  ///< what it shows, having no picture of its own
+        std::optional<Reduce> reduce{};
+        bool is_data = false;  ///< and no colours that could be decoded to light
     };
 
     struct PassBinding {
@@ -79,11 +97,19 @@ struct BindingLayout {
     Space space = Space::Rgb;
     /// It is right in any space, so it takes planes only where they lose nothing, and otherwise RGB.
     bool suits_any_space = false;
+    /// It sees YUV if that is what its input is, and otherwise RGB. In a chain, the link before it rounds as a file
+    /// would.
+    bool sees_stored = false;
     std::optional<Format> output_format{};
+    ColourSpace output_colours{};
     std::optional<semantics::Annotation> orientation{};
     std::optional<semantics::Annotation> keeps_siting{};
+    std::optional<semantics::Annotation> scan{};
+    std::optional<semantics::Annotation> per_field{};
+    std::optional<semantics::Annotation> crops{};
     bool repeats_chroma = false;
     bool scales = false;
+    bool shifts = false;
     bool ignores_alpha = false;
     /// Alpha is a spare channel, in which one shader of a chain leaves any number for the next.
     bool hands_on_alpha = false;

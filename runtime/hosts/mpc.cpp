@@ -23,8 +23,8 @@ constexpr uint32_t first_buffer_word = 8;
 
 Numbers constants(const FrameInfo& now) {
     const auto [w, h] = now.input;
-    const auto frame = static_cast<double>(now.frame);
-    return {w, h, frame, now.seconds, 1 / w, 1 / h, 0, 0, 1 / w, 1 / h, w, h, frame, now.seconds};
+    const auto frame = static_cast<double>(now.clock.frame);
+    return {w, h, frame, now.clock.seconds, 1 / w, 1 / h, 0, 0, 1 / w, 1 / h, w, h, frame, now.clock.seconds};
 }
 
 Supplier constants_from(uint32_t first, uint32_t end) {

@@ -6,6 +6,7 @@
 
 #include "base/parameters.h"
 #include "hosts/host.h"
+#include "image/colours.h"
 
 namespace shd {
 namespace {
@@ -67,18 +68,40 @@ BindingLayout::Texture describe(const semantics::Texture& texture, syntax::Diagn
     if (texture.is_buffer) use.role = Texture::Role::Counters;
     if (const auto previous = choice_of(notes, "previous", {"input", "output"}, texture.location, diagnostics))
         use.role = previous == 0 ? Texture::Role::PreviousInput : Texture::Role::PreviousOutput;
+    if (choice_of(notes, "next", {"input"}, texture.location, diagnostics)) use.role = Texture::Role::NextInput;
+    if (const auto reduce = choice_of(notes, "reduce", {"sum", "mean", "min", "max"}, texture.location, diagnostics))
+        use.reduce = static_cast<BindingLayout::Reduce>(*reduce);
     use.format = format_of(notes, texture.location, diagnostics).value_or(use.format);
     use.is_words = number_of(notes, "words").value_or(0) != 0;
+    use.is_data = use.is_words || texture.is_volume || number_of(notes, "data").value_or(0) != 0;
     return use;
+}
+
+ColourSpace colours_in(const semantics::Annotations& notes, syntax::Location at, syntax::Diagnostics& diagnostics) {
+    const auto tag = [&]<class Tag>(std::string_view name, std::optional<Tag> (*named)(std::string_view)) {
+        const std::string text = text_of(notes, name);
+        if (!text.empty() && !named(text)) diagnostics.stop(at, "'{}' is no name for '{}'", text, name);
+        return named(text).value_or(Tag::Unspecified);
+    };
+    return {tag("transfer", transfer_named), tag("primaries", primaries_named)};
 }
 
 void describe_output(const semantics::PassProgram& pass, LayoutBuilder& builder) {
     const semantics::Annotations& notes = pass.annotations;
     BindingLayout& layout = builder.layout;
-    const size_t space =
-        choice_of(notes, "space", {"rgb", "yuv", "planes", "any"}, pass.location, builder.diagnostics).value_or(0);
-    layout.suits_any_space = space > static_cast<size_t>(Space::Planes);
-    layout.space = layout.suits_any_space ? Space::Rgb : static_cast<Space>(space);
+    const size_t space = choice_of(notes, "space", {"rgb", "yuv", "planes", "linear", "any", "stored"}, pass.location,
+                                   builder.diagnostics)
+                             .value_or(0);
+    layout.space = space > static_cast<size_t>(Space::Linear) ? Space::Rgb : static_cast<Space>(space);
+    layout.suits_any_space = text_of(notes, "space") == "any";
+    layout.sees_stored = text_of(notes, "space") == "stored";
+    layout.output_colours = colours_in(notes, pass.location, builder.diagnostics);
+    layout.scan = copy_of(notes, "scan");
+    if (const auto scan = choice_of(notes, "scan", {"progressive", "tff", "bff"}, pass.location, builder.diagnostics))
+        layout.scan->numbers = {static_cast<double>(*scan)};
+    layout.per_field = copy_of(notes, "per_field");
+    layout.crops = copy_of(notes, "crops");
+    layout.shifts = number_of(notes, "shifts").value_or(0) != 0;
     layout.repeats_chroma = choice_of(notes, "chroma", {"nearest"}, pass.location, builder.diagnostics).has_value();
     layout.output_format = format_of(notes, pass.location, builder.diagnostics);
     layout.orientation = copy_of(notes, "orientation");
@@ -103,8 +126,24 @@ void bind(LayoutBuilder& builder) {
     builder.supply("shd_levels", [](const FrameInfo& now) {
         return Numbers{now.levels[0], now.levels[1], now.levels[2]};
     });
-    builder.supply("shd_frame", [](const FrameInfo& now) { return Numbers{static_cast<double>(now.frame)}; });
-    builder.supply("shd_time", [](const FrameInfo& now) { return Numbers{now.seconds}; });
+    builder.supply("shd_subsampling", [](const FrameInfo& now) {
+        return Numbers{now.subsampling != Traits::None ? 2.0 : 1.0, now.subsampling == Traits::Both ? 2.0 : 1.0};
+    });
+    const auto supply_number = [&](std::string_view name, auto number) {
+        builder.supply(name, [number](const FrameInfo& now) { return Numbers{static_cast<double>(number(now))}; });
+    };
+    supply_number("shd_frame", [](const FrameInfo& now) { return now.clock.frame; });
+    supply_number("shd_time", [](const FrameInfo& now) { return now.clock.seconds; });
+    supply_number("shd_duration", [](const FrameInfo& now) { return now.clock.duration; });
+    supply_number("shd_field", [](const FrameInfo& now) { return now.clock.field; });
+    supply_number("shd_scan", [](const FrameInfo& now) { return now.scan; });
+    supply_number("shd_alignment", [](const FrameInfo& now) { return now.is_from_subsampled ? 2 : 1; });
+    supply_number("shd_peak", [](const FrameInfo& now) { return peak_of(now.input_colours); });
+    supply_number("shd_transfer", [](const FrameInfo& now) { return now.input_colours.transfer; });
+    supply_number("shd_primaries", [](const FrameInfo& now) { return now.input_colours.primaries; });
+    // Only the runtime's own conversion declares these.
+    supply_number("shd_output_transfer", [](const FrameInfo& now) { return now.output_colours.transfer; });
+    supply_number("shd_output_primaries", [](const FrameInfo& now) { return now.output_colours.primaries; });
 
     for (const semantics::Texture& texture : module.textures)
         layout.textures.push_back(describe(texture, builder.diagnostics));
@@ -115,6 +154,10 @@ void bind(LayoutBuilder& builder) {
             plan.target = builder.target_named(target, pass.location);
         else if (&pass == &module.passes.back()) describe_output(pass, builder);
     }
+    for (size_t n = 0; n < module.textures.size(); ++n)
+        if (layout.textures[n].reduce && layout.textures[n].role != Texture::Role::Target)
+            builder.diagnostics.stop(module.textures[n].location, "'{}' reduces a pass, but none has it as its target",
+                                     module.textures[n].name);
     builder.set_default_sampler(semantics::Filter::Linear, semantics::Address::Clamp);
 }
 

@@ -65,10 +65,11 @@ void supply_values(LayoutBuilder& builder) {
     builder.supply("uv_offset", [](const FrameInfo&) { return Numbers{}; });
     for (const std::string_view name : {"elapsed_time", "elapsed_time_start", "elapsed_time_show",
                                         "elapsed_time_active", "elapsed_time_enable", "local_time"})
-        builder.supply(name, [](const FrameInfo& now) { return Numbers{now.seconds}; });
-    builder.supply("loop_second", [](const FrameInfo& now) { return Numbers{now.seconds - std::floor(now.seconds)}; });
-    builder.supply("loops", [](const FrameInfo& now) { return Numbers{std::floor(now.seconds)}; });
-    builder.supply("rand_f", [](const FrameInfo& now) { return Numbers{noise(now.frame)}; });
+        builder.supply(name, [](const FrameInfo& now) { return Numbers{now.clock.seconds}; });
+    builder.supply("loop_second",
+                   [](const FrameInfo& now) { return Numbers{now.clock.seconds - std::floor(now.clock.seconds)}; });
+    builder.supply("loops", [](const FrameInfo& now) { return Numbers{std::floor(now.clock.seconds)}; });
+    builder.supply("rand_f", [](const FrameInfo& now) { return Numbers{noise(now.clock.frame)}; });
     builder.supply("rand_instance_f", [](const FrameInfo&) { return Numbers{noise(-1)}; });
     builder.supply("rand_activation_f", [](const FrameInfo&) { return Numbers{noise(-2)}; });
 }

@@ -71,7 +71,7 @@ void bind(LayoutBuilder& builder) {
     const semantics::Module& module = builder.module;
     BindingLayout& layout = builder.layout;
     supply_sizes(builder);
-    builder.supply("vd_time", [](const FrameInfo& now) { return Numbers{std::fmod(now.seconds / 30, 1)}; });
+    builder.supply("vd_time", [](const FrameInfo& now) { return Numbers{std::fmod(now.clock.seconds / 30, 1)}; });
     for (size_t n = 0; n < module.uniforms.size(); ++n)
         describe(layout.uniforms[n].description, module.uniforms[n].annotations);
     for (size_t n = 0; n < module.textures.size(); ++n) describe(layout.textures[n], module.textures[n]);

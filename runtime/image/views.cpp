@@ -1,6 +1,7 @@
 #include "image/views.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/fault.h"
 
@@ -11,6 +12,7 @@ void check_shape(const Shape& shape, std::string_view what, Error::Cause cause) 
     check_choice(shape.tags.range.value_or(Range{}), Range::Full, "range");
     check_choice(shape.tags.siting, Siting::Bottom, "siting");
     check_choice(shape.tags.scan, Scan::BottomFieldFirst, "scan");
+    if (!(shape.tags.colours.peak >= 0)) reject("the peak of {} is {}", what, shape.tags.colours.peak);
     if (shape.format > Format::Sand128) reject("{} has no known format", what);
     if (!shape.is_within_limits())
         fail(cause, "{} is {}x{}, but a picture has 1 to {} pixels a side and at most {} in all", what, shape.width,
@@ -32,6 +34,32 @@ void check_view(const ImageView& picture, std::string_view what, bool is_written
             reject("the columns of {} are {} bytes apart, which must be even, positive and 2 GiB in all at most", what,
                    stride);
     }
+}
+
+ImageView as_volume(ImageView picture, int depth, std::string_view what, Image& without_gaps) {
+    Shape& shape = picture.shape;
+    if (depth != 0 && shape.height % depth != 0)
+        reject("'{}' has {} slices, so its picture cannot be {} rows high", what, depth, shape.height);
+    if (depth != 0 || shape.height == shape.width * shape.width) return picture;
+
+    const auto level = static_cast<int>(std::lround(std::cbrt(shape.width)));
+    if (shape.height != shape.width || level * level * level != shape.width)
+        reject(
+            "'{}' is a cube, so it takes a LUT, a Hald picture, or square slices one below the other, and no picture "
+            "of {}x{}",
+            what, shape.width, shape.height);
+    if (shape.height * level > largest_side) reject("'{}' takes Hald pictures up to level 13, not {}", what, level);
+    if (traits_of(shape.format).subsampling != Traits::None)
+        reject("the Hald picture for '{}' must not be subsampled", what);
+    for (int n = 0; n < shape.plane_count(); ++n)
+        if (picture.planes[n].stride != static_cast<ptrdiff_t>(shape.row_bytes(n))) {
+            without_gaps.assign(picture);
+            picture = without_gaps.view();
+        }
+    for (int n = 0; n < shape.plane_count(); ++n) picture.planes[n].stride /= level;
+    shape.width /= level;
+    shape.height *= level;
+    return picture;
 }
 
 AddressRange AddressRange::of(const void* first, ptrdiff_t stride, size_t rows, size_t row_bytes) {

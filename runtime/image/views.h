@@ -9,6 +9,10 @@ namespace shd {
 void check_shape(const Shape& shape, std::string_view what, Error::Cause cause = Error::Cause::Argument);
 void check_view(const ImageView& picture, std::string_view what, bool is_written = false);
 
+/// As slices, one below the other. A Hald picture has the same pixels in longer rows, and is copied if they have gaps.
+/// A `depth` of 0 is for a cube.
+ImageView as_volume(ImageView picture, int depth, std::string_view what, Image& without_gaps);
+
 /// From the lowest address of some rows to past the highest, with the gaps between them.
 struct AddressRange {
     intptr_t low = 0;

@@ -9,7 +9,7 @@ namespace shd {
 
 struct SamplerState {
     semantics::Filter filter = semantics::Filter::Linear;
-    std::array<semantics::Address, 2> address{};
+    std::array<semantics::Address, 3> address{};
     std::array<float, 4> border{};
     semantics::Switch decodes_srgb{};  ///< in a variant, it is settled
 
@@ -24,6 +24,7 @@ struct PixelKey {
     Siting siting = Siting::Left;
     bool is_interlaced = false;
     bool filters_chroma = false;  ///< rather than repeating and averaging it
+    bool dithers = false;
 
     bool operator==(const PixelKey&) const = default;
 };

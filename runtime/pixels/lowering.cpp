@@ -22,6 +22,7 @@ public:
             const Inst& inst = in_[v];
             switch (inst.op) {
             case Op::Sample:
+            case Op::SampleVolume:
             case Op::Fetch: texels_[v] = read(inst); break;
             case Op::Channel: out_.replace(v, texels_[inst.args[0]][inst.imm].value()); break;
             case Op::Store:
@@ -46,6 +47,9 @@ private:
         TextureReader texture(out_, variant_.textures[read.texture]);
         if (inst.op == Op::Fetch) return texture.fetch(term(inst.args[0]), term(inst.args[1]), read.codes, is_zero_);
         SamplerState sampler = variant_.samplers[read.sampler];
+        if (inst.op == Op::SampleVolume)
+            return texture.sample_volume({term(inst.args[0]), term(inst.args[1]), term(inst.args[2])},
+                                         term(inst.args[3]), sampler, is_zero_);
         if (read.point) sampler.filter = semantics::Filter::Point;
         return texture.sample(term(inst.args[0]), term(inst.args[1]), sampler, read.codes, is_zero_);
     }

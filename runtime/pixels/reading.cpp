@@ -25,11 +25,46 @@ Rgba TextureReader::blank(bool codes) {
     return {zero, zero, zero, codes ? zero : Term(out_, out_.constant(key_.alpha_if_unset))};
 }
 
+template <class Read> Rgba TextureReader::interpolate_taps(const Footprint& axis, const Read& read_tap) const {
+    Rgba colour = read_tap(axis.first);
+    if (!axis.second) return colour;
+    const Rgba second = read_tap(*axis.second);
+    for (size_t n = 0; n < colour.size(); ++n) colour[n] = blend(colour[n], second[n], axis.weight);
+    return colour;
+}
+
 Rgba TextureReader::sample(Term u, Term v, const SamplerState& sampler, bool codes, const ZeroOracle& is_zero) {
     if (!key_.is_set) return blank(codes);
     const Footprints pixels{find_footprint(u, size(0), own(0), sampler.filter, sampler.address[0], is_zero),
                             find_footprint(v, size(1), own(1), sampler.filter, sampler.address[1], is_zero)};
-    if (codes) return with_border(read(pixels, true), pixels, {});
+    return codes ? with_border(read(pixels, true), pixels, {}) : read_with(sampler, pixels);
+}
+
+Rgba TextureReader::sample_volume(const std::array<Term, 3>& at, Term depth, const SamplerState& sampler,
+                                  const ZeroOracle& is_zero) {
+    if (!key_.is_set) return blank(false);
+    const std::array sizes{size(0), floor(size(1) / depth), depth};
+    std::array<Footprint, 3> texels;
+    for (uint32_t axis = 0; axis < texels.size(); ++axis)
+        texels[axis] = find_footprint(at[axis], sizes[axis], own(std::min(axis, 1U)), sampler.filter,
+                                      sampler.address[axis], is_zero);
+
+    const Footprint& slices = texels[2];
+    const auto in_slice = [&](const Tap& slice) {
+        Footprint rows = texels[1];
+        const Term top = slice.index * round_to_int(sizes[1]);
+        const Term last = round_to_int(size(1)) - 1;  // the caller's pictures are checked, but not a shader's targets
+        rows.first.index = clamp(top + rows.first.index, 0, last);
+        if (rows.second) rows.second->index = clamp(top + rows.second->index, 0, last);
+        Rgba colour = read_with(sampler, {texels[0], rows});
+        for (size_t n = 0; n < colour.size() && slice.is_inside; ++n)
+            colour[n] = select(*slice.is_inside, colour[n], sampler.border[n]);
+        return colour;
+    };
+    return interpolate_taps(slices, in_slice);
+}
+
+Rgba TextureReader::read_with(const SamplerState& sampler, const Footprints& pixels) {
     return with_border(sampler.decodes_srgb.is_on ? read_linear_light(pixels) : read(pixels, false), pixels,
                        sampler.border);
 }
@@ -42,15 +77,8 @@ Rgba TextureReader::fetch(Term x, Term y, bool codes, const ZeroOracle& is_zero)
 
 /// As a GPU does, this decodes each texel and then blends the light.
 Rgba TextureReader::read_linear_light(const Footprints& pixels) {
-    const auto along = [&](const Footprint& axis, const auto& read_tap) {
-        Rgba colour = read_tap(axis.first);
-        if (!axis.second) return colour;
-        const Rgba second = read_tap(*axis.second);
-        for (size_t n = 0; n < colour.size(); ++n) colour[n] = blend(colour[n], second[n], axis.weight);
-        return colour;
-    };
-    return along(pixels[1], [&](const Tap& y) {
-        return along(pixels[0], [&](const Tap& x) {
+    return interpolate_taps(pixels[1], [&](const Tap& y) {
+        return interpolate_taps(pixels[0], [&](const Tap& x) {
             return srgb_to_linear(read({Footprint{x}, Footprint{y}}, false));
         });
     });

@@ -14,6 +14,10 @@ public:
     /// With `codes`, the result is integers as stored, and the filter must be `Point`.
     Rgba sample(ir::Term u, ir::Term v, const SamplerState& sampler, bool codes, const ZeroOracle& is_zero);
 
+    /// Of a picture that has `depth` slices, one below the other.
+    Rgba sample_volume(const std::array<ir::Term, 3>& at, ir::Term depth, const SamplerState& sampler,
+                       const ZeroOracle& is_zero);
+
     /// Gives zeros outside the texture.
     Rgba fetch(ir::Term x, ir::Term y, bool codes, const ZeroOracle& is_zero);
 
@@ -24,11 +28,13 @@ private:
     ir::Term own(uint32_t axis);
     Rgba blank(bool codes);
     Rgba read(const Footprints& pixels, bool codes);
+    Rgba read_with(const SamplerState& sampler, const Footprints& pixels);
     Rgba read_linear_light(const Footprints& pixels);
     Rgba with_border(Rgba colour, const Footprints& pixels, const std::array<float, 4>& border) const;
     Footprints on_chroma(Footprints pixels, bool is_filtered);
     ir::Term filter(size_t component, const Footprints& samples);
     ir::Term alpha_of_sample(ir::Term x, ir::Term y);
+    template <class Read> Rgba interpolate_taps(const Footprint& axis, const Read& read_tap) const;
     ir::Term blend(ir::Term first, ir::Term second, ir::Term weight) const;
     ir::Term number(size_t component, ir::Term x, ir::Term y);
     ir::Term code(size_t component, ir::Term x, ir::Term y);

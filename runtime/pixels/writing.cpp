@@ -19,6 +19,19 @@ using Samples = std::function<Term(size_t component, int32_t n)>;
 
 Term unified_nan(Term value) { return select(is_nan(value), std::numeric_limits<float>::quiet_NaN(), value); }
 
+/// Bayer's pattern of 8x8. It stays under half a code, so a whole code does not move.
+Term dithered(Term code, Term x, Term y, const PixelKey& key) {
+    if (!key.dithers) return code;
+    const auto spread = [](Term n) {
+        const Term first = (n & 1) << 5;
+        const Term second = (n & 2) << 2;
+        return first | second | ((n & 4) >> 1);
+    };
+    const Term of_column = spread(x);
+    const Term of_row = spread(y);
+    return code + (to_float(of_column ^ (of_row | (of_row >> 1))) * (1.0F / 64) - 31.5F / 64);
+}
+
 Term bits_of(Term value, const Traits& traits, bool is_saturated_later) {
     if (traits.is_float && traits.depth == 32) return as_int(value);
     if (traits.is_float) return to_nearest_half(value);
@@ -113,13 +126,15 @@ public:
             for (int plane = 0; plane < Shape{1, 1, key_.format}.plane_count(); ++plane)
                 if (is_packed_later(format_, plane))
                     store_block(format_, plane,
-                                [&](size_t n, int32_t k) { return n == 0 ? pixel(0, x_ * 2 + k, y_) : chroma(n, x_); });
+                                [&](size_t n, int32_t k) { return n == 0 ? luma(x_ * 2 + k) : chroma(n, x_); });
         }
         return std::move(out_).finish();
     }
 
 private:
     Term pixel(size_t component, Term x, Term y) { return code(component, clamp(x, 0, last(0)), y); }
+
+    Term luma(Term x) { return dithered(pixel(0, x, y_), x, y_, key_); }
 
     Term chroma_in_row(size_t component, Term pair, Term y) {
         const Term first = pixel(component, pair * 2, y);
@@ -138,7 +153,7 @@ private:
 
     Term chroma(size_t component, Term pair) {
         const Term sum = reduced(component, pair);
-        return weighs_chroma(key_) ? sum / reduced(0, pair) : sum;
+        return dithered(weighs_chroma(key_) ? sum / reduced(0, pair) : sum, pair, y_, key_);
     }
 
     void store_v210_word() {
@@ -146,11 +161,11 @@ private:
         std::array<Term, 3> is_picture;
         for (int32_t n = 0; n < 3; ++n) {
             const Term place = x_ * 3 + n;
-            const Term luma = pixel(0, place >> 1, y_);
+            const Term own = luma(place >> 1);
             const Term blue = chroma(1, place >> 2);
             const Term red = chroma(2, place >> 2);
             const Term either = select(equal(place & 2, 0), blue, red);
-            codes[n] = bits_of(select(equal(place & 1, 0), either, luma), format_.traits, true);
+            codes[n] = bits_of(select(equal(place & 1, 0), either, own), format_.traits, true);
             is_picture[n] = (place >> 2) * 2 <= last(0);
         }
         const Term word = call_built_in(out_, "v210.hlsli", "v210_pack",
@@ -178,6 +193,11 @@ void write_pixel(const Rgba& colour, const TargetKey& target) {
     for (uint32_t n = 0; n < 3; ++n)
         if (format.components[n] && is_packed_later(format, format.components[n].plane))
             apply(Op::Store, {codes[n]}, first_plane_of_codes + n);
+    Builder& out = *codes[0].builder();
+    for (size_t n = 0; n < 3 && key.dithers; ++n) {
+        const Term x(out, out.emit(Op::X));
+        codes[n] = dithered(codes[n], x, {out, out.emit(Op::Y)}, key);
+    }
     for (int plane = 0; plane < Shape{1, 1, key.format}.plane_count(); ++plane)
         if (!is_packed_later(format, plane)) store_block(format, plane, [&](size_t n, int32_t) { return codes[n]; });
 }

@@ -53,13 +53,14 @@ TEST_CASE("once its kernels exist, a run allocates nothing") {
     const RunOptions options = GENERATE(RunOptions{}, RunOptions{.threads = 1}, RunOptions{Backend::Interpreter},
                                         RunOptions{.scheduler = [](int rows, const auto& draw) { draw(0, rows); }});
     const Image input = random_picture({200, 120, format});
+    const Image cube = random_picture({4, 16});
     for (const LibraryShader& each : library()) {
         INFO(each.name << " on " << name_of(format));
         const Shader shader = take(compile_library(each.name));
         Bindings bindings(shader);
         take(bindings.set_input(input.view()));
         for (const Texture& texture : shader.reflection().textures)
-            if (texture.role == Texture::Role::Extra) take(bindings.set_texture(texture.name, input.view()));
+            if (texture.role == Texture::Role::Extra) take(bindings.set_texture(texture.name, (texture.name == "table" ? cube : input).view()));
         Image output(take(shader.output_shape(bindings)));
         CHECK(allocations_of([&](int frame) {
                   bindings.set_time(frame, frame / 25.0);
@@ -71,15 +72,16 @@ TEST_CASE("once its kernels exist, a run allocates nothing") {
 
 TEST_CASE("nor does one whose parameters change, one in place, or a map") {
     const Shader shader = take(compile(R"(sampler s; Texture2D before < string previous = "output"; >;
-        float zoom; bool fades = true;
+        float zoom; bool fades = true; float gain;
         float4 main(float2 uv : TEXCOORD) : COLOR {
             float4 c = tex2D(s, uv * zoom);
             if (fades) c = lerp(c, before.Sample(s, uv), frac(shd_time));
-            return c * sin(uv.x * zoom);
+            return gain * c * sin(uv.x * zoom);
         })"));
     Image picture({200, 120});
     Bindings bindings(shader);
     take(bindings.set_input(picture.view()));
+    take(bindings.set("gain", "1 + sin(shd_time)"));
     CHECK(allocations_of([&](int frame) {
               take(bindings.set(shader.reflection().parameters[0], 0.6 + frame * 0.01));
               bindings.set_time(frame, frame / 25.0);

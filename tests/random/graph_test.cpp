@@ -12,11 +12,15 @@ namespace {
 class GraphTrial {
 public:
     explicit GraphTrial(uint32_t seed) : dice_(seed) {
-        for (unsigned n = 1 + dice_.below(dice_.one_in(10) ? 8 : 3); n > 0; --n)
-            links_.push_back(random_link(dice_, is_smooth_));
+        for (unsigned n = 1 + dice_.below(dice_.one_in(10) ? 8 : 3); n > 0; --n) {
+            RandomLink link = random_link(dice_, is_smooth_);
+            // Most links cannot run ahead for it.
+            if (link.options.name != "deinterlace" || links_.empty()) links_.push_back(std::move(link));
+        }
         const Shape input = any_shape();
         for (unsigned n = dice_.one_in(4) ? 3 : 1; n > 0; --n) inputs_.push_back(any_picture(input));
         other_ = any_picture(any_shape());
+        volume_ = any_picture({3, 9, dice_.one_in(2) ? Format::Rgba : Format::Rgb48});
         target_ = any_shape();
         if (is_smooth_ || !dice_.one_in(4))
             std::tie(target_.width, target_.height) = std::pair(input.width, input.height);
@@ -24,6 +28,7 @@ public:
         if (dice_.one_in(8)) target_.tags.scan = dice_.up_to(Scan::TopFieldFirst);
         if (is_smooth_ && traits_of(target_.format).depth != 8) target_.format = Format::Rgba;
         options_.chroma = dice_.up_to(Filter::Linear);  // the default would depend on which reads are optimised away
+        options_.dithers = dice_.one_in(8);
         if (dice_.one_in(10)) options_.alpha = dice_.up_to(Alpha::Opaque);
     }
 
@@ -52,6 +57,7 @@ public:
         std::vector<uint8_t> frames;
         for (size_t n = 0; n < inputs_.size(); ++n) {
             stream->arguments().set_input(inputs_[n].view());
+            if (n + 1 < inputs_.size()) stream->arguments().set_next_input(inputs_[n + 1].view());
             stream->set_time(static_cast<int64_t>(n), static_cast<double>(n));
             for (size_t link = 0; link < links_.size() && n > 0; ++link)
                 if (is_written(link)) set(*stream, link, n == 1 ? "shift" : "gain", n == 1 ? "3" : "1.25");
@@ -95,7 +101,12 @@ private:
         };
         const int width = side(dice_.one_in(10) ? 200 : 20);
         const int height = side(dice_.one_in(10) ? 130 : 40);
-        return {width, height, format, any_tags(dice_)};
+        Tags tags = any_tags(dice_);
+        if (!is_smooth_ && dice_.one_in(6))
+            tags.colours = {
+                transfer_named(dice_.one_of(Forms{"srgb", "709", "linear", "pq", "hlg", "gamma28"})).value(),
+                primaries_named(dice_.one_of(Forms{"709", "601", "smpte431", "2020"})).value()};
+        return {width, height, format, tags};
     }
 
     Image any_picture(const Shape& shape) {
@@ -131,7 +142,9 @@ private:
         stream->arguments().set_input(inputs_[0].view());
         for (size_t n = 0; n < links_.size(); ++n) {
             for (const auto& [name, value] : links_[n].parameters) set(*stream, n, name, value);
-            if (is_written(n)) stream->arguments().set_texture(fmt::format("{}.other", n + 1), other_.view());
+            if (!is_written(n)) continue;
+            stream->arguments().set_texture(fmt::format("{}.other", n + 1), other_.view());
+            stream->arguments().set_texture(fmt::format("{}.volume", n + 1), volume_.view());
         }
         return stream;
     }
@@ -142,6 +155,7 @@ private:
     std::vector<RandomLink> links_;
     std::vector<Image> inputs_;
     Image other_;
+    Image volume_;
     Shape target_;
     RunOptions options_{.threads = 1};
     std::array<std::shared_ptr<const Compiled>, 3> compiled_;  ///< by level

@@ -16,7 +16,9 @@ const Forms rare_reads{"tex2D(@, float2(at.x, 1 - at.y))", "tex2D(@, at.yx)", "t
     "tex2D(@, float2(at.x, 0.3))", "tex2D(@, float2(at.x, gain * 0.5))", "tex2D(@, at + (tex2D(@, at).rg - 0.5) * 0.1)",
     "tex2D(@, float2(tex2D(@, at).g, at.y))", "tex2D(@, at + float2(0, # * 11) * shd_size.zw)",
     "tex2D(@, at + float2(0, (int)xy.y % 3 - 1) * shd_size.zw * 2)", "tex2D(@, float2(tex2D(@, at).r, 0.5))",
-    "tex2D(@, at + float2(0, shd_frame) * shd_size.zw)", "tex2D(other_sampler, at)"};
+    "tex2D(@, at + float2(0, shd_frame) * shd_size.zw)", "tex2D(other_sampler, at)",
+    "tex3D(volume_sampler, tex2D(@, at).rgb * 1.4 - 0.2)", "tex3D(volume_sampler, float3(at, gain))",
+    "volume.Load(int4(tex2D(@, at).rgb * 5 - 1, 0))"};
 const Forms smooth_steps{"c = c * 0.5 + $ * 0.5", "c = c * 0.75 + $ * 0.25", "c += ($ - $) * 0.25", "c = c.gbra", "c.a = 1",
     "c.rgb = c.g", "c.b = 0.25", "c = 1 - c", "c.rgb *= gain", "c = saturate(c)", "c.rgb *= c.a", "c.r = $.b", "c = max(c, $)",
     "c.rgb = mul(c.rgb, float3x3(0.5, 0.3, 0.2, 0.1, 0.8, 0.1, 0.3, -0.2, 0.9))", "c.a = (gain + 2) / (2 + gain)",
@@ -28,12 +30,15 @@ const Forms rough_steps{"if (c.r > 0.5) c = $", "c = frac(c * 3)", "if (at.y > 0
     "c.a = 1 - saturate(shd_time - 1)", "c = lerp(c, $, saturate(c.r))", "c = (c * (2 + c.g) + $) / (3 + c.g)",
     "c.b += counts[c.g * 4] / 999.0", "[loop] for (int k = 0; k < c.r * 3 && k < 3; ++k) c.gb = $.rg"};
 const Forms address_modes{"Clamp", "Clamp", "Clamp", "Clamp", "Mirror", "Wrap", "Border"};
+const Forms volume_states{"", "Filter = Point;", "AddressW = Wrap; AddressV = Border;", "AddressW = Border; AddressU = Mirror;"};
+const Forms reductions{"sum", "mean", "min", "max"};
 const Forms smooth_scales{"1", "1", "1", "1", "0.5", "2"};
 const Forms scales{"1", "1", "1", "1", "0.5", "2", "0.37", "float2(1, 0.21)", "float2(0.8, 1.3)"};
 
 const std::vector<Forms> library_links{{"sharpen"}, {"levels"}, {"grayscale"}, {"identity"}, {"rgb_to_yuv"}, {"yuv_to_rgb"},
     {"gaussian_blur", "sigma", "0.6"}, {"gaussian_blur"}, {"gaussian_blur", "sigma", "6"}, {"resize"}, {"resize", "height", "23"}, {"resize", "kernel", "lanczos"},
-    {"transpose"}, {"transpose", "mode", "vflip"}, {"histeq"}, {"srgb_to_linear"}, {"chromakey"}};
+    {"transpose"}, {"transpose", "mode", "vflip"}, {"histeq"}, {"srgb_to_linear"}, {"chromakey"},
+    {"tonemap"}, {"grade", "exposure", "0.5"}, {"deinterlace"}, {"measure"}, {"crop", "width", "5"}, {"pad", "height", "45"}};
 // clang-format on
 constexpr size_t smooth_library_links = 6;
 
@@ -45,6 +50,8 @@ public:
         std::string text = "float gain = 0.7; int shift = 1;\nRWBuffer<uint> counts < int size = 5; >;\n";
         text += texture("picture", "");
         text += texture("other", "");
+        text += fmt::format("Texture3D volume; sampler volume_sampler = sampler_state {{ Texture = <volume>; {} }};\n",
+                            dice_.one_of(volume_states));
         readable_ = {"picture"};
         if (dice_.one_in(12)) {
             text += texture("earlier",
@@ -82,6 +89,7 @@ private:
     std::string target_annotations() {
         std::string text = fmt::format("float2 scale = {};", dice_.one_of(is_smooth_ ? smooth_scales : scales));
         if (is_smooth_ || !dice_.one_in(3)) return text;
+        if (dice_.one_in(5)) return fmt::format(R"(string reduce = "{}";)", dice_.one_of(reductions));
         return text + fmt::format(R"(string format = "{}";)",
                                   name_of(dice_.one_in(2) ? Format::Rgba : dice_.one_of(all_formats())));
     }
@@ -133,6 +141,7 @@ RandomLink random_link(Dice& dice, bool is_smooth) {
     }
     link.text = LinkWriter(dice, is_smooth).text();
     if (dice.one_in(5)) link.options.space = is_smooth || dice.one_in(3) ? Space::Yuv : Space::Planes;
+    if (!is_smooth && dice.one_in(12)) link.options.space = Space::Linear;
     return link;
 }
 

@@ -55,6 +55,32 @@ enum class Range : uint8_t { Limited, Full };
 enum class Siting : uint8_t { Left, Centre, TopLeft, Top, BottomLeft, Bottom };
 enum class Scan : uint8_t { Progressive, TopFieldFirst, BottomFieldFirst };
 
+/// These two have the numbers of ITU-T H.273. Any other of its numbers is passed on, but cannot be converted.
+// clang-format off
+enum class Transfer : uint8_t {
+    Bt709 = 1, Unspecified = 2, Gamma22 = 4, Gamma28 = 5, Smpte170m = 6, Smpte240m = 7, Linear = 8, Srgb = 13,
+    Bt2020Ten = 14, Bt2020Twelve = 15, Pq = 16, Hlg = 18,
+};
+enum class Primaries : uint8_t {
+    Bt709 = 1, Unspecified = 2, Bt470m = 4, Bt470bg = 5, Smpte170m = 6, Smpte240m = 7, Bt2020 = 9, DciP3 = 11,
+    DisplayP3 = 12,
+};
+// clang-format on
+
+/// FFmpeg's names, and `srgb`, `pq`, `hlg`, `p3`, `601`, `709` and `2020`.
+SHD_API std::optional<Transfer> transfer_named(std::string_view name);
+SHD_API std::optional<Primaries> primaries_named(std::string_view name);
+
+/// How red, green and blue stand for light. An input that does not say is taken as BT.709 if it is YUV, and otherwise
+/// as sRGB. A target is converted to what it does say.
+struct ColourSpace {
+    Transfer transfer = Transfer::Unspecified;
+    Primaries primaries = Primaries::Unspecified;
+    float peak = 0;  ///< the brightest that PQ or linear light gets, in nits; 0 stands for 1000
+
+    bool operator==(const ColourSpace&) const = default;
+};
+
 /// What the samples of a picture mean.
 struct Tags {
     Matrix matrix = Matrix::Bt709;
@@ -63,6 +89,7 @@ struct Tags {
     Siting siting = Siting::Left;
     Scan scan = Scan::Progressive;
     std::array<int, 2> pixel_aspect{1, 1};
+    ColourSpace colours{};
 
     bool operator==(const Tags&) const = default;
 };

@@ -57,7 +57,7 @@ SHD_API void shd_error_free(shd_error* error);
 /* Compiling */
 
 enum { SHD_HOST_AUTO, SHD_HOST_NATIVE, SHD_HOST_MPC, SHD_HOST_WPF, SHD_HOST_VIRTUALDUB, SHD_HOST_OBS };
-enum { SHD_SPACE_DEFAULT, SHD_SPACE_RGB, SHD_SPACE_YUV, SHD_SPACE_PLANES };
+enum { SHD_SPACE_DEFAULT, SHD_SPACE_RGB, SHD_SPACE_YUV, SHD_SPACE_PLANES, SHD_SPACE_LINEAR };
 
 typedef struct shd_source {
     const char* name; /* NULL for the one asked for */
@@ -104,7 +104,8 @@ enum {
     SHD_ROLE_TARGET,
     SHD_ROLE_COUNTERS,
     SHD_ROLE_PREVIOUS_INPUT,
-    SHD_ROLE_PREVIOUS_OUTPUT
+    SHD_ROLE_PREVIOUS_OUTPUT,
+    SHD_ROLE_NEXT_INPUT
 };
 
 typedef struct shd_choice {
@@ -197,6 +198,29 @@ SHD_API shd_error* shd_get(const shd_bindings* bindings, const char* name, doubl
 SHD_API shd_error* shd_set_input(shd_bindings* bindings, const shd_image* picture);
 SHD_API shd_error* shd_set_texture(shd_bindings* bindings, const char* name, const shd_image* picture);
 SHD_API shd_error* shd_set_time(shd_bindings* bindings, int64_t frame, double seconds);
+SHD_API shd_error* shd_set_duration(shd_bindings* bindings, double seconds);
+/* The frame after the one that shd_set_input has just given. */
+SHD_API shd_error* shd_set_next_input(shd_bindings* bindings, const shd_image* picture);
+SHD_API shd_error* shd_set_field(shd_bindings* bindings, int field);
+
+/* Names such as "pq" and "2020", or NULL for what is not known. The peak is in nits, or 0. */
+typedef struct shd_colours {
+    const char* transfer;
+    const char* primaries;
+    double peak;
+} shd_colours;
+
+/* Those of the inputs and textures that are set from now on, and of the targets. Either may be NULL. */
+SHD_API shd_error* shd_set_colours(shd_bindings* bindings, const shd_colours* input, const shd_colours* target);
+
+typedef struct shd_reduction {
+    const char* name;
+    size_t size;
+    const double* values;
+} shd_reduction;
+
+/* Returns whether the latest run has so many. What it gives lasts until the next run. */
+SHD_API int shd_get_reduction(const shd_bindings* bindings, size_t index, shd_reduction* reduction);
 
 /* Running */
 
@@ -238,7 +262,7 @@ typedef struct shd_run_options {
     const shd_stop* stop;
     double timeout; /* in seconds from the call */
     int device;     /* for SHD_BACKEND_OPENCL, as `shdc devices` numbers them */
-    int reserved;   /* 0 */
+    int dithers;
 } shd_run_options;
 
 SHD_API int shd_is_available(int backend);
@@ -251,8 +275,10 @@ SHD_API void shd_stop_request(shd_stop* stop);
 SHD_API void shd_stop_free(shd_stop* stop);
 
 SHD_API shd_error* shd_output_shape(const shd_shader* shader, shd_bindings* bindings, shd_shape* shape);
+SHD_API shd_error* shd_output_colours(const shd_shader* shader, shd_bindings* bindings, shd_colours* colours);
 SHD_API shd_error* shd_is_pointwise(const shd_shader* shader, shd_bindings* bindings, const shd_shape* target,
                                     int* answer);
+SHD_API shd_error* shd_draws_fields(const shd_shader* shader, shd_bindings* bindings, int* answer);
 SHD_API shd_error* shd_is_opaque(const shd_shader* shader, shd_bindings* bindings, const shd_shape* target,
                                  const shd_run_options* options, int* answer);
 SHD_API shd_error* shd_prepare(const shd_shader* shader, shd_bindings* bindings, const shd_shape* target,

@@ -20,8 +20,8 @@ enum class Host : uint8_t { Auto, Native, Mpc, Wpf, VirtualDub, Obs };
 
 SHD_API std::string_view name_of(Host host);
 
-/// What a shader sees: red, green and blue; Y, Cb and Cr as stored; or each plane in a run of its own.
-enum class Space : uint8_t { Rgb, Yuv, Planes };
+/// What a shader sees: red, green and blue; Y, Cb and Cr as stored; each plane in a run of its own; or linear light.
+enum class Space : uint8_t { Rgb, Yuv, Planes, Linear };
 
 struct Source {
     std::string name;  ///< for messages; the same for every way of spelling one file
@@ -71,7 +71,7 @@ struct Parameter {
 };
 
 struct Texture {
-    enum class Role : uint8_t { Input, Extra, Target, Counters, PreviousInput, PreviousOutput };
+    enum class Role : uint8_t { Input, Extra, Target, Counters, PreviousInput, PreviousOutput, NextInput };
 
     std::string name;
     Role role = Role::Extra;
@@ -101,6 +101,9 @@ struct Reflection {
     bool scales = false;
     /// In a chain: for each link, what stands before the dot in its names. A single shader has none.
     std::vector<std::string> links;
+    bool reads_duration = false;
+    /// It looks at the field order, says its own, or only shifts pixels. Otherwise a change of height mixes fields.
+    bool heeds_fields = false;
 
     /// Null if there is none of that name.
     SHD_API const Parameter* parameter(std::string_view name) const;
@@ -146,6 +149,14 @@ struct RunOptions {
     bool* lost_transparency = nullptr;
     /// Gets the time that each stage of the run took.
     std::vector<StageTime>* profile = nullptr;
+    /// Adds an ordered pattern before it rounds the output's colours. A value that fits exactly stays as it is.
+    bool dithers = false;
+};
+
+/// What the pass of a target with `reduce` came to.
+struct Reduction {
+    std::string name;
+    std::vector<double> values;  ///< one for each component of the texture's type
 };
 
 enum class Stage : uint8_t { Vector, VectorOptimised, Scalar, ScalarOptimised, Assembly, OpenCl, Graph, Lowered };
@@ -169,6 +180,12 @@ public:
 
     /// Whether each pixel of a target of this size depends on no other pixel of the input.
     SHD_API Result<bool> is_pointwise(Bindings& bindings, const Shape& target) const;
+
+    /// Whether each colour of the output depends on the input's colour there and on nothing else, as with a LUT.
+    SHD_API Result<bool> maps_colours(Bindings& bindings, const Shape& target) const;
+
+    /// Whether it is to run twice for each input: after `Bindings::set_field(0)`, and after `set_field(1)`.
+    SHD_API Result<bool> draws_fields(Bindings& bindings) const;
 
     /// Whether every frame is sure to be opaque, with these parameters and with any pictures of these formats.
     /// That leaves aside pixels where the arithmetic meets a NaN.
@@ -290,7 +307,8 @@ public:
         return set(parameter, std::span(values));
     }
     template <class Key> Result<> set(const Key& parameter, double value) { return set(parameter, {value}); }
-    /// Numbers with commas between them, true or false, #RRGGBB or #RRGGBBAA, or the name of a choice.
+    /// Numbers with commas between them, true or false, #RRGGBB or #RRGGBBAA, the name of a choice, or an HLSL
+    /// expression of `shd_time`, `shd_frame` and `shd_duration`.
     SHD_API Result<> set(std::string_view parameter, std::string_view text);
 
     SHD_API Result<std::vector<double>> get(std::string_view parameter) const;
@@ -299,7 +317,16 @@ public:
     SHD_API Result<> set_input(const ImageView& picture);
     SHD_API Result<> set_texture(std::string_view name, const ImageView& picture);
 
+    /// The frame after the one that `set_input` has just given. Without it, that one stands for it.
+    SHD_API Result<> set_next_input(const ImageView& picture);
+
     SHD_API void set_time(int64_t frame, double seconds);
+    /// When the stream ends. Until it is set, that is never.
+    SHD_API void set_duration(double seconds);
+    SHD_API void set_field(int field);
+
+    /// Those of the latest run, until the next.
+    SHD_API std::span<const Reduction> reductions() const;
 
 private:
     friend class Function;

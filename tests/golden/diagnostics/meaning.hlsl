@@ -144,7 +144,7 @@ float4 main(float2 uv : TEXCOORD) : COLOR {
     return 0;
 }
 === valid HLSL that is not supported
-Texture3D volume;
+TextureCube sky;
 RWBuffer<float> sums;
 RWBuffer<uint> counts;
 Texture2D picture;

@@ -6,6 +6,7 @@ sampler src = sampler_state { Filter = Point; };
 int width < string label = "Width; 0 keeps the shape"; int min = 0; >;
 int height < string label = "Height; 0 keeps the shape"; int min = 0; >;
 int kernel < string choices = "bicubic, lanczos"; >;
+int fit < string label = "What a width and a height of another shape do"; string choices = "stretch, contain, cover"; >;
 
 // Each pass changes one side. Scaling along a row is cheapest on the input's own bytes, so it comes first, unless the
 // picture between the passes would then be larger than both ends. But taps that lie far apart in a row are slow to
@@ -30,33 +31,47 @@ float4 Scale(float2 uv : TEXCOORD0, float2 xy : VPOS, uniform sampler from, unif
     int axis = is_first ? first_axis : 1 - first_axis;
     int length = shd_input_size[axis], halves = 2 * shd_size[axis];
     // The centre counts from a whole pixel near it, since one float would be too coarse for 16 bits. The map keeps a
-    // plane of chroma at its siting.
+    // plane of chroma at its siting, and cuts off what does not fit.
     float place = axis == 0 ? uv.x : uv.y;
-    int pixel = axis == 0 ? xy.x : xy.y, origin = place * length;
+    int pixel = axis == 0 ? xy.x : xy.y, origin = (int)(place * length) & ~1;
     float centre = ((2 * pixel + 1) * length - halves * origin) / (float)halves +
                    (place * (shd_plane_map[axis] - 1) + shd_plane_map[axis + 2]) * length;
     // When shrinking, the filter widens to take in all the pixels that each new one stands for.
     float widening = max(length * shd_plane_map[axis] / shd_size[axis], 1);
+    // A row of interlaced video is made of rows of its own field, and the centre counts in those.
+    bool by_field = axis == 1 && shd_scan != 0;
+    int field = pixel & 1;
+    if (by_field) centre = (centre - field + 0.5) / 2;
     float first = floor(centre - reach * widening + 0.5) + 0.5;
     float4 sum = 0;
     float total = 0;
     for (int n = 0; n < 2 * reach * widening; ++n) {
         float weight = weight_at(abs(first + n - centre) / widening);
-        float4 tap = tex2D(from, int2(0, 1) == axis ? (origin + first + n) / length : uv);
+        float at = origin + first + n;
+        if (by_field) at = 2 * clamp(at - origin / 2 - 0.5, 0, (length - 1 - field) >> 1) + field + 0.5;
+        float4 tap = tex2D(from, int2(0, 1) == axis ? at / length : uv);
         sum += weight * (is_first ? premultiply(tap) : tap);
         total += weight;
     }
     return is_first ? sum / total : unpremultiply(sum / total);
 }
 
-static const float2 asked = float2(width, height);
-static const float2 ratios = asked / shd_input_size.xy;
+// A side that follows from the other is whole samples of chroma, in each field.
+float2 fitted_size() {
+    float2 asked = float2(width, height), ratios = asked / shd_input_size.xy;
+    bool2 follows = asked <= 0 || (fit == 1 && ratios.yx > 0 && ratios > ratios.yx);
+    float2 grid = shd_alignment * float2(1, shd_scan != 0 ? 2 : 1);
+    float2 steps = floor(shd_input_size.xy * ratios.yx / grid + 0.5);
+    if (all(asked <= 0)) return shd_input_size.xy;
+    return follows ? max(asked > 0 ? min(steps, floor(asked / grid)) : steps, 1) * grid : asked;
+}
 
 technique {
     pass first < string target = "halfway"; > { PixelShader = compile ps_3_0 Scale(src, true); }
     pass second <
-        float2 size = asked > 0 ? asked : shd_input_size.xy * (any(asked > 0) ? ratios.yx : 1);
+        float2 size = fitted_size();
         bool scales = true;
+        bool crops = fit == 2;
         string space = "any";
     > { PixelShader = compile ps_3_0 Scale(half_scaled, false); }
 }

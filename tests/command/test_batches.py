@@ -63,7 +63,7 @@ def test_no_file_sees_the_one_before(photos):
     [
         ("a.bmp", ["-o", "out/*.png"], 2, "would both become out/a.png"),
         ("a2.png", ["-o", "in [1]/*2.png"], 2, "which this run also reads"),
-        ("logo.png", ["-o", "in [1]", "-t", "logo=in [1]/logo.png"], 2, "which this run also reads"),
+        ("logo.png", ["overlay", "-o", "in [1]", "-t", "top=in [1]/logo.png"], 2, "which this run also reads"),
         (None, ["-o", "out.png"], 2, "-o is a folder"),
         (None, ["-o", "out/", "-p", "2.gain=1"], 2, "2.gain"),
         (None, ["-o", "out/", "-i", "in [1]/*.gif"], 1, "has no pictures"),

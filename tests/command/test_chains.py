@@ -156,7 +156,7 @@ def test_a_window_follows_a_place_that_moves_with_time(place, any_engine):
     frames = planar(noise(3, 48, 64, 3))
     chain = "sharpen", "-e", f"tex2D(src, float2({place}))", "--precise"
     sharp = raw(frames, "rgb24", "64x48", "sharpen", "--precise", "--out-format=gbrapf32le")
-    apart = raw(sharp, "gbrapf32le", "64x48", *chain[1:], "--out-format=rgb24")
+    apart = raw(sharp, "gbrapf32le", "64x48", *chain[1:], "--out-format=rgb24", "--dither=none")
     assert raw(frames, "rgb24", "64x48", *chain, any_engine) == apart
 
 
@@ -232,7 +232,9 @@ LIBRARY = [line.split()[0] for line in shdc("list").stdout.decode().splitlines()
 @pytest.mark.parametrize("name", sorted(set(LIBRARY) - {"colorkey", "chromakey"}))
 def test_the_library_leaves_video_opaque(video, name):
     save("logo.png", noise(9, 9, 4))
-    assert not has_alpha(name + (":top=logo.png" if name == "overlay" else ""), "--frames=:2")
+    save("cube.png", noise(9, 3, 4))
+    textures = {"overlay": ":top=logo.png", "lut": ":table=cube.png", "compare": ":other=logo.png", "stack": ":other=in.y4m"}
+    assert not has_alpha(name + textures.get(name, ""), "--frames=:2")
 
 
 @needs_module

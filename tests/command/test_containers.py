@@ -225,5 +225,5 @@ def test_a_gap_in_uncompressed_sound_survives(name):
 
 def test_what_is_lost_is_mentioned():
     make("in.mkv", "-map", "0", "-map", "0", "-colorspace", "smpte240m", "-c:v", "ffv1", "-vf", "setfield=tff")
-    errors = shdc("run", "resize", "--size", "48x32", "-i", "in.mkv", "-o", "out.mkv").stderr
+    errors = shdc("run", "identity", "--size", "48x32", "-i", "in.mkv", "-o", "out.mkv").stderr
     assert all(part in errors for part in ["smpte240m", "another video", "mixes its fields"])

@@ -2,7 +2,7 @@ import re
 
 import numpy as np
 import pytest
-from conftest import assert_near, codes, ffmpeg, ffmpeg_raw, noise, planar, raw, shdc, write
+from conftest import assert_near, codes, ffmpeg, ffmpeg_raw, floats, noise, planar, raw, save, shdc, write
 
 PLANAR = [
     f"yuv{alpha}{chroma}p{depth}"
@@ -345,3 +345,12 @@ def test_the_guess_at_a_matrix_is_printed_once(size, matrix):
     frames = bytes(3 * width * height)
     assert shdc(*arguments, stdin=frames).stderr.count(f"--matrix {matrix} --range limited") == 1
     assert shdc(*arguments, "--matrix", "2020", stdin=frames).stderr == ""
+
+
+@pytest.mark.parametrize("layout", ["rgba", "yuva444p"])
+def test_alpha_does_not_weigh_the_channels_of_another_texture(layout):
+    pixels = np.array([[[10, 200, 30, 255], [50, 100, 150, 15]]])
+    name = "other.png" if layout == "rgba" else "other.y4m"
+    shdc("run", "identity", "-i", save("in.png", pixels), "--out-format", layout, "-o", name)
+    got = floats("-e", "tex2D(other, uv)", "-t", "other=" + name, "--size=1x1", width=1)
+    assert_near(255 * got, pixels.mean(1), 1.5)

@@ -34,7 +34,8 @@ def both(data, layout, *arguments):
 @pytest.mark.parametrize("shader", sorted(path.stem for path in (ROOT / "shaders").glob("*.fx")))
 def test_the_library_agrees_with_the_interpreter(shader):
     layout = {"v210_decode": "v210", "ypbpr_repair": "yuv420p"}.get(shader, "rgba")
-    more = ["-t", f"top={save('top.png', noise(20, 30, 4))}"] if shader == "overlay" else []
+    texture = {"overlay": "top", "lut": "table", "compare": "other", "stack": "other"}.get(shader)
+    more = ["-t", f"{texture}={save('more.png', noise(64, 8, 4))}"] if texture else []
     got, wanted = both(frames_in(layout), layout, shader, *more)
     assert len(got) == len(wanted)
     assert_near(codes(got), codes(wanted), 0 if shader in ["identity", "transpose", "v210_decode"] else 1)

@@ -82,7 +82,7 @@ def completions(*words):
 def test_completion():
     write("gray mine.fx", "")
     assert completions("f") == ["frei0r"]
-    assert completions("run", "gra") == ["gray mine.fx", "grayscale"]
+    assert completions("run", "gray") == ["gray mine.fx", "grayscale"]
     assert completions("run", "--in-s") == ["--in-size", "--in-stride"]
     assert completions("run", "--filter", "") == ["point", "linear"]
     assert completions("run", "colorkey", "-p", "si") == ["similarity="]

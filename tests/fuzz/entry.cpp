@@ -9,9 +9,9 @@ using namespace shd::test;
 
 auto chosen_target() {
     static const std::map<std::string_view, void (*)(std::string_view)> targets{
-        {"compiler", fuzz_compiler}, {"parameters", fuzz_parameters}, {"y4m", fuzz_y4m}};
+        {"compiler", fuzz_compiler}, {"cube", fuzz_cube}, {"parameters", fuzz_parameters}, {"y4m", fuzz_y4m}};
     const char* const name = std::getenv("FUZZ_TARGET");
-    require(name != nullptr && targets.contains(name), "set FUZZ_TARGET to compiler, parameters or y4m");
+    require(name != nullptr && targets.contains(name), "set FUZZ_TARGET to compiler, cube, parameters or y4m");
     return targets.at(name);
 }
 

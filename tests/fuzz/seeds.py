@@ -39,14 +39,22 @@ def videos():
         yield f"YUV4MPEG2 W2 H2 F30:1 It A1:1 C{colour} XCOLORRANGE=FULL\n" + 3 * ("FRAME\n" + "x" * size)
 
 
+def cubes():
+    corners = "".join(f"{n & 1} {n >> 1 & 1}.0 {n >> 2}e0\n" for n in range(8))
+    yield 'TITLE "plain"\nLUT_3D_SIZE 2\n' + corners
+    yield "# a curve\r\nLUT_1D_SIZE 3\r\nDOMAIN_MIN -1 0 0\r\nDOMAIN_MAX 1 2 3\r\n0 0 0\r\n.2 .3 .4\r\n1 1 2"
+    yield "LUT_1D_SIZE 2\nLUT_1D_INPUT_RANGE 0 4\nLUT_3D_SIZE 2\nLUT_3D_INPUT_RANGE 0 2\n0 0 0\n2 2 2\n" + corners
+
+
 TARGETS = {
     "compiler": (
         shaders,
-        ["compiler/syntax/*.cpp", "compiler/semantics/*.cpp", "runtime/hosts/*.cpp", "runtime/pixels/formats.cpp"],
+        ["compiler/syntax/*.cpp", "compiler/semantics/*.cpp", "runtime/hosts/*.cpp", "runtime/image/formats.cpp"],
     ),
+    "cube": (cubes, ["tools/media/cube.cpp"]),
     "parameters": (
-        lambda: ["1.5f", "1, -2e3, +4", "true", "#00ff80c0", "hard", "4294967295"],
-        ["runtime/parameters.cpp"],
+        lambda: ["1.5f", "1, -2e3, +4", "true", "#00ff80c0", "hard", "4294967295", "saturate(shd_time / 2), shd_frame"],
+        ["runtime/base/parameters.cpp"],
     ),
     "y4m": (videos, ["tools/media/y4m.cpp"]),
 }

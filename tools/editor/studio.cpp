@@ -103,6 +103,9 @@ Studio::Shot Studio::set_up(const Shader& shader, const Scene& scene) {
 void Studio::go_to(int64_t frame, Shot& shot) {
     const Clip::Frame input = shot.frames.emplace_back(input_.at(frame));
     *shot.bindings.set_input(input->view);
+    if (command::reads_next_frame(shot.shader) && !input_.is_still())
+        *shot.bindings.set_next_input(shot.frames.emplace_back(input_.at(frame + 1))->view);
+    if (!input_.is_still()) shot.bindings.set_duration(input_.stream().duration().value_or(INFINITY));
     const double seconds = input_.stream().tick.times(input_.is_still() ? frame : input->time);
     shot.bindings.set_time(input_.is_still() ? frame : input->number, seconds);
 
@@ -110,8 +113,10 @@ void Studio::go_to(int64_t frame, Shot& shot) {
         const media::Stream& stream = clip.stream();
         const int64_t due =
             !stream.has_times() ? frame : static_cast<int64_t>((seconds + 0.001) * stream.rate.times(1));
-        if (shot.bindings.set_texture(name, shot.frames.emplace_back(clip.at(due))->view))
-            shot.files[name] = clip.name();
+        const Clip::Frame shown = shot.frames.emplace_back(clip.at(due));
+        if (shot.bindings.set_texture(name, shown->view)) shot.files[name] = clip.name();
+        if (const auto& shaper = shown->description.shaper)
+            std::ignore = shot.bindings.set_texture(name + "_shaper", shaper->view());
     };
     for (const Texture& texture : shot.shader.reflection().textures) {
         const auto names_it = [&](const auto& given) { return given.first == texture.name; };

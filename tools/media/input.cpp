@@ -22,12 +22,15 @@ public:
         stream = file_->stream;
         if (!options.rate) return;
         stream.rate = *options.rate;
+        stream.seconds.reset();
         stream.tick = stream.rate.inverse();
         if (!stream.container.empty())
             tell("warning", "--rate changes the speed of the pictures, and not that of any sound");
     }
 
     void seek(int64_t first) override { file_->seek(first); }
+
+    std::optional<double> measure() const override { return options_.rate ? stream.duration() : file_->measure(); }
 
     bool read(Frame& frame) override {
         if (!file_->read(frame)) return false;
@@ -36,6 +39,7 @@ public:
             frame.duration = 1;
         }
         complete_tags(frame.view.shape, frame.description);
+        complete_colours(frame.view.shape, frame.description);
         if (frame.description.turn != upright) turn_upright(frame);
         return true;
     }
@@ -44,7 +48,8 @@ private:
     void complete_tags(Shape& shape, Description& said) const {
         Tags& tags = shape.tags;
         const bool guesses = !options_.matrix && !said.says_matrix;
-        tags.matrix = guesses ? usual_matrix(shape) : options_.matrix.value_or(tags.matrix);
+        tags.matrix = guesses ? (options_.colours.primaries == Primaries::Bt2020 ? Matrix::Bt2020 : usual_matrix(shape))
+                              : options_.matrix.value_or(tags.matrix);
         said.says_matrix = !guesses;
         if (options_.range) tags.range = options_.range;
         tags.siting = options_.siting.value_or(tags.siting);
@@ -52,9 +57,22 @@ private:
         if (guesses && !said.unknown_matrix.empty())
             tell("warning", "the matrix of {} is {}, which is not supported; --matrix picks the nearest", name_,
                  said.unknown_matrix);
-        else if (guesses && traits_of(shape.format).model == Traits::Yuv)
+        else if (guesses && tags.matrix != Matrix::Bt2020 && traits_of(shape.format).model == Traits::Yuv)
             tell("note", "{} does not say its colours, so by its size they are taken as --matrix {} --range {}", name_,
                  tags.matrix == Matrix::Bt709 ? 709 : 601, shape.range() == Range::Full ? "full" : "limited");
+    }
+
+    void complete_colours(Shape& shape, Description& said) const {
+        Metadata& metadata = said.metadata;
+        const Transfer own = metadata.colours().transfer;
+        metadata.say(options_.colours);
+        if (own != Transfer::Unspecified && own != metadata.colours().transfer) {
+            metadata.display.reset();
+            metadata.light_levels.reset();
+        }
+        ColourSpace& colours = shape.tags.colours = metadata.colours();
+        if (colours.transfer == Transfer::Unspecified && said.stored && traits_of(shape.format).is_float)
+            colours.transfer = Transfer::Linear;
     }
 
     void turn_upright(Frame& frame) {

@@ -18,6 +18,22 @@ bool Metadata::has_unusual_colours() const {
     return !usual_primaries.contains(primaries) || !usual_transfers.contains(transfer);
 }
 
+ColourSpace Metadata::colours() const {
+    const auto number = [](int tag) {
+        return tag == 0 || tag == 3 || tag > UINT8_MAX ? unspecified : tag;
+    };  // reserved
+    const double brightest = light_levels && light_levels->brightest_pixel > 0 ? light_levels->brightest_pixel
+                             : display ? static_cast<double>(display->brightest) / MasteringDisplay::luminance_unit
+                                       : 0;
+    return {static_cast<Transfer>(number(transfer)), static_cast<Primaries>(number(primaries)),
+            static_cast<float>(std::max(brightest, 0.0))};
+}
+
+void Metadata::say(const ColourSpace& colours) {
+    if (colours.transfer != Transfer::Unspecified) transfer = static_cast<int>(colours.transfer);
+    if (colours.primaries != Primaries::Unspecified) primaries = static_cast<int>(colours.primaries);
+}
+
 Metadata Metadata::stripped() const {
     Metadata kept = *this;
     kept.exif = kept.xmp = kept.iptc = kept.comment = "";

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "shd/image.hpp"
+
 namespace shd::media {
 
 /// The display that HDR pictures were graded on, in the units of SMPTE ST 2086.
@@ -56,6 +58,9 @@ struct Metadata {
     bool has_records() const { return profile.size() + exif.size() + xmp.size() + iptc.size() + comment.size() > 0; }
     /// Whether a reader that assumes sRGB or BT.709 would show the wrong colours.
     bool has_unusual_colours() const;
+    ColourSpace colours() const;
+    /// Takes whatever they say.
+    void say(const ColourSpace& colours);
     /// Without what does not affect the picture.
     Metadata stripped() const;
 };

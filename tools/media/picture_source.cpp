@@ -189,6 +189,7 @@ void set_timing(Stream& stream, Ratio tick, const std::vector<int64_t>& duration
     stream.kind = Stream::Animation;
     stream.frames = std::ssize(durations);
     stream.tick = tick;
+    stream.seconds = tick.times(std::accumulate(durations.begin(), durations.end(), int64_t{0}));
     const int64_t period = tick.numerator * *std::min_element(durations.begin(), durations.end());
     const int64_t common = std::gcd(tick.denominator, period);
     stream.rate = {tick.denominator / common, period / common};

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "media/cube.h"
 #include "media/failure.h"
 #include "media/frames.h"
 #include "media/modules.h"
@@ -79,6 +80,7 @@ std::unique_ptr<Source> open_file(const std::string& path, const InputOptions& o
                         extension == ".v210"  ? Format::V210
                         : extension == ".yuv" ? Format::Yuv420p
                                               : Format::Rgba);
+    if (extension == ".cube") return still(read_cube(file.read_all(largest_cube_file), file.name()));
     // A pipe gives back only one byte, which is enough: no picture starts with that of Y4M.
     const bool is_pipe = path == "-" || !file.bytes_left();
     const std::string head = is_pipe ? std::string(1, static_cast<char>(file.peek())) : file.bytes_at(0, 64);
@@ -92,6 +94,11 @@ bool always_holds_alpha(const OutputOptions& options) {
     const std::string extension = extension_of(options.path);
     if (is_picture_extension(extension) && !picture_holds_alpha(extension)) return false;
     return options.format ? traits_of(*options.format).has_alpha : is_picture_file(options);
+}
+
+bool is_video_file(const OutputOptions& options) {
+    const std::string extension = extension_of(options.path);
+    return !extension.empty() && !is_headerless(extension) && !is_picture_file(options);
 }
 
 std::unique_ptr<Sink> open_sink(const SinkRequest& request) {

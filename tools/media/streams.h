@@ -45,6 +45,7 @@ struct Stream {
     Ratio tick = rate.inverse();      ///< the unit of times, in seconds
     double start = 0;                 ///< the time of the first frame on the file's own clock, in seconds
     std::optional<int64_t> frames{};  ///< perhaps an estimate
+    std::optional<double> seconds{};  ///< how long it is, where that need not follow from its frames and its rate
     int plays = 0;                    ///< how often it is to be shown; 0 is for ever
     bool has_alpha = false;           ///< as far as that is known without a look at the first frame
 
@@ -53,6 +54,9 @@ struct Stream {
     std::vector<Extra> extras{};  ///< which only another container can hold
 
     bool has_times() const { return kind == Video || kind == Animation; }
+    std::optional<double> duration() const {
+        return seconds || !frames ? seconds : std::optional(rate.inverse().times(*frames));
+    }
 };
 
 /// What a file says of one frame, beyond its shape.
@@ -66,6 +70,8 @@ struct Description {
     std::vector<Extra> unread{};
     std::vector<Extra> extras{};              ///< which only another video can hold
     std::shared_ptr<const void> side_data{};  ///< their bytes, for the FFmpeg module
+    /// Of a LUT: what a colour goes through before it is looked up in the picture.
+    std::shared_ptr<const Image> shaper{};
 };
 
 struct Frame {
@@ -101,6 +107,9 @@ public:
     /// Before any reading, passes over frames before number `first`, as far as that is quicker than reading them.
     virtual void seek(int64_t /*first*/) {}
 
+    /// In seconds. It may have to go through the whole file.
+    virtual std::optional<double> measure() const { return stream.duration(); }
+
     Stream stream;
 };
 
@@ -115,6 +124,7 @@ struct InputOptions {
     std::optional<Range> range;
     std::optional<Siting> siting;
     std::optional<Scan> scan;
+    ColourSpace colours;
 };
 
 /// Its frames are upright, and have their tags.
@@ -171,12 +181,16 @@ struct SinkRequest {
     Stream source;
     Frame first;  ///< without its pixels
     Losses losses;
+    int fields = 1;  ///< frames for each of the input's; `source` has the rate of these
 };
 
 std::unique_ptr<Sink> open_sink(const SinkRequest& request);
 
 /// Whether `needs_alpha` makes no difference.
 bool always_holds_alpha(const OutputOptions& options);
+
+/// Whether it is a container or Y4M, and not a picture, a pipe or headerless.
+bool is_video_file(const OutputOptions& options);
 
 /// `format`, or the nearest one that has or lacks alpha as asked.
 Format with_alpha(Format format, bool has_alpha);

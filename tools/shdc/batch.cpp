@@ -2,6 +2,7 @@
 
 #include <glob.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <regex>
@@ -59,8 +60,9 @@ std::string output_for(const fs::path& input, std::string output) {
 
 }  // namespace
 
-bool is_batch(const std::string& input) {
+bool is_batch(const std::string& input, const std::string& output) {
     std::error_code unknown;
+    if (fs::is_regular_file(input, unknown)) return output.find('*') != std::string::npos || output.ends_with('/');
     return input != "-" &&
            (fs::is_directory(input, unknown) || (input.find('*') != std::string::npos && !fs::exists(input, unknown)));
 }
@@ -72,10 +74,12 @@ std::vector<FileJob> plan_batch(const std::string& input, const std::string& out
     std::multimap<fs::path, std::string> readers;
     for (const std::string& path : also_read) readers.emplace(identity(path), "");
     for (const std::string& path : inputs_of(input)) {
-        jobs.push_back({path, output_for(path, output)});
+        jobs.push_back({path, output.empty() ? "" : output_for(path, output)});
         readers.emplace(identity(path), path);
     }
     if (jobs.empty()) throw media::Failure("{} has no pictures to filter", input);
+
+    if (output.empty()) return jobs;
 
     std::map<fs::path, std::string> writers;
     for (const auto& [from, to] : jobs)

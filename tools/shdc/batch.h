@@ -11,8 +11,8 @@ struct FileJob {
     std::string output;
 };
 
-/// Whether it is a folder, or a pattern with `*`.
-bool is_batch(const std::string& input);
+/// Whether it is a folder, or if either is a pattern with `*`.
+bool is_batch(const std::string& input, const std::string& output);
 
 /// Throws if an output would be written twice, or would replace another input or one of `also_read`.
 std::vector<FileJob> plan_batch(const std::string& input, const std::string& output,

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "media/failure.h"
+#include "media/pictures.h"
 
 namespace shd::command {
 namespace {
@@ -43,6 +44,14 @@ void check_repeats(std::string_view option, const Request::Assignments& given, s
     }
 }
 
+/// The library goes by the input, and cannot know what the output will be.
+int alignment_for(const media::OutputOptions& output, const Shape& input) {
+    const Format usual = media::is_picture_file(output) ? Format::Rgba
+                         : media::is_video_file(output) ? media::as_yuv(input.format)
+                                                        : input.format;
+    return traits_of(output.format.value_or(usual)).subsampling != Traits::None ? 2 : 1;
+}
+
 /// A view for questions that depend only on its format.
 ImageView without_unused_alpha(ImageView picture) {
     if (traits_of(picture.shape.format).has_alpha && !media::shows_through(picture))
@@ -53,14 +62,10 @@ ImageView without_unused_alpha(ImageView picture) {
 }  // namespace
 
 Chain::Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> links, media::Ratio rate)
-    : Chain(request, scripts, links, take(chain(links)), rate) {}
-
-Chain::Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> links, Shader whole,
-             media::Ratio rate)
     : request_(request),
       scripts_(scripts),
       links_(links.begin(), links.end()),
-      shader_(std::move(whole)),
+      shader_(take(chain(links))),
       bindings_(shader_),
       rate_(rate) {
     if (request.run.backend == Backend::Auto && best_backend() == Backend::Interpreter)
@@ -77,8 +82,42 @@ Chain::Chain(const Request& request, std::span<const Script> scripts, std::span<
     bindings_ = bind(shader_);
 }
 
+Chain::Chain(const Request& request, const Chain& model, media::Ratio rate)
+    : request_(request),
+      scripts_(model.scripts_),
+      links_(model.links_),
+      shader_(model.shader_),
+      bindings_(shader_),
+      rate_(rate) {
+    for (const Assignment& each : model.assignments_) {
+        if (each.has_next) add_source(each.name, each.text, media::open_source(each.text, {}));
+        else
+            assignments_.push_back({.name = each.name,
+                                    .text = each.text,
+                                    .source = each.source,
+                                    .frame = {each.frame.view},
+                                    .picture = each.picture});
+    }
+    bindings_ = bind(shader_);
+}
+
 void Chain::add_texture(const std::string& name, const std::string& path) {
-    Assignment& texture = assignments_.emplace_back(Assignment{name, path, media::open_source(path, {})});
+    add_source(name, path, media::open_source(path, {}));
+    const std::shared_ptr<const Image> shaper = assignments_.back().frame.description.shaper;
+    const std::string shaper_name = name + "_shaper";
+    if (names_texture(shader_, shaper_name)) {
+        // One pixel stands for none, and takes the place of any that a plainer name has given.
+        media::Frame frame{.view = {}, .pixels = shaper ? *shaper : Image({1, 1})};
+        frame.view = frame.pixels.view();
+        add_source(shaper_name, path, media::still(std::move(frame)));
+    } else if (shaper && names_texture(shader_, name)) {
+        throw media::Misuse("{} has a 1D table or a domain, for which the shader needs a texture '{}', as lut has",
+                            path, shaper_name);
+    }
+}
+
+void Chain::add_source(const std::string& name, const std::string& path, std::unique_ptr<media::Source> source) {
+    Assignment& texture = assignments_.emplace_back(Assignment{name, path, std::move(source)});
     if (!texture.source->stream.has_times()) texture.source->stream.tick = rate_.inverse();
     texture.source->read(texture.frame);
     texture.picture = texture.resident.emplace(request_.run).receive(texture.frame.view);
@@ -111,6 +150,7 @@ void Chain::complete_textures(size_t link, const Reflection& shader) {
 
 Bindings Chain::bind(const Shader& shader) const {
     Bindings bindings(shader);
+    if (alignment_) take(bindings.set("shd_alignment", *alignment_));
     for (const Assignment& each : assignments_)
         take_assignment(each.source ? bindings.set_texture(each.name, each.picture)
                                     : bindings.set(each.name, each.text));
@@ -128,6 +168,11 @@ void Chain::advance_textures(double seconds) {
             texture.has_next = texture.source->read(texture.next);
             is_new = true;
         }
+        const media::Frame& shown = texture.frame;
+        if (request_.report && shown.number > 0 && !texture.has_next &&
+            texture.source->stream.tick.times(shown.time + shown.duration) <= seconds + rounding_of_times)
+            media::tell("warning", "{} ends before the input, so the rest of the report is against its last frame",
+                        texture.text);
         if (is_new) texture.picture = texture.resident->receive(texture.frame.view);
         // Even an old frame is set again, since it may have to win over a new one of a plainer name.
         if (texture.source) take(bindings_.set_texture(texture.name, texture.picture));
@@ -149,19 +194,55 @@ void Chain::set_length(std::optional<int64_t> frames) {
     }
 }
 
-Shape Chain::connect(const std::optional<ImageView>& input) {
+bool Chain::reads_duration() const {
+    const auto reads_it = [](const Assignment& each) {
+        return !each.source && each.text.find("shd_duration") != std::string::npos;
+    };
+    return shader_.reflection().reads_duration || std::ranges::any_of(assignments_, reads_it);
+}
+
+/// Only linear space converts a texture. One that has a place for a shaper is a LUT, and no picture.
+void Chain::warn_of_mixed_ranges(const Shape& input, const Shape& output) const {
+    const auto is_hdr = [](const Shape& shape) {
+        return shape.tags.colours.transfer == Transfer::Pq || shape.tags.colours.transfer == Transfer::Hlg;
+    };
+    const auto is_linear = [](const Shader& link) { return link.reflection().space == Space::Linear; };
+    for (const Assignment& each : assignments_)
+        if (each.source && is_hdr(each.picture.shape) != is_hdr(input) && is_hdr(input) == is_hdr(output) &&
+            std::ranges::none_of(links_, is_linear) && !each.name.ends_with("_shaper") &&
+            !names_texture(shader_, each.name + "_shaper"))
+            media::tell("warning",
+                        "only one of {} and the input is HDR, and their codes are mixed as they are; --space linear "
+                        "converts them",
+                        each.text);
+}
+
+bool Chain::mixes_fields() const {
+    const auto scales = [](const Shader& link) { return link.reflection().scales; };
+    const bool last_link_scales = request_.size && std::ranges::none_of(links_, scales);
+    return !(last_link_scales ? links_.back() : shader_).reflection().heeds_fields;
+}
+
+int Chain::fields() { return take(shader_.draws_fields(bindings_)) ? 2 : 1; }
+
+Shape Chain::connect(const std::optional<ImageView>& input, const std::optional<ImageView>& next) {
     if (input) take(bindings_.set_input(*input));
+    if (next) take(bindings_.set_next_input(*next));
+    if (input && !is_assigned(0, "shd_alignment"))
+        take(bindings_.set("shd_alignment", *(alignment_ = alignment_for(request_.out, input->shape))));
     Result<Shape> shape = shader_.output_shape(bindings_, request_.size);
     if (!shape && !input && !request_.size && shape.error().cause == Error::Cause::Argument)
         throw media::Misuse("name an input with -i, or give the output a --size");
+    if (shape && input) warn_of_mixed_ranges(input->shape, *shape);
     return take(std::move(shape));
 }
 
 void Chain::run(int64_t frame, double seconds, const MutableImageView& output, const RunOptions& options) {
     advance_textures(seconds);
     for (const std::string& name : progress_)
-        take(bindings_.set(
-            name, std::min(static_cast<double>(frame - request_.first_frame) / static_cast<double>(length_ - 1), 1.0)));
+        take(bindings_.set(name, std::min(static_cast<double>(frame - request_.first_frame * fields()) /
+                                              static_cast<double>(length_ - 1),
+                                          1.0)));
     bindings_.set_time(frame, seconds);
     take(shader_.run(bindings_, output, options));
 }
@@ -173,6 +254,10 @@ bool Chain::is_opaque(const std::optional<ImageView>& input, bool trusts_look) c
             take(bindings.set_texture(each.name, without_unused_alpha(each.frame.view)));
     if (input) take(bindings.set_input(trusts_look ? without_unused_alpha(*input) : *input));
     return take(shader_.is_opaque(bindings, take(shader_.output_shape(bindings, request_.size)), request_.run));
+}
+
+bool reads_next_frame(const Shader& shader) {
+    return std::ranges::count(shader.reflection().textures, Texture::Role::NextInput, &Texture::role) > 0;
 }
 
 bool names_texture(const Shader& shader, std::string_view name) {
@@ -205,11 +290,21 @@ media::Frame sample_input(const Request& request) {
     for (std::byte& byte : noise.bytes()) byte = static_cast<std::byte>(random() >> 8);
     frame.pixels = converted(noise.view(), request.in.format.value_or(Format::Rgba));
     frame.view = frame.pixels.view();
+    frame.view.shape.tags.colours = request.in.colours;
+    frame.view.shape.tags.scan = request.in.scan.value_or(Scan::Progressive);
     return frame;
 }
 
 Shape requested_shape(const Request& request, Shape natural) {
     natural.format = request.out.format.value_or(natural.format);
+    ColourSpace& colours = natural.tags.colours;
+    const auto [transfer, primaries, peak] = request.out_colours;
+    if (transfer != Transfer::Unspecified) colours.transfer = transfer;
+    if (primaries != Primaries::Unspecified) {
+        colours.primaries = primaries;
+        if ((primaries == Primaries::Bt2020) != (natural.tags.matrix == Matrix::Bt2020))
+            natural.tags.matrix = primaries == Primaries::Bt2020 ? Matrix::Bt2020 : Matrix::Bt709;
+    }
     natural.tags.matrix = request.out_matrix.value_or(natural.tags.matrix);
     if (request.out_range) natural.tags.range = request.out_range;
     return natural;

@@ -12,7 +12,7 @@ public:
     struct Assignment {
         std::string name;
         std::string text;  ///< for a texture, the path
-        std::unique_ptr<media::Source> source{};
+        std::shared_ptr<media::Source> source{};
         media::Frame frame{};
         media::Frame next{};
         std::optional<Resident> resident{};
@@ -23,9 +23,8 @@ public:
     /// Videos among the textures run at `rate` unless they have their own.
     Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> links,
           media::Ratio rate = {});
-    /// For another input. It shares the model's code, and none of its frames.
-    Chain(const Request& request, const Chain& model, media::Ratio rate)
-        : Chain(request, model.scripts_, model.links_, model.shader_, rate) {}
+    /// For another input. It shares the model's code and its still textures.
+    Chain(const Request& request, const Chain& model, media::Ratio rate);
 
     const Shader& shader() const { return shader_; }
     Bindings& bindings() { return bindings_; }
@@ -35,25 +34,29 @@ public:
     Bindings bind(const Shader& shader) const;
 
     /// Sets the input, and returns the shape that the chain gives its output.
-    Shape connect(const std::optional<ImageView>& input);
+    Shape connect(const std::optional<ImageView>& input, const std::optional<ImageView>& next = {});
+    /// Whether a change of height would mix the fields of interlaced video.
+    bool mixes_fields() const;
 
     /// The number of frames in the output, if known. Transitions take that long.
     void set_length(std::optional<int64_t> frames);
+    bool reads_duration() const;
 
     void run(int64_t frame, double seconds, const MutableImageView& output, const RunOptions& options);
+    /// How many frames it draws for each of the input, which must have been set.
+    int fields();
 
     /// Whether every frame is sure to be opaque. Pictures are read with alpha whether they have any or not, so with
     /// `trusts_look` one that is opaque now counts as having none.
     bool is_opaque(const std::optional<ImageView>& input, bool trusts_look) const;
 
 private:
-    Chain(const Request& request, std::span<const Script> scripts, std::span<const Shader> links, Shader whole,
-          media::Ratio rate);
-
     void add_texture(const std::string& name, const std::string& path);
+    void add_source(const std::string& name, const std::string& path, std::unique_ptr<media::Source> source);
     void add_settings(size_t link, const Shader& shader);
     void complete_textures(size_t link, const Reflection& shader);
     bool is_assigned(size_t link, std::string_view name) const;
+    void warn_of_mixed_ranges(const Shape& input, const Shape& output) const;
     void advance_textures(double seconds);
 
     const Request& request_;
@@ -66,8 +69,10 @@ private:
     /// The parameters that run from 0 to 1, and the number of frames in which they do.
     std::vector<std::string> progress_;
     int64_t length_ = 1;
+    std::optional<int> alignment_;
 };
 
+bool reads_next_frame(const Shader& shader);
 /// Whether a setting is a picture's path, and not a parameter's value.
 bool names_texture(const Shader& shader, std::string_view name);
 /// Whether it takes a value or a picture under this name.

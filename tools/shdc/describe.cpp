@@ -9,7 +9,8 @@ namespace shd::command {
 namespace {
 
 std::string_view name_of(Texture::Role role) {
-    constexpr std::array names{"input", "extra", "target", "counters", "previous input", "previous output"};
+    constexpr std::array names{"input",          "extra",           "target",    "counters",
+                               "previous input", "previous output", "next input"};
     return names[static_cast<size_t>(role)];
 }
 

@@ -89,7 +89,13 @@ void warn_of_hosts(Chain& chain, const Recipe& recipe) {
         media::tell("note", "without -t for {}, this is a mixer: MLT runs it as a transition, and FFmpeg not at all",
                     recipe.second_input);
     const Reflection& shader = chain.shader().reflection();
-    const auto is_earlier = [](const Texture& texture) { return texture.role >= Texture::Role::PreviousInput; };
+    const auto is_earlier = [](const Texture& texture) {
+        return texture.role == Texture::Role::PreviousInput || texture.role == Texture::Role::PreviousOutput;
+    };
+    if (reads_next_frame(chain.shader()))
+        media::tell("warning", "hosts give no next frame, so the shader sees the present one in its place");
+    if (shader.reads_duration)
+        media::tell("warning", "hosts do not say how long a clip is, so shd_duration is infinite");
     if (std::any_of(shader.textures.begin(), shader.textures.end(), is_earlier))
         media::tell("note", "the shader reads earlier frames, so the host must not render frames in parallel");
     for (const frei0r::Control& control : frei0r::controls_of(shader)) {

@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <csignal>
 #include <map>
 #include <set>
@@ -85,8 +86,10 @@ std::optional<std::array<std::optional<int64_t>, 2>> parse_pair(std::string_view
 
 void add_stream_options(CLI::App& app, Request& request) {
     app.add_option("-o,--output", request.out.path, "The output; - is standard output; * is the name of each input")
-        ->type_name("FILE")
-        ->required();
+        ->type_name("FILE");
+    app.add_option("--report", request.report,
+                   "Write the shaders' reductions as CSV or JSON; - is CSV on standard output")
+        ->type_name("FILE");
     const auto choose_frames = [&](const std::string& text) {
         const auto ends = text.find(':') != std::string::npos ? parse_pair(text, ':') : std::nullopt;
         if (!ends || (*ends)[0].value_or(0) >= (*ends)[1].value_or(INT64_MAX))
@@ -96,6 +99,19 @@ void add_stream_options(CLI::App& app, Request& request) {
     };
     app.add_option_function<std::string>("--frames", choose_frames, "Only frames A to B-1; either may be left out")
         ->type_name("A:B");
+    const auto choose_time = [&](const std::string& text) {
+        const size_t colon = text.find(':');
+        const auto seconds = [](std::string_view digits, double number) {
+            const bool is_whole = std::from_chars(digits.begin(), digits.end(), number).ptr == digits.end();
+            return is_whole && (digits.empty() || number < 1e9) ? number : NAN;
+        };
+        request.time = {seconds(text.substr(0, colon), 0), seconds(text.substr(colon + 1), INFINITY)};
+        if (colon == std::string::npos || !(request.time->first >= 0 && request.time->first < request.time->second))
+            throw media::Misuse("--time is A:B, from A until B in seconds, such as 90:102.5, not '{}'", text);
+    };
+    app.add_option_function<std::string>("--time", choose_time, "As --frames, in seconds")
+        ->type_name("A:B")
+        ->excludes("--frames");
     const auto choose_rate = [&](const std::string& text) {
         const auto terms = parse_pair(text, '/');
         const media::Ratio rate =
@@ -128,7 +144,26 @@ void add_stream_options(CLI::App& app, Request& request) {
 const Choices<Matrix> matrices{{"601", Matrix::Bt601}, {"709", Matrix::Bt709}, {"2020", Matrix::Bt2020}};
 const Choices<Range> ranges{{"limited", Range::Limited}, {"full", Range::Full}};
 
+void add_colour_space(CLI::App& app, const std::string& prefix, ColourSpace& colours, const std::string& help) {
+    const auto add = [&]<class Tag>(const std::string& word, Tag& tag, std::optional<Tag> (*named)(std::string_view),
+                                    std::string_view usual) {
+        const auto choose = [=, &tag](const std::string& text) {
+            if (!named(text))
+                throw media::Misuse("{}{} is {} or another of FFmpeg's names, not '{}'", prefix, word, usual, text);
+            tag = *named(text);
+        };
+        app.add_option_function<std::string>(prefix + word, choose, fmt::format("{} {}: {}", help, word, usual))
+            ->type_name("NAME");
+    };
+    add("transfer", colours.transfer, transfer_named, "srgb, 709, linear, pq, hlg");
+    add("primaries", colours.primaries, primaries_named, "709, 601, p3, 2020");
+}
+
 void add_output_options(CLI::App& app, Request& request) {
+    add_colour_space(app, "--out-", request.out_colours, "Convert to this");
+    add_choice<std::optional<bool>>(app, "--dither", request.dithers,
+                                    {{"auto", std::nullopt}, {"none", false}, {"ordered", true}},
+                                    "By default, for video that gets fewer bits");
     add_choice(app, "--out-format", request.out.format, named(all_formats()), "The pixel format of the output");
     add_choice(app, "--out-matrix", request.out_matrix, matrices, "The output's YUV matrix, if not the input's");
     add_choice(app, "--out-range", request.out_range, ranges, "The output's range, if not the input's");
@@ -137,6 +172,7 @@ void add_output_options(CLI::App& app, Request& request) {
 void add_colour_options(CLI::App& app, Request& request) {
     add_choice(app, "--matrix", request.in.matrix, matrices, "The input's YUV matrix");
     add_choice(app, "--range", request.in.range, ranges, "The input's range of codes");
+    add_colour_space(app, "--", request.in.colours, "The input's");
     add_choice<Siting>(
         app, "--siting", request.in.siting,
         {{"left", Siting::Left}, {"center", Siting::Centre}, {"topleft", Siting::TopLeft}, {"top", Siting::Top}},
@@ -176,7 +212,7 @@ void add_compile_options(CLI::App& app, Request& request) {
         ->type_name("CODE")
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     add_assignments(app, "-p,--param", request.parameters, "NAME=VALUE",
-                    "A parameter: numbers, true, false, #RRGGBB or a choice");
+                    "A parameter: numbers, true, false, #RRGGBB, a choice, or HLSL of shd_time");
     add_assignments(app, "-t,--texture", request.textures, "NAME=FILE", "Another texture");
     add_assignments(app, "-D,--define", request.compile.defines, "NAME[=VALUE]",
                     "A macro; wins over the file's own #define", "1");
@@ -190,7 +226,8 @@ void add_compile_options(CLI::App& app, Request& request) {
                named<Host>({Host::Auto, Host::Native, Host::Mpc, Host::Wpf, Host::VirtualDub, Host::Obs}),
                "Whose conventions the file follows");
     add_choice<Space>(app, "--space", request.compile.space,
-                      {{"rgb", Space::Rgb}, {"yuv", Space::Yuv}, {"planes", Space::Planes}}, "What the shader sees");
+                      {{"rgb", Space::Rgb}, {"yuv", Space::Yuv}, {"planes", Space::Planes}, {"linear", Space::Linear}},
+                      "What the shader sees");
     app.add_flag("--precise", request.compile.precise,
                  "Round every operation as written: the same bits on every back end");
 }
@@ -272,6 +309,7 @@ int parse_and_run(int argc, char** argv) {
             request.links = links_of(*app.get_subcommand(name));
             for (Request::Assignments* given : {&request.parameters, &request.textures}) put_general_first(*given);
             check_device(*app.get_subcommand(name), request.run);
+            request.run.dithers = request.dithers.value_or(false);
             action(request);
         });
     };

@@ -11,30 +11,41 @@ namespace shd::command {
 using media::Frame;
 
 Output::Output(const Request& request, const Chain& chain, const media::Stream& stream, const Frame& first,
-               const Shape& natural)
+               const Shape& natural, int fields)
     : request_(request),
+      fields_(fields),
       wish_{.options = request.out,
             .natural = as_requested(first, natural),
             .source = stream,
-            .first = label_of(first),
+            .first = label_of(first, as_requested(first, natural).tags.colours),
             .losses = {request.input, request.out.path}} {
     wish_.options.pipe_is_headerless = request.in.size.has_value();
     wish_.options.ends_early = request.end_frame && !(stream.frames && request.end_frame >= stream.frames);
     const std::optional<ImageView> picture = request.input ? std::optional(first.view) : std::nullopt;
     wish_.needs_alpha = needs_alpha(chain, picture);
+    if (fields > 1) {
+        wish_.fields = fields;
+        media::Stream& own = wish_.source;
+        own.rate = own.rate.denominator % 2 == 0 ? media::Ratio{own.rate.numerator, own.rate.denominator / 2}
+                                                 : media::Ratio{2 * own.rate.numerator, own.rate.denominator};
+        own.tick.denominator *= 2;
+        if (own.frames) *own.frames *= 2;
+    }
     sink_ = media::open_sink(wish_);
 
+    if (stream.kind == media::Stream::Pages && stream.frames == 1 && !request.end_frame &&
+        media::is_video_file(request.out))
+        media::tell("note", "a still gives one frame; --time :5 makes a clip of five seconds");
     if (!sink_->holds_extras) losses_.cannot_hold(kept(stream.extras));
     awaits_transparency_ = !traits_of(sink_->shape.format).has_alpha ||
                            (!sink_->holds_alpha && !chain.is_opaque(picture, stream.frames == 1));
-    warn_of_tags(first);
+    warn_of_tags(first, chain);
 }
 
 Shape Output::as_requested(const Frame& input, Shape natural) const {
-    constexpr int primaries_of_bt2020 = 9;
     if (traits_of(input.view.shape.format).model != Traits::Yuv && !input.description.says_matrix)
         natural.tags.matrix =
-            input.description.metadata.primaries == primaries_of_bt2020 ? Matrix::Bt2020 : media::usual_matrix(natural);
+            natural.tags.colours.primaries == Primaries::Bt2020 ? Matrix::Bt2020 : media::usual_matrix(natural);
     const Format format = natural.format;  // the sink chooses that
     natural = requested_shape(request_, natural);
     natural.format = format;
@@ -51,12 +62,47 @@ std::vector<media::Extra> Output::kept(std::vector<media::Extra> extras) const {
     return extras;
 }
 
-Frame Output::label_of(const Frame& input) const {
+/// What described the input's colours does not hold for others.
+void Output::retag(media::Description& description, const ColourSpace& before, const ColourSpace& after) const {
+    media::Metadata& metadata = description.metadata;
+    if (before.transfer == after.transfer && before.primaries == after.primaries) return;
+    if (!metadata.profile.empty() && before.primaries == Primaries::Unspecified)
+        media::tell("warning", "the input's ICC profile is not read, so its colours are converted as if they were "
+                               "sRGB's; --transfer and --primaries say what they are");
+    if (before.transfer == Transfer::Unspecified && request_.input && !description.stored)
+        media::tell("note", "{} does not say its transfer, so it is taken as SDR; --transfer says otherwise",
+                    *request_.input);
+    metadata.profile.clear();
+    std::erase_if(metadata.native, [](const media::NativeRecord& record) {
+        return record.type == media::NativeRecord::Png && record.affects_picture;  // gamma and chromaticities
+    });
+    metadata.say(after);
+    if (before.transfer == after.transfer) return;
+    metadata.display.reset();
+    metadata.light_levels.reset();
+    const std::string extension = media::extension_of(request_.out.path);
+    if (extension != ".exr" && extension != ".hdr") return;
+    metadata.transfer = media::Metadata::unspecified;
+    if (after.transfer != Transfer::Linear)
+        media::tell("warning",
+                    "a {} file is read as linear light, which this is not; --out-transfer linear converts it",
+                    extension);
+}
+
+bool Output::dithers(const Frame& input) const {
+    const int depth = input.description.stored.value_or(traits_of(input.view.shape.format)).depth;
+    const bool is_video = wish_.source.kind != media::Stream::Pages && !media::is_picture_file(request_.out);
+    return request_.dithers.value_or(is_video && traits_of(sink_->shape.format).depth < depth);
+}
+
+Frame Output::label_of(const Frame& input, const ColourSpace& colours, int field) const {
     Frame label{.view = {},
                 .description = input.description,
-                .number = input.number,
-                .time = input.time,
+                .number = input.number * fields_ + field,
+                .time = input.time * fields_ + input.duration * field,
                 .duration = input.duration};
+    retag(label.description, input.view.shape.tags.colours, colours);
+    if (field > 0) label.description.extras.clear();  // captions must not come twice
     label.description.extras = kept(label.description.extras);
     label.description.unread = kept(label.description.unread);
     if (request_.out.strips) label.description.metadata = label.description.metadata.stripped();
@@ -83,12 +129,14 @@ bool Output::needs_alpha(const Chain& chain, const std::optional<ImageView>& pic
     return false;
 }
 
-void Output::warn_of_tags(const Frame& first) const {
+void Output::warn_of_tags(const Frame& first, const Chain& chain) const {
     const Shape& shape = sink_->shape;
     const std::string& name = losses_.output();
-    if (shape.tags.scan != Scan::Progressive && request_.input && shape.height != first.view.shape.height)
-        media::tell("warning",
-                    "the input is interlaced, and a change of height mixes its fields; deinterlace it first");
+    if (shape.tags.scan != Scan::Progressive && request_.input && shape.height != first.view.shape.height &&
+        chain.mixes_fields())
+        media::tell(
+            "warning",
+            "the input is interlaced, and a change of height mixes its fields; use resize, or deinterlace it first");
     if ((request_.out_matrix && request_.out_matrix != shape.tags.matrix) ||
         (request_.out_range && request_.out_range != shape.range() && traits_of(shape.format).model != Traits::Rgb))
         media::tell("warning", "{} cannot say that matrix or range, so it has the ones that players assume", name);
@@ -101,8 +149,8 @@ void Output::warn_of_tags(const Frame& first) const {
 }
 
 /// A video says these once, for all its frames.
-void Output::warn_of_changes(const Frame& input, const Shape& natural) const {
-    const media::Metadata& now = input.description.metadata;
+void Output::warn_of_changes(const Frame& label, const Shape& natural) const {
+    const media::Metadata& now = label.description.metadata;
     const media::Metadata& before = wish_.first.description.metadata;
     if (natural.tags.scan != wish_.natural.tags.scan) losses_.cannot_hold("the change of field order in the input");
     if (natural.tags.pixel_aspect != wish_.natural.tags.pixel_aspect)
@@ -114,19 +162,21 @@ void Output::warn_of_changes(const Frame& input, const Shape& natural) const {
 
 Shape Output::shape_for(const Frame& input, const Shape& natural) {
     const Shape wanted = as_requested(input, natural);
-    const Shape shape = sink_->shape_for(wanted);
+    Shape shape = sink_->shape_for(wanted);
+    shape.tags.colours = wanted.tags.colours;
     if (shape.width != natural.width || shape.height != natural.height)
         throw media::Failure("frame {} comes out as {}x{}, but the first is {}x{}; --size makes them the same",
                              input.number, natural.width, natural.height, shape.width, shape.height);
 
-    const media::Description description = label_of(input).description;
+    const Frame label = label_of(input, wanted.tags.colours);
+    const media::Description& description = label.description;
     losses_.leave_out(description.unread);
     losses_.cannot_hold(sink_->capacity.excess(description.metadata, wanted.tags));
     if (!sink_->holds_extras) losses_.cannot_hold(description.extras);
-    if (!sink_->describes_each_frame) warn_of_changes(input, wanted);
+    if (!sink_->describes_each_frame) warn_of_changes(label, wanted);
     const media::Stream& stream = wish_.source;
-    const double frames_due = stream.rate.times(1) * stream.tick.times(input.time - wish_.first.time);
-    if (sink_->has_fixed_rate && std::fabs(frames_due - static_cast<double>(input.number - wish_.first.number)) > 0.9)
+    const double frames_due = stream.rate.times(1) * stream.tick.times(label.time - wish_.first.time);
+    if (sink_->has_fixed_rate && std::fabs(frames_due - static_cast<double>(label.number - wish_.first.number)) > 0.9)
         media::tell("warning", "the input's rate varies, which {} cannot hold, so the frames get even spacing",
                     losses_.output());
     return shape;

@@ -24,11 +24,16 @@ struct Request {
     media::InputOptions in;
     int64_t first_frame = 0;
     std::optional<int64_t> end_frame;
+    /// In seconds. `Selection` turns it into the frames above.
+    std::optional<std::pair<double, double>> time;
     media::OutputOptions out;
+    std::optional<std::string> report;
     std::optional<std::pair<int, int>> size;
     std::optional<Matrix> out_matrix;
     std::optional<Range> out_range;
+    ColourSpace out_colours;
     std::optional<std::array<int, 2>> out_aspect;
+    std::optional<bool> dithers;
     RunOptions run;
 
     Stage stage = Stage::ScalarOptimised;
@@ -41,6 +46,7 @@ struct Request {
 };
 
 void run(const Request& request);
+void bake(Request request);
 void check(const Request& request);
 void dump(const Request& request);
 void bench(const Request& request);

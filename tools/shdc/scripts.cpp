@@ -56,7 +56,12 @@ bool mentions(std::string_view code, std::string_view name) {
 std::string declaration_of(std::string_view name, std::string_view value) {
     if (value.starts_with('#'))
         return fmt::format(R"(float{} {} <string widget = "color";>;)", value.size() > 7 ? 4 : 3, name);
-    const ptrdiff_t count = std::ranges::count(value, ',') + 1;
+    if (value.starts_with("float") && value.find('(') == 6) return fmt::format("{} {};", value.substr(0, 6), name);
+    int count = 1;
+    for (int depth = 0; const char c : value) {
+        depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+        if (c == ',' && depth == 0) ++count;
+    }
     const std::string_view base = value.starts_with("true") || value.starts_with("false") ? "bool" : "float";
     if (count > 4) return fmt::format("{} {}[{}];", base, name, count);
     return fmt::format("{}{} {};", base, count > 1 ? fmt::to_string(count) : "", name);

@@ -11,11 +11,12 @@ export const keywords = words(`
 
 export const types = [
   ...words("bool int uint half float double").flatMap((base) => shapes.map((shape) => base + shape)),
-  ...words("void string vector matrix sampler sampler1D sampler2D SamplerState texture Texture2D RWBuffer"),
+  ...words("void string vector matrix sampler sampler1D sampler2D sampler3D SamplerState texture Texture2D Texture3D RWBuffer"),
 ];
 
 export const constants = words(`
-  true false shd_size shd_input_size shd_levels shd_frame shd_time shd_output_size shd_plane_map
+  true false shd_size shd_input_size shd_levels shd_frame shd_time shd_output_size shd_plane_map shd_duration shd_field
+  shd_scan shd_transfer shd_primaries shd_peak shd_alignment shd_subsampling
   shd_plane_scale COLOR TEXCOORD0 VPOS SV_Position SV_Target`);
 
 /** What `-e` code sees. */
@@ -52,6 +53,7 @@ export const intrinsics = signatures({
   matrix: "determinant transpose",
   "sampler, u": "tex1D",
   "sampler, uv": "tex2D",
+  "sampler, uvw": "tex3D",
   "sampler, uvzw": "tex2Dbias tex2Dlod tex2Dproj",
   "sampler, uv, dx, dy": "tex2Dgrad",
   "counter, amount": "InterlockedAdd",

@@ -77,7 +77,7 @@ public:
         choose_origin();
         if (input_) {
             tracks_.emplace(*input_, *output, request_, origin_);
-            copy_tags(*input_, *output, request.first.number, request.options.strips);
+            copy_tags(*input_, *output, request.first.number, request.fields, request.options.strips);
             if (!request.options.ends_early) add_chapters(INFINITY);
         }
         check(avio_open(&output->pb, output->url, AVIO_FLAG_WRITE), doing_);

@@ -115,6 +115,19 @@ public:
         return true;
     }
 
+    /// A container's own word is often the length of its sound.
+    std::optional<double> measure() const override {
+        std::optional<int64_t> end;
+        bool lacks_times = false;
+        const int64_t period = av_rescale_q(1, av_inv_q(rational(stream.rate)), video_.time_base);
+        input_.scan([&](const AVPacket& packet) {
+            if (packet.stream_index != video_.index || (packet.flags & AV_PKT_FLAG_DISCARD) != 0) return;
+            lacks_times |= packet.pts == AV_NOPTS_VALUE;
+            end = std::max(end, std::optional(packet.pts + (packet.duration > 0 ? packet.duration : period)));
+        });
+        return end && !lacks_times ? seconds(*end - clock_->origin(), video_.time_base) : stream.duration();
+    }
+
 private:
     void describe_stream(AVFrame& first, const std::string& path) {
         AVFormatContext& file = input_.file();

@@ -39,11 +39,14 @@ Extra named(const TagList& tags) {
             .is_metadata = true};
 }
 
-void advance_timecode(AVDictionary*& tags, AVRational rate, int64_t frames) {
+void advance_timecode(AVDictionary*& tags, AVRational rate, int64_t frames, int fields) {
     const std::string start = tag_of(tags, "timecode");
     AVTimecode timecode;
     std::array<char, AV_TIMECODE_STR_SIZE> text{};
-    const bool is_known = !start.empty() && av_timecode_init_from_string(&timecode, rate, start.c_str(), nullptr) >= 0;
+    const bool is_known =
+        !start.empty() &&
+        av_timecode_init_from_string(&timecode, av_div_q(rate, {fields, 1}), start.c_str(), nullptr) >= 0 &&
+        av_timecode_init(&timecode, rate, static_cast<int>(timecode.flags), timecode.start * fields, nullptr) >= 0;
     av_dict_set(&tags, "timecode",
                 is_known ? av_timecode_make_string(&timecode, text.data(), static_cast<int>(frames)) : nullptr, 0);
 }
@@ -60,13 +63,13 @@ void copy_tags(const AVDictionary* from, AVDictionary*& to, bool strips) {
         if (!strips || key == "language") av_dict_set(&to, key.c_str(), value.c_str(), 0);
 }
 
-void copy_tags(const Demuxer& input, AVFormatContext& output, int64_t first_frame, bool strips) {
+void copy_tags(const Demuxer& input, AVFormatContext& output, int64_t first_frame, int fields, bool strips) {
     AVStream& video = *output.streams[0];
     copy_tags(input.file().metadata, output.metadata, strips);
     copy_tags(input.video().metadata, video.metadata, strips);
-    if (first_frame > 0)
+    if (first_frame > 0 || fields > 1)
         for (AVDictionary** tags : {&output.metadata, &video.metadata})
-            advance_timecode(*tags, video.avg_frame_rate, first_frame);
+            advance_timecode(*tags, video.avg_frame_rate, first_frame, fields);
     if (const std::string timecode = tag_of(video.metadata, "timecode");
         !timecode.empty() && !keeps_timestamps(*output.oformat))
         av_dict_set(&output.metadata, "timecode", timecode.c_str(), 0);

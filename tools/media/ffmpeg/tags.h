@@ -10,8 +10,9 @@ std::string tag_of(const AVDictionary* tags, const char* key);
 
 /// Leaves out those that describe the encoding. With `strips`, keeps only the language.
 void copy_tags(const AVDictionary* from, AVDictionary*& to, bool strips);
-/// Those of the file and of the video, for an output that starts at this frame.
-void copy_tags(const Demuxer& input, AVFormatContext& output, int64_t first_frame, bool strips);
+/// Those of the file and of the video, for an output that starts at this frame, and has so many for each of the
+/// input's.
+void copy_tags(const Demuxer& input, AVFormatContext& output, int64_t first_frame, int fields, bool strips);
 /// Those between two times of the input's clock, in seconds.
 void copy_chapters(const AVFormatContext& input, AVFormatContext& output, double origin, double end);
 

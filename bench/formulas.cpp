@@ -103,6 +103,67 @@ Samples overlaid(const Samples& in, const ImageView& logo, int component) {
     });
 }
 
+using Rgb = std::array<double, 3>;
+
+Rgb looked_up(const Rgb& colour) {
+    Rgb c = colour;
+    for (double& channel : c) channel = std::clamp(channel, 0.0, 1.0);
+    return {c[0] * (0.7 + 0.3 * c[1]), c[1] * (0.7 + 0.3 * c[2]), c[2] * (0.7 + 0.3 * c[0])};
+}
+
+/// SMPTE ST 2084, in nits.
+double from_pq(double code) {
+    const double root = std::pow(std::max(code, 0.0), 1 / 78.84375);
+    return 10000 * std::pow(std::max(root - 0.8359375, 0.0) / (18.8515625 - 18.6875 * root), 1 / 0.1593017578125);
+}
+
+double to_pq(double nits) {
+    const double root = std::pow(nits / 10000, 0.1593017578125);
+    return std::pow((0.8359375 + 18.8515625 * root) / (1 + 18.6875 * root), 78.84375);
+}
+
+/// From 1000 nits to 203, with the matrix of ITU-R BT.2407 and the spline of BT.2390.
+Rgb tone_mapped(const Rgb& code) {
+    const auto [r, g, b] = Rgb{from_pq(code[0]), from_pq(code[1]), from_pq(code[2])};
+    Rgb c{1.660491 * r - 0.587641 * g - 0.072850 * b, -0.124551 * r + 1.132900 * g - 0.008349 * b,
+          -0.018151 * r - 0.100579 * g + 1.118730 * b};
+    const double gray = std::max(0.2126 * c[0] + 0.7152 * c[1] + 0.0722 * c[2], 1e-7);
+    if (const double excess = 0.05 - std::ranges::min(c) / gray; excess > 0)
+        for (double& channel : c)
+            channel = std::lerp(gray, channel, (0.95 + excess / (1 + excess / 0.05)) / (0.95 + excess));
+    const double largest = std::max(std::ranges::max(c), 1e-7);
+    const double top = to_pq(203) / to_pq(1000);
+    const double knee = 1.5 * top - 0.5;
+    const double t = std::min((to_pq(largest) / to_pq(1000) - knee) / (1 - knee), 1.0);
+    const double bent = (2 * t * t * t - 3 * t * t + 1) * knee + (t * t * t - 2 * t * t + t) * (1 - knee) +
+                        (3 * t * t - 2 * t * t * t) * top;
+    const double scale = t > 0 ? from_pq(bent * to_pq(1000)) / largest : 1;
+    for (double& channel : c) channel = std::pow(std::max(channel, 0.0) * scale / 203, 1 / 2.4);
+    return c;
+}
+
+/// From 4:2:0 to that of BT.709. Chroma is repeated and then averaged.
+Samples recoloured(const ImageView& in, int component, Rgb (*map)(const Rgb&)) {
+    const std::array planes{samples_of(in, 0), samples_of(in, 1), samples_of(in, 2)};
+    const auto [red, blue] =
+        in.shape.tags.matrix == Matrix::Bt2020 ? std::pair(0.2627, 0.0593) : std::pair(0.2126, 0.0722);
+    const auto code_at = [&, red = red, blue = blue](int x, int y) {
+        const double luma = (planes[0](x, y) - 16) / 219;
+        const double r = luma + (planes[2](x / 2, y / 2) - 128) / 112 * (1 - red);
+        const double b = luma + (planes[1](x / 2, y / 2) - 128) / 112 * (1 - blue);
+        const Rgb c = map({r, (luma - red * r - blue * b) / (1 - red - blue), b});
+        const double made = 0.2126 * c[0] + 0.7152 * c[1] + 0.0722 * c[2];
+        return component == 0 ? 16 + 219 * made
+                              : 128 + 112 * (component == 1 ? (c[2] - made) / 0.9278 : (c[0] - made) / 0.7874);
+    };
+    const int step = step_of(in.shape, component);
+    return Samples::of(planes[component].columns, planes[component].rows, [&](int x, int y) {
+        double sum = 0;
+        for (int n = 0; n < step * step; ++n) sum += code_at(step * x + n % step, step * y + n / step);
+        return sum / (step * step);
+    });
+}
+
 Samples result_of(const Frames& frames, int component) {
     const Samples in = samples_of(frames.in, component);
     const int step = step_of(frames.in.shape, component);
@@ -129,7 +190,9 @@ Samples result_of(const Frames& frames, int component) {
                     in(x + 1, y + 1)) /
                    16;
         });
-    default: return each(in);
+    case Kind::Lut: return recoloured(frames.in, component, looked_up);
+    case Kind::Tonemap: return recoloured(frames.in, component, tone_mapped);
+    default: return each(in);  // as a still picture is when it has been deinterlaced
     }
 }
 

@@ -12,10 +12,8 @@
 namespace shd::bench {
 namespace {
 
-/// Peers round and filter in their own ways, by up to this many codes on average.
-constexpr double largest_mean_error = 2;
-
-void check(const Image& picture, const Image& reference, const std::string& whose, std::optional<int> largest_error) {
+void check(const Image& picture, const Image& reference, const std::string& whose, std::optional<int> largest_error,
+           double largest_mean_error) {
     double sum = 0;
     int largest = 0;
     for (size_t n = 0; n < picture.bytes().size(); ++n) {
@@ -56,7 +54,7 @@ Row measure(const Work& work, Backend backend, double seconds) {
         std::fill(output.bytes().begin(), output.bytes().end(), std::byte{});
         runner();
         check(output, reference, fmt::format("{} by {}", work.name, name),
-              name == "shd" ? work.largest_error : std::nullopt);
+              name == "shd" ? work.largest_error : std::nullopt, work.largest_mean_error);
         entrants.push_back({name, runner});
     };
     Filtering ours(work, input.view(), backend, 1, second.view());

@@ -84,6 +84,7 @@ public:
         compilation();
         png();
         command();
+        thumbnails();
         mapping();
         return std::move(ratios_);
     }
@@ -259,6 +260,28 @@ private:
         ratios_.push_back({"`shdc run resize -p height=720`, Y4M file to pipe, all cores / the `ffmpeg` command",
                            ratio(ours, ffmpeg)});
         std::filesystem::remove(clip);
+    }
+
+    /// One photo stands for them all, under 100 names.
+    void thumbnails() {
+        namespace fs = std::filesystem;
+        const fs::path folder = fs::temp_directory_path() / fmt::format("shd-bench-{}", getpid());
+        const std::string photo = folder / "0.jpg";
+        const std::string photos = folder / "*.jpg";
+        const std::string small = folder / "small";
+        fs::create_directories(small);
+        run_shdc(
+            {"run", "-e", grain, "--size", "2048x1365", "-i", SHD_SAMPLE_PICTURE, "-o", photo.c_str(), "--quality=90"});
+        for (int n = 1; n < 100; ++n) fs::copy_file(photo, folder / fmt::format("{}.jpg", n));
+        const auto ours = [&] {
+            run_shdc({"run", "resize:width=320:height=320:fit=contain", "-i", photos.c_str(), "-o", small.c_str()});
+        };
+        const auto mogrify = [&] {
+            run_program("mogrify", {"-path", small.c_str(), "-thumbnail", "320x320", photos.c_str()});
+        };
+        ratios_.push_back(
+            {"thumbnails of 100 JPEGs of 2048x1365, all cores / `mogrify -thumbnail`", ratio(ours, mogrify)});
+        fs::remove_all(folder);
     }
 
     void mapping() {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "media/cube.h"
 #include "media/failure.h"
 #include "media/streams.h"
 
@@ -95,6 +96,12 @@ std::vector<Work> everyday_work() {
         "a 3x3 filter", Kind::Smooth,
         "return (4 * c + 2 * (at(uv, -1, 0) + at(uv, 1, 0) + at(uv, 0, -1) + at(uv, 0, 1)) + at(uv, -1, -1) +"
         "at(uv, 1, -1) + at(uv, -1, 1) + at(uv, 1, 1)) / 16;");
+    add("lut", Kind::Lut, "lut").second = {lut_side, lut_side * lut_side, Format::RgbaF32};
+    Work& tonemap = add("tonemap", Kind::Tonemap, "tonemap");
+    tonemap.input = {
+        width, height, Format::Yuv420p10, {.matrix = Matrix::Bt2020, .colours = {Transfer::Pq, Primaries::Bt2020}}};
+    tonemap.largest_mean_error = 8;  // FFmpeg has other curves
+    add("deinterlace", Kind::Deinterlace, "deinterlace").input.tags.scan = Scan::TopFieldFirst;
     return all;
 }
 
@@ -102,6 +109,14 @@ std::vector<Work> everyday_work() {
 
 Image input_for(const Shape& shape) { return from_sample(shape, grain); }
 Image second_for(const Shape& shape) {
+    if (shape.format == Format::RgbaF32) {
+        Image table = media::identity_cube(shape.width);
+        const Shader look = take(compile("lerp(pixel.rgb, pixel.gbr * pixel.rgb, 0.3)", {.is_snippet = true}));
+        Bindings bindings(look);
+        take(bindings.set_input(table.view()));
+        take(look.run(bindings, table.view()));
+        return table;
+    }
     return from_sample(shape, "float4(pixel.gbr, saturate(3 - 6 * length(uv - 0.5)))");
 }
 
@@ -111,7 +126,7 @@ Filtering::Filtering(const Work& work, const ImageView& input, Backend backend, 
       bindings_(shader_) {
     for (const auto& [name, value] : work.parameters) take(bindings_.set(name, value));
     take(bindings_.set_input(input));
-    if (work.second) take(bindings_.set_texture("top", second));
+    if (work.second) take(bindings_.set_texture(work.kind == Kind::Lut ? "table" : "top", second));
     take(shader_.prepare(bindings_, work.output, options_));
 }
 

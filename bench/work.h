@@ -48,12 +48,16 @@ enum class Kind : uint8_t {
     Gain,
     Blend,
     Smooth,
+    Lut,
+    Tonemap,
+    Deinterlace,
 };
 
 constexpr Shape logo_shape{320, 180};
 constexpr std::array logo_position{100, 60};
 constexpr float gain = 1.1F;
 constexpr float blend_share = 0.3F;
+constexpr int lut_side = 33;
 
 struct Work {
     std::string name{};
@@ -65,10 +69,12 @@ struct Work {
     std::vector<std::string> later_links{};
     std::optional<Filter> chroma = Filter::Point;  ///< as the peers have it
     double sigma = 0;
-    std::optional<Shape> second{};  ///< of the texture `top`
+    std::optional<Shape> second{};  ///< of the texture `top`, or `table`
     /// In codes, between any sample of ours and the formula. Without it, only the mean is checked, as for the peers.
     std::optional<int> largest_error{};
     Space space = Space::Rgb;  ///< of a shader that is not the library's
+    /// Peers round and filter in their own ways, by up to this many codes on average.
+    double largest_mean_error = 2;
 };
 
 std::vector<Work> all_work();
@@ -80,7 +86,7 @@ std::string filter(const std::string& globals, const std::string& body);
 constexpr const char* grain = "pixel.rgb + (frac(sin(dot(xy, float2(12.1, 78.7))) * 4375.5) - 0.5) * 0.03";
 
 Image input_for(const Shape& shape);
-/// Another picture than that, and see-through if its format can be.
+/// Another picture than that, and see-through if its format can be. One of floats is a LUT.
 Image second_for(const Shape& shape);
 
 /// shd at a piece of work, compiled and ready.

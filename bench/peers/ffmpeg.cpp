@@ -7,8 +7,13 @@ extern "C" {
 #include <libavutil/cpu.h>
 }
 
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
 #include <memory>
 
+#include "media/cube.h"
 #include "media/failure.h"
 #include "shd/device.hpp"
 #include "work.h"
@@ -55,11 +60,16 @@ public:
 
     void run() {
         const Frame result = new_frame();
-        input_->pts = count_++;
-        check(av_buffersrc_add_frame_flags(avfilter_graph_get_filter(graph_.get(), "buffer@in"), input_.get(),
-                                           AV_BUFFERSRC_FLAG_KEEP_REF));
-        check(av_buffersink_get_frame(avfilter_graph_get_filter(graph_.get(), "buffersink@out"), result.get()));
-        if (count_ == 1) media::take(copy_pixels(view_of(*result, frames_.out.shape), frames_.out, 1));
+        const bool is_first = count_ == 0;
+        int status = AVERROR(EAGAIN);  // as a filter says that waits for the next frame
+        while (status == AVERROR(EAGAIN)) {
+            input_->pts = count_++;
+            check(av_buffersrc_add_frame_flags(avfilter_graph_get_filter(graph_.get(), "buffer@in"), input_.get(),
+                                               AV_BUFFERSRC_FLAG_KEEP_REF));
+            status = av_buffersink_get_frame(avfilter_graph_get_filter(graph_.get(), "buffersink@out"), result.get());
+        }
+        check(status);
+        if (is_first) media::take(copy_pixels(view_of(*result, frames_.out.shape), frames_.out, 1));
     }
 
 private:
@@ -112,6 +122,20 @@ Runner prepare(const Frames& frames) {
     }
     case Kind::Convert: return frames.out.shape.format == Format::Nv12 ? through(frames, "null") : Runner();
     case Kind::Mirror: return through(frames, "hflip");
+    case Kind::Lut: {
+        const std::string file = std::filesystem::temp_directory_path() / fmt::format("shd-bench-{}.cube", getpid());
+        std::ofstream(file) << media::cube_text(frames.second);
+        Runner runner = through(
+            frames,
+            fmt::format("scale=in_color_matrix=bt709,format=rgb24,lut3d='{}',scale=out_color_matrix=bt709", file));
+        std::filesystem::remove(file);
+        return runner;
+    }
+    case Kind::Tonemap:
+        return through(
+            frames, "zscale=min=2020_ncl:tin=smpte2084:pin=2020:rin=tv:t=linear:npl=203:p=709:m=gbr,format=gbrpf32le,"
+                    "tonemap=mobius:desat=0:peak=4.926,zscale=tin=linear:pin=709:t=709:p=709:m=709:r=tv");
+    case Kind::Deinterlace: return through(frames, "bwdif=mode=send_frame:parity=tff");
     default: return {};
     }
 }

@@ -223,7 +223,13 @@ Lanes Emitter::call(const Function& function, std::vector<Lanes>& arguments, Loc
     use_budget(48 + arguments.size());
     calls_.push_back(&function);
     for (size_t n = 0; n < arguments.size(); ++n) bind(*function.parameters[n].variable, arguments[n]);
-    variables_.set(*function.result_variable, zeros(*function.result));
+    Lanes unset = zeros(*function.result);
+    // If every path returns, nobody sees this, but it still flows into phis. An alpha of 0 would hide that each path
+    // gives 1.
+    for (size_t n = 0; n < unset.size() && !function.body->falls_through; ++n)
+        if (const Component part = function.result->components[n]; part.column == 3 && is_real(part.type->base))
+            unset[n] = {out_.constant(1.0F)};
+    variables_.set(*function.result_variable, unset);
     // A discard earlier in this expression must not be taken for one inside the call.
     const Term discarded_before = discarded();
     set_flag(discarded_, false);

@@ -1,6 +1,8 @@
 import json
+from pathlib import Path
 
 import numpy as np
+import pytest
 from conftest import apply, assert_near, floats, load, noise, raw, save, shdc, write
 
 
@@ -108,3 +110,17 @@ def test_alpha_can_be_chosen(picture):
 def test_a_loop_may_start_near_the_largest_float(backend):
     code = "float m = 1e37; for (int n = 0; n < 900; ++n) m = m * 0.5 + tex2D(src, uv + n).r * 0.5; m"
     assert raw(bytes([77]), "gray", "1x1", "-e", code, backend) == bytes([77])
+
+
+@pytest.mark.parametrize("alpha, layout", [(1, b"C420"), (0.5, b"C444alpha")])
+def test_several_returns_add_alpha_only_if_one_gives_some(alpha, layout):
+    save("in.png", noise(4, 4, 3))
+    source = f"""sampler src; float4 main(float2 uv : TEXCOORD) : COLOR {{
+        float4 c = tex2D(src, uv);
+        if (c.r > 0.5) return 1;
+        if (c.g > 0.5) return float4(c.bgr, {alpha});
+        if (shd_frame == 2) return c.grba;
+        return c;
+    }}"""
+    shdc("run", write("a.fx", source), "-i", "in.png", "-o", "out.y4m")
+    assert layout in Path("out.y4m").read_bytes().partition(b"\n")[0]

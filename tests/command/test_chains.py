@@ -233,7 +233,12 @@ LIBRARY = [line.split()[0] for line in shdc("list").stdout.decode().splitlines()
 def test_the_library_leaves_video_opaque(video, name):
     save("logo.png", noise(9, 9, 4))
     save("cube.png", noise(9, 3, 4))
-    textures = {"overlay": ":top=logo.png", "lut": ":table=cube.png", "compare": ":other=logo.png", "stack": ":other=in.y4m"}
+    textures = {
+        "overlay": ":top=logo.png",
+        "lut": ":table=cube.png",
+        "compare": ":other=logo.png",
+        "stack": ":other=in.y4m",
+    }
     assert not has_alpha(name + textures.get(name, ""), "--frames=:2")
 
 

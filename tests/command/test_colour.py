@@ -2,8 +2,22 @@
 import numpy as np
 import pytest
 from conftest import (
-    assert_near, codes, ffmpeg, ffmpeg_raw, floats, load, needs_codecs, needs_module, noise, planar, raw, save, shdc,
-    to_light, to_srgb, write,
+    assert_near,
+    codes,
+    ffmpeg,
+    ffmpeg_raw,
+    floats,
+    load,
+    needs_codecs,
+    needs_module,
+    noise,
+    planar,
+    raw,
+    save,
+    shdc,
+    to_light,
+    to_srgb,
+    write,
 )
 from peers import HDR10, frames, make, png_chunks, probe
 from PIL import Image, ImageCms
@@ -12,7 +26,9 @@ from PIL import Image, ImageCms
 def through(colours, *arguments):
     """Rows of RGB as floats."""
     pixels = np.column_stack([colours, np.ones(len(colours))]).astype(np.float32)
-    return np.frombuffer(raw(pixels.tobytes(), "rgbaf32", f"{len(pixels)}x1", *arguments), np.float32).reshape(-1, 4)[:, :3]
+    return np.frombuffer(raw(pixels.tobytes(), "rgbaf32", f"{len(pixels)}x1", *arguments), np.float32).reshape(-1, 4)[
+        :, :3
+    ]
 
 
 def grays(levels):
@@ -41,7 +57,9 @@ def test_transfers_are_zimgs(before, after):
     ours = codes(raw(data, "yuv444p10le", "64x32", "identity", *options), 10).reshape(3, -1)
     theirs = codes(ffmpeg_raw(data, "yuv444p10le", "64x32", "-vf", peer), 10).reshape(3, -1)
     # The standards say nothing of colours beyond black and white.
-    rgb = np.frombuffer(raw(data, "yuv444p10le", "64x32", "identity", "--matrix=2020", "--out-format=rgbaf32"), np.float32)
+    rgb = np.frombuffer(
+        raw(data, "yuv444p10le", "64x32", "identity", "--matrix=2020", "--out-format=rgbaf32"), np.float32
+    )
     is_valid = (np.abs(rgb.reshape(-1, 4) - 0.5) <= 0.5).all(1) & (theirs[0] <= 940)
     assert is_valid.sum() > 500
     assert_near(ours[:, is_valid], theirs[:, is_valid], 1)
@@ -74,7 +92,12 @@ def test_the_standards_own_values(any_engine):
 
 def test_linear_space_averages_light():
     save("in.png", np.tile([[0, 255]], (8, 4)))
-    for chain in ["-e", "(pixel + tex2D(src, 1 - uv)) / 2"], ["identity", "-e", "(pixel + tex2D(src, 1 - uv)) / 2", "identity"]:
+    for chain in ["-e", "(pixel + tex2D(src, 1 - uv)) / 2"], [
+        "identity",
+        "-e",
+        "(pixel + tex2D(src, 1 - uv)) / 2",
+        "identity",
+    ]:
         shdc("run", *chain, "--space=linear", "-i", "in.png", "-o", "out.png")
         assert_near(load("out.png")[..., :3], 255 * to_srgb(np.array(0.5)))
     assert "cICP" not in png_chunks("out.png")
@@ -98,7 +121,9 @@ def test_tonemap_has_the_curve_of_bt2390(any_engine):
     top, level = to_pq(203) / to_pq(1000), to_pq(nits) / to_pq(1000)
     knee = 1.5 * top - 0.5
     t = (level - knee) / (1 - knee)
-    spline = (2 * t**3 - 3 * t**2 + 1) * knee + (t**3 - 2 * t**2 + t) * (1 - knee) + (3 * t**2 - 2 * t**3) * top
+    spline = (
+        (2 * t**3 - 3 * t**2 + 1) * knee + (t**3 - 2 * t**2 + t) * (1 - knee) + (3 * t**2 - 2 * t**3) * top
+    )
     wanted = (from_pq(np.where(t > 0, spline, level) * to_pq(1000)) / 203) ** (1 / 2.4)
     got = through(grays(to_pq(nits)), "tonemap", "--transfer=pq", "--primaries=2020", any_engine)
     assert_near(1023 * got, 1023 * grays(wanted), 0.3)
@@ -120,9 +145,22 @@ def test_tonemap_keeps_saturations_apart_and_leaves_sdr_alone():
 
 
 @needs_module
-@pytest.mark.parametrize("data, peak", [("max-cll=600,100", 600), ("master-display=G(1,1)B(1,1)R(1,1)WP(1,1)L(40000000,1)", 4000)])
+@pytest.mark.parametrize(
+    "data, peak", [("max-cll=600,100", 600), ("master-display=G(1,1)B(1,1)R(1,1)WP(1,1)L(40000000,1)", 4000)]
+)
 def test_tonemap_reads_the_peak_and_tags_its_output(data, peak):
-    make("hdr.mkv", "-vf", HDR10, "-pix_fmt", "yuv420p10le", "-c:v", "libx265", "-x265-params", data + ":log-level=0", seconds=0.2)
+    make(
+        "hdr.mkv",
+        "-vf",
+        HDR10,
+        "-pix_fmt",
+        "yuv420p10le",
+        "-c:v",
+        "libx265",
+        "-x265-params",
+        data + ":log-level=0",
+        seconds=0.2,
+    )
     assert "warning" not in shdc("run", "tonemap", "-i", "hdr.mkv", "-o", "sdr.mp4").stderr
     video = probe("sdr.mp4")[0]
     assert [video["color_" + tag] for tag in ("space", "transfer", "primaries")] == ["bt709"] * 3
@@ -134,14 +172,28 @@ def test_tonemap_reads_the_peak_and_tags_its_output(data, peak):
 
 @needs_module
 def test_the_output_is_tagged_as_it_is_converted():
-    shdc("run", "identity", "-i", make("in.mp4", seconds=0.2), "--out-transfer=hlg", "--out-primaries=2020", "-o", "out.mp4")
+    shdc(
+        "run",
+        "identity",
+        "-i",
+        make("in.mp4", seconds=0.2),
+        "--out-transfer=hlg",
+        "--out-primaries=2020",
+        "-o",
+        "out.mp4",
+    )
     video = probe("out.mp4")[0]
-    assert [video["color_" + tag] for tag in ("space", "transfer", "primaries")] == ["bt2020nc", "arib-std-b67", "bt2020"]
+    assert [video["color_" + tag] for tag in ("space", "transfer", "primaries")] == [
+        "bt2020nc",
+        "arib-std-b67",
+        "bt2020",
+    ]
 
 
 def test_a_shader_says_what_it_produces(picture):
     shader = """sampler src; float4 Copy(float2 uv : TEXCOORD) : COLOR { return tex2D(src, uv); }
-        technique { pass < string transfer = "%s"; string primaries = "p3"; > { PixelShader = compile ps_3_0 Copy(); } }"""
+        technique { pass < string transfer = "%s"; string primaries = "p3"; >
+            { PixelShader = compile ps_3_0 Copy(); } }"""
     shdc("run", write("says.fx", shader % "pq"), "sharpen:amount=0", "-i", "in.png", "-o", "out.png")
     assert list(png_chunks("out.png")["cICP"][:2]) == [12, 16]
     assert "'pg' is no name for 'transfer'" in shdc("check", write("bad.fx", shader % "pg"), status=1).stderr
@@ -151,19 +203,28 @@ def test_a_shader_sees_light_in_the_primaries_that_it_names():
     shader = """sampler src; float3 Halve(float2 uv : TEXCOORD) : COLOR { return tex2D(src, uv).rrr / 2; }
         technique { pass < string space = "linear"; string transfer = "srgb"; string primaries = "2020"; > {
             PixelShader = compile ps_3_0 Halve(); } }"""
-    assert_near(through([[0.5, 0, 0]], write("a.fx", shader), "--transfer=709"), to_srgb(np.array(0.6274 * 0.5**2.4 / 2)), 1e-4)
+    assert_near(
+        through([[0.5, 0, 0]], write("a.fx", shader), "--transfer=709"),
+        to_srgb(np.array(0.6274 * 0.5**2.4 / 2)),
+        1e-4,
+    )
 
 
 def test_a_profile_does_not_outlive_its_colours():
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     Image.new("RGB", (4, 4), "red").save("in.png", icc_profile=profile)
-    assert "ICC profile is not read" in shdc("run", "identity", "--out-primaries=p3", "-i", "in.png", "-o", "out.png").stderr
+    assert (
+        "ICC profile is not read"
+        in shdc("run", "identity", "--out-primaries=p3", "-i", "in.png", "-o", "out.png").stderr
+    )
     assert "iCCP" not in png_chunks("out.png")
 
 
 @needs_codecs
 def test_pictures_of_floats_are_linear(picture):
-    assert not shdc("run", "identity", "--alpha=opaque", "--out-transfer=linear", "-i", "in.png", "-o", "light.exr").stderr
+    assert not shdc(
+        "run", "identity", "--alpha=opaque", "--out-transfer=linear", "-i", "in.png", "-o", "light.exr"
+    ).stderr
     assert_near(floats("identity", "-i", "light.exr", width=37)[..., :3], to_light(picture[..., :3] / 255), 1e-5)
     shdc("run", "identity", "--out-transfer=srgb", "-i", "light.exr", "-o", "out.png")
     assert np.array_equal(load("out.png")[..., :3], picture[..., :3])
@@ -174,7 +235,10 @@ def test_a_transfer_without_maths_is_passed_on_but_not_converted():
     make("log.mkv", "-vf", "setparams=color_trc=log100", seconds=0.2)
     shdc("run", "identity", "-i", "log.mkv", "-o", "same.mkv")
     assert probe("same.mkv")[0]["color_transfer"] == "log100"
-    assert "cannot be converted" in shdc("run", "identity", "--out-transfer=709", "-i", "log.mkv", "-o", "out.mkv", status=2).stderr
+    assert (
+        "cannot be converted"
+        in shdc("run", "identity", "--out-transfer=709", "-i", "log.mkv", "-o", "out.mkv", status=2).stderr
+    )
 
 
 def test_grade():
@@ -210,7 +274,15 @@ def test_dither_is_for_video_that_loses_bits():
     flat = planar(np.full(64, 100))
     assert set(raw(flat, "gray", "8x8", "-e", "pixel + 0.25 / 255")) == {100}
     assert codes(raw(flat, "gray", "8x8", "-e", "pixel + 0.25 / 255", "--dither=ordered")).mean() == 100.25
-    ffmpeg("-f", "lavfi", "-i", "color=0x646464:8x8,format=rgb48be,lutrgb=r=25764:g=25764:b=25764", "-frames", 1, "deep.png")
+    ffmpeg(
+        "-f",
+        "lavfi",
+        "-i",
+        "color=0x646464:8x8,format=rgb48be,lutrgb=r=25764:g=25764:b=25764",
+        "-frames",
+        1,
+        "deep.png",
+    )
     shdc("run", "identity", "-i", "deep.png", "-o", "out.bmp")
     assert set(load("out.bmp")[..., :3].flat) == {100}
 

@@ -5,7 +5,14 @@ import numpy as np
 import pytest
 from conftest import assert_near, codes, ffmpeg_raw, load, noise, planar, raw, save, shdc
 
-LAYOUTS = [("yuv420p", 8, 1.5), ("yuv422p10le", 10, 2), ("nv12", 8, 1.5), ("yuva420p", 8, 2.5), ("rgba", 8, 4), ("gray", 8, 1)]
+LAYOUTS = [
+    ("yuv420p", 8, 1.5),
+    ("yuv422p10le", 10, 2),
+    ("nv12", 8, 1.5),
+    ("yuva420p", 8, 2.5),
+    ("rgba", 8, 4),
+    ("gray", 8, 1),
+]
 
 
 def clip(depth, samples, seed=1):

@@ -29,7 +29,9 @@ def test_deinterlace_is_as_good_as_bwdif(clip, scan):
     assert np.array_equal(codes(single).reshape(12, -1), codes(ours).reshape(24, -1)[::2])
 
 
-@pytest.mark.parametrize("layout, size", [("yuv420p", 384), ("nv12", 384), ("uyvy422", 512), ("yuva444p", 1024), ("rgba", 1024)])
+@pytest.mark.parametrize(
+    "layout, size", [("yuv420p", 384), ("nv12", 384), ("uyvy422", 512), ("yuva444p", 1024), ("rgba", 1024)]
+)
 def test_what_stands_still_stays_whole(layout, size, any_engine):
     frame = planar(noise(size))
     assert raw(3 * frame, layout, "16x16", "deinterlace:rate=field", "--scan=tff", any_engine) == 6 * frame
@@ -84,11 +86,16 @@ def test_resize_keeps_fields_apart(layout, columns, height):
 
 
 def test_resize_keeps_each_field_in_its_place():
-    got = codes(raw(planar(np.arange(64) * 1000, depth=16), "gray16le", "1x64", "resize", "--size=1x96", "--scan=bff"), 16)
+    got = codes(
+        raw(planar(np.arange(64) * 1000, depth=16), "gray16le", "1x64", "resize", "--size=1x96", "--scan=bff"), 16
+    )
     assert_near(got[8:-8], (((np.arange(96) + 0.5) * 64 / 96 - 0.5) * 1000)[8:-8], 1)
 
 
-@pytest.mark.parametrize("part, first, end", [("--frames=2:3", 4, 6), ("--frames=0:2", 0, 4), ("--time=0.1:0.15", 6, 8), ("--frames=4:", 8, 10)])
+@pytest.mark.parametrize(
+    "part, first, end",
+    [("--frames=2:3", 4, 6), ("--frames=0:2", 0, 4), ("--time=0.1:0.15", 6, 8), ("--frames=4:", 8, 10)],
+)
 def test_a_part_sees_its_neighbours(part, first, end):
     def run(*options):
         return codes(raw(planar(noise(5, 64)), "gray", "8x8", "deinterlace:rate=field", *options)).reshape(-1, 64)
@@ -101,7 +108,10 @@ def test_a_frame_alone_is_interpolated():
 
 
 def test_a_link_that_mixes_fields_is_warned_of(picture):
-    assert "mixes its fields" in shdc("run", "crop:x=2", "identity", "--size=9x20", "--scan=tff", "-i", "in.png", "-o", "out.raw").stderr
+    assert (
+        "mixes its fields"
+        in shdc("run", "crop:x=2", "identity", "--size=9x20", "--scan=tff", "-i", "in.png", "-o", "out.raw").stderr
+    )
 
 
 @needs_module

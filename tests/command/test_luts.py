@@ -127,8 +127,20 @@ def test_baking(picture):
 
 @pytest.mark.parametrize(
     "chain",
-    ["sharpen", "histeq", "denoise", "transpose", "resize:width=5", "colorkey", "fade:fade_in=1", "overlay:top=in.png:position=900,9000",
-     "grade:exposure=shd_time", "-e|pixel*uv.x", "-e|pixel*(shd_frame<9)", "grade|-e|xy.y>5000?1:pixel"],
+    [
+        "sharpen",
+        "histeq",
+        "denoise",
+        "transpose",
+        "resize:width=5",
+        "colorkey",
+        "fade:fade_in=1",
+        "overlay:top=in.png:position=900,9000",
+        "grade:exposure=shd_time",
+        "-e|pixel*uv.x",
+        "-e|pixel*(shd_frame<9)",
+        "grade|-e|xy.y>5000?1:pixel",
+    ],
 )
 def test_only_a_map_of_colours_is_baked(picture, chain):
     assert "a LUT" in shdc("run", *chain.split("|"), "-o", "look.cube", status=2).stderr
@@ -141,7 +153,9 @@ def addressed(index, size, mode):
     return index % size if mode == "Wrap" else np.clip(index, 0, size - 1)
 
 
-@pytest.mark.parametrize("modes", [("Clamp", "Wrap", "Mirror"), ("Border", "Mirror", "Wrap"), ("Wrap", "Border", "Border")])
+@pytest.mark.parametrize(
+    "modes", [("Clamp", "Wrap", "Mirror"), ("Border", "Mirror", "Wrap"), ("Wrap", "Border", "Border")]
+)
 @pytest.mark.parametrize("smooth", [False, True])
 def test_sampling_a_volume(picture, any_engine, modes, smooth):
     volume, size = noise(3, 4, 5, 4, seed=3), np.array([5, 4, 3])

@@ -66,7 +66,9 @@ def test_compare_is_ffmpegs_psnr(layout):
     for row, line in zip(rows, lines):
         assert_near(row["psnr"], float(line["psnr_avg"]), 0.006)
         for n, channel in enumerate("y" if layout == "gray" else "yuv"):
-            assert_near([row["channel_psnr"][n], row["mse"][n]], [float(line[f"{x}_{channel}"]) for x in ("psnr", "mse")], 0.006)
+            assert_near(
+                [row["channel_psnr"][n], row["mse"][n]], [float(line[f"{x}_{channel}"]) for x in ("psnr", "mse")], 0.006
+            )
     assert {row["psnr"] for row in report("compare:other=a.y4m", "-i", "a.y4m", "--matrix=709")} == {"inf"}
 
 
@@ -83,7 +85,9 @@ def test_csv_has_a_row_for_each_frame_of_each_file():
     shdc("run", "measure", "-i", "in", "--frames=:2", "--report", "all.csv")
     rows = [(row["file"], row["frame"], row["time"], row["maximum.y"]) for row in csv.DictReader(open("all.csv"))]
     assert [(*row[:3], round(float(row[3]), 6)) for row in rows] == [
-        (name, *when, level) for name, level in (('in/a,"b.png', 0.2), ("in/c.png", 0.4)) for when in (("0", "0"), ("1", "0.04"))
+        (name, *when, level)
+        for name, level in (('in/a,"b.png', 0.2), ("in/c.png", 0.4))
+        for when in (("0", "0"), ("1", "0.04"))
     ]
 
 

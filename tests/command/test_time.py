@@ -12,14 +12,25 @@ def firsts(*arguments):
 
 def test_expressions(any_engine):
     t = np.arange(8) / 4
-    given = "a=saturate(shd_time / 1.5)", "b=shd_frame % 3, clamp(shd_duration - shd_time, 0, 1)", "c=float3(0, shd_time, 1)"
+    given = (
+        "a=saturate(shd_time / 1.5)",
+        "b=shd_frame % 3, clamp(shd_duration - shd_time, 0, 1)",
+        "c=float3(0, shd_time, 1)",
+    )
     got = firsts("-e", "float4(a, b, c.y)", *(f"-p{each}" for each in given), "--rate=4", "--time=:2", any_engine)
     assert_near(got, np.column_stack([np.minimum(t / 1.5, 1), np.arange(8) % 3, np.minimum(2 - t, 1), t]), 1e-6)
 
 
 def test_an_expression_may_decide_a_loop():
     shader = "int count; float3 main() : COLOR { float x = 1; for (int n = 0; n < count; ++n) x *= 2; return x; }"
-    assert firsts(write("a.fx", shader) + ":count=shd_time * 2", "--rate=4", "--frames=:6")[:, 0].tolist() == [1, 1, 2, 2, 4, 4]
+    assert firsts(write("a.fx", shader) + ":count=shd_time * 2", "--rate=4", "--frames=:6")[:, 0].tolist() == [
+        1,
+        1,
+        2,
+        2,
+        4,
+        4,
+    ]
 
 
 def test_a_pan(picture):
@@ -47,7 +58,10 @@ def test_bad_expressions(picture, link, message):
 def test_alpha_that_comes_later_gets_its_place():
     header = shdc("run", "-e", "float4(1, 1, 1, a)", "-pa=1 - shd_time", "--size=2x2", "--frames=:2", "-o", "out.apng")
     assert "alpha" not in header.stderr
-    assert b"444alpha" in shdc("run", "-e", "float4(1, 1, 1, a)", "-pa=1 - shd_time", "--size=2x2", "--frames=:2", "-o", "-").stdout
+    assert (
+        b"444alpha"
+        in shdc("run", "-e", "float4(1, 1, 1, a)", "-pa=1 - shd_time", "--size=2x2", "--frames=:2", "-o", "-").stdout
+    )
 
 
 def test_fade():
@@ -74,7 +88,19 @@ def test_a_pipe_has_no_duration():
 @needs_module
 @pytest.mark.parametrize("start, end", [(0.3, 0.9), (1.5, 2.5), (2.9, 9)])
 def test_time_goes_by_the_stamps(start, end):
-    ffmpeg("-f", "lavfi", "-i", "testsrc2=32x32:r=25:d=4", "-vf", r"select=lt(n\,25)+not(mod(n\,5))", "-fps_mode", "vfr", "-g", 4, "in.mp4")
+    ffmpeg(
+        "-f",
+        "lavfi",
+        "-i",
+        "testsrc2=32x32:r=25:d=4",
+        "-vf",
+        r"select=lt(n\,25)+not(mod(n\,5))",
+        "-fps_mode",
+        "vfr",
+        "-g",
+        4,
+        "in.mp4",
+    )
     got = firsts("-e", "shd_time", "-i", "in.mp4", f"--time={start}:{end}")[:, 0]
     assert_near(got, [t for t in times("in.mp4") if start <= t < end], 1e-4)
 
@@ -92,9 +118,13 @@ def test_a_still_becomes_a_clip(picture):
     assert len(times("out.mp4")) == 50
     shdc("run", "-e", "shd_frame / 255.0", "-i", "in.png", "--frames=7:8", "-o", "one.png")
     assert load("one.png")[0, 0, 0] == 7
-    assert "holds one picture" in shdc("run", "identity", "-i", "in.png", "--frames=:3", "-o", "out.png", status=2).stderr
+    assert (
+        "holds one picture" in shdc("run", "identity", "-i", "in.png", "--frames=:3", "-o", "out.png", status=2).stderr
+    )
 
 
-@pytest.mark.parametrize("options", [["--time=3"], ["--time=2:1"], ["--time=0:01:30"], ["--time=nan:"], ["--time=:1", "--frames=:1"]])
+@pytest.mark.parametrize(
+    "options", [["--time=3"], ["--time=2:1"], ["--time=0:01:30"], ["--time=nan:"], ["--time=:1", "--frames=:1"]]
+)
 def test_bad_times(picture, options):
     assert "--time" in shdc("run", "identity", "-i", "in.png", "-o", "out.png", *options, status=2).stderr

@@ -60,7 +60,8 @@ TEST_CASE("once its kernels exist, a run allocates nothing") {
         Bindings bindings(shader);
         take(bindings.set_input(input.view()));
         for (const Texture& texture : shader.reflection().textures)
-            if (texture.role == Texture::Role::Extra) take(bindings.set_texture(texture.name, (texture.name == "table" ? cube : input).view()));
+            if (texture.role == Texture::Role::Extra)
+                take(bindings.set_texture(texture.name, (texture.name == "table" ? cube : input).view()));
         Image output(take(shader.output_shape(bindings)));
         CHECK(allocations_of([&](int frame) {
                   bindings.set_time(frame, frame / 25.0);

@@ -11,7 +11,9 @@ export const keywords = words(`
 
 export const types = [
   ...words("bool int uint half float double").flatMap((base) => shapes.map((shape) => base + shape)),
-  ...words("void string vector matrix sampler sampler1D sampler2D sampler3D SamplerState texture Texture2D Texture3D RWBuffer"),
+  ...words(
+    "void string vector matrix sampler sampler1D sampler2D sampler3D SamplerState texture Texture2D Texture3D RWBuffer",
+  ),
 ];
 
 export const constants = words(`

@@ -12,7 +12,7 @@ enum DpxField : uint16_t {
     Project = 260,  ///< and the copyright
     EncryptionKey = 660,
     Orientation = 768,
-    Transfer = 801,  ///< and the primaries
+    TransferTag = 801,  ///< and the primaries
     Depth = 803,
 };
 
@@ -34,8 +34,8 @@ std::unique_ptr<Source> open_dpx(const PictureFile& file) {
         metadata.native.push_back({NativeRecord::Dpx, std::to_string(first),
                                    std::string(file.bytes.substr(first, end - first)), name, affects_picture});
     };
-    const bool is_logarithmic = number(Transfer, 1) == 1 || number(Transfer, 1) == 3;
-    keep(Transfer, Depth, is_logarithmic ? "the tag for logarithmic values" : "", true);
+    const bool is_logarithmic = number(TransferTag, 1) == 1 || number(TransferTag, 1) == 3;
+    keep(TransferTag, Depth, is_logarithmic ? "the tag for logarithmic values" : "", true);
     if (file.bytes.find_first_not_of('\0', Project) < EncryptionKey)
         keep(Project, EncryptionKey, "the project and the copyright", false);
     for (const DpxField size : {IndustryHeaderSize, UserDataSize})

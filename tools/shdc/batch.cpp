@@ -42,11 +42,11 @@ bool is_picture_in_folder(const std::string& path) try {
 std::vector<std::string> inputs_of(const std::string& input) {
     if (!fs::is_directory(input)) return files_like(escaped(input, R"([\\?[])"));
     std::vector<std::string> files = files_like(fs::path(escaped(input, R"([\\?[*])")) / "*");
-    const auto others = std::ranges::stable_partition(files, is_picture_in_folder);
+    const std::span others(std::stable_partition(files.begin(), files.end(), is_picture_in_folder), files.end());
     if (others.size() == 1) media::tell("note", "{} is no picture, and is left out", others[0]);
     if (others.size() > 1)
         media::tell("note", "{} and {} more are no pictures, and are left out", others[0], others.size() - 1);
-    files.erase(others.begin(), others.end());
+    files.resize(files.size() - others.size());
     return files;
 }
 

@@ -19,7 +19,7 @@ bool is_json(const std::string& path) {
 }
 
 /// A float is printed as one, and not with the digits of its expansion.
-std::string number_text(double number) {
+std::string measured_text(double number) {
     const auto narrow = static_cast<float>(number);
     if (std::isnan(number)) return "nan";
     return narrow == number && number != std::floor(number) ? fmt::format("{}", narrow)
@@ -33,7 +33,7 @@ std::string csv_field(const std::string& text) {
 
 /// JSON has no infinity.
 std::string json_number(double number) {
-    return std::isfinite(number) ? number_text(number) : '"' + number_text(number) + '"';
+    return std::isfinite(number) ? measured_text(number) : '"' + measured_text(number) + '"';
 }
 
 }  // namespace
@@ -50,11 +50,11 @@ void Report::add_csv(const Row& row) {
     std::string header = row.file.empty() ? "frame,time" : "file,frame,time";
     std::ostringstream line;
     if (!row.file.empty()) line << csv_field(row.file) << ',';
-    line << row.frame << ',' << number_text(row.seconds);
+    line << row.frame << ',' << measured_text(row.seconds);
     for (const auto& [name, values] : row.reductions)
         for (size_t n = 0; n < values.size(); ++n) {
             header += ',' + csv_field(values.size() > 1 ? fmt::format("{}.{}", name, "xyzw"[n]) : name);
-            line << ',' << number_text(values[n]);
+            line << ',' << measured_text(values[n]);
         }
     if (rows_ == 0) file_.write((header_ = header) + '\n');
     if (header != header_) throw media::Failure("the columns of the report change, which only JSON can hold");
@@ -65,7 +65,7 @@ void Report::add_json(const Row& row) {
     const auto string = [](const std::string& text) { return nlohmann::json(media::as_utf8(text)).dump(); };
     std::string line = rows_ == 0 ? "[\n{" : ",\n{";
     if (!row.file.empty()) line += fmt::format(R"("file": {}, )", string(row.file));
-    line += fmt::format(R"("frame": {}, "time": {})", row.frame, number_text(row.seconds));
+    line += fmt::format(R"("frame": {}, "time": {})", row.frame, measured_text(row.seconds));
     for (const auto& [name, values] : row.reductions) {
         std::vector<std::string> numbers(values.size());
         std::ranges::transform(values, numbers.begin(), json_number);

@@ -126,6 +126,7 @@ Filtering::Filtering(const Work& work, const ImageView& input, Backend backend, 
       bindings_(shader_) {
     for (const auto& [name, value] : work.parameters) take(bindings_.set(name, value));
     take(bindings_.set_input(input));
+    take(bindings_.set_next_input(input));
     if (work.second) take(bindings_.set_texture(work.kind == Kind::Lut ? "table" : "top", second));
     take(shader_.prepare(bindings_, work.output, options_));
 }

@@ -34,7 +34,7 @@ void splice_snippet(ast::Unit& unit, std::vector<const ast::Stmt*> statements) {
         result.kind = ast::Stmt::Return;
         statements.back() = &result;
     }
-    auto& main = std::get<ast::Function>(unit.items.back());
+    auto& main = std::get<ast::Function>(unit.items.back().what);
     ast::Stmt& body = unit.statements.emplace_back(*main.body);
     body.statements.insert(body.statements.end() - 1, statements.begin(), statements.end());
     main.body = &body;
@@ -70,6 +70,16 @@ const syntax::Tokens& FrontEnd::preprocess(std::string name, std::string_view te
     tokens_ = preprocessor_.run(file);
     stop_on_errors();
     return tokens_;
+}
+
+syntax::Tokens FrontEnd::raw_tokens() const {
+    syntax::Diagnostics repeated(sources_);
+    syntax::Tokens all;
+    for (uint32_t n = 0; n < sources_.file_count() && all.size() < limits::instructions; ++n) {
+        const syntax::Tokens tokens = syntax::tokenise(sources_.file(n).text, {n}, repeated);
+        all.insert(all.end(), tokens.begin(), tokens.end());
+    }
+    return all;
 }
 
 semantics::Module FrontEnd::translate(const semantics::Dialect& dialect, std::string_view prelude) {

@@ -14,6 +14,8 @@ public:
     explicit FrontEnd(syntax::IncludeHandler include) : preprocessor_(sources_, diagnostics_, std::move(include)) {}
 
     const syntax::Tokens& preprocess(std::string name, std::string_view text, const Defines& defines);
+    /// The files that have been read so far as they stand, directives and all.
+    syntax::Tokens raw_tokens() const;
 
     /// `prelude` is source that comes before the user's: what the host declares. A deeply nested source
     /// starts again on a stack of our own, so that the caller's may be small.

@@ -1,5 +1,5 @@
 # Builds the library's text into the binary, as rows of {"name", "source"}.
-file(GLOB_RECURSE shader_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.fx *.hlsli)
+file(GLOB_RECURSE shader_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.fx *.fxh *.hlsli)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shader_files})
 set(rows "")
 foreach(name IN LISTS shader_files)

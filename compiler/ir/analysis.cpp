@@ -20,7 +20,10 @@ Rate own_rate(const Inst& inst) {
     case Op::Argument:
     case Op::Sample:
     case Op::SampleVolume:
+    case Op::SampleCube:
+    case Op::SampleMip:
     case Op::Fetch:
+    case Op::FetchMip:
     case Op::Gather:
     case Op::LoadPair:
     case Op::ArrayLoad: return PerPixel;

@@ -26,8 +26,10 @@ std::string constant_text(const Inst& inst) {
 
 std::string read_text(const Inst& inst) {
     const Read read = inst.read();
-    return fmt::format("t{}{}{}{}", read.texture, inst.op != Op::Fetch ? fmt::format(".s{}", read.sampler) : "",
-                       read.point ? ".point" : "", read.codes ? ".codes" : "");
+    constexpr std::array filterings{"", ".minify", ".point", ""};
+    return fmt::format("t{}{}{}{}", read.texture,
+                       read.filtering != Read::Unsampled ? fmt::format(".s{}", read.sampler) : "",
+                       filterings[read.filtering], read.codes ? ".codes" : "");
 }
 
 std::string memory_text(MemoryOperand operand) {

@@ -44,11 +44,17 @@ struct Lane {
     bool operator==(const Lane&) const = default;
 };
 
+/// In the immediate of `neighbour`, beside the axis: where it cannot be had, the pixel's own value will do.
+constexpr uint32_t neighbour_or_self = 2;
+
 /// The immediate of `sample` and `fetch`.
 struct Read {
+    /// Which of the sampler's filters it takes, if either. The last needs no sampler at all.
+    enum Filtering : uint8_t { Magnify, Minify, Point, Unsampled };
+
     uint8_t texture = 0;
     uint8_t sampler = 0;
-    bool point = false;  ///< ignores the sampler's filter
+    Filtering filtering = Magnify;
     bool codes = false;  ///< its channels are integers, as stored
 };
 
@@ -101,6 +107,7 @@ struct Inst {
     bool is_store() const { return op == Op::Store || op == Op::Store2 || op == Op::Store4; }
     /// Whether each operand ends as one byte.
     bool makes_bytes() const { return op == Op::PackBytes || (op == Op::Store && memory().bytes() == 1); }
+    bool reads_mipmap() const { return op == Op::SampleMip || op == Op::FetchMip; }
     bool loads_pixels() const { return op == Op::Load && imm != uniform_plane; }
     MemoryOperand memory() const { return std::bit_cast<MemoryOperand>(imm); }
     bool operator==(const Inst&) const = default;

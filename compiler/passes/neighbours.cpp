@@ -1,5 +1,6 @@
 // Derivatives by computing the operand's backward slice again at the other pixel. A GPU runs quads in step and
 // exchanges lanes, which would tie every back end to one layout of pixels.
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -71,17 +72,22 @@ std::variant<Program, Unexpanded> expand_neighbours(const Program& in, Rules rul
         }
         const Viewpoint in_old{in, old_regions, v};
         const std::set<Value> sources = in_old.slice(inst.args[0]);
-        for (const Value source : sources)
-            if (in[source].op == Op::ArrayLoad || (in_old.is_open_variable(source) && rates[source] != PerFrame))
-                return Unexpanded::CannotRepeat;
-
         const Value root = out.renamed(inst.args[0]);
+        repeated += sources.size();
+        if (repeated > limits::instructions) return Unexpanded::TooMany;
+        if (std::ranges::any_of(sources, [&](Value source) {
+                return in[source].op == Op::ArrayLoad || (in_old.is_open_variable(source) && rates[source] != PerFrame);
+            })) {
+            if ((inst.imm & neighbour_or_self) == 0) return Unexpanded::CannotRepeat;
+            out.replace(v, root);
+            continue;
+        }
         new_regions.extend(out.program());
         const Viewpoint in_new{out.program(), new_regions, out.position()};
         const std::set<Value> needed = in_new.slice(root);
-        repeated += std::max(sources.size(), needed.size());
+        repeated += std::max(sources.size(), needed.size()) - sources.size();
         if (repeated > limits::instructions) return Unexpanded::TooMany;
-        out.replace(v, at_neighbour(out, in_new, needed, inst.imm == 0 ? Op::X : Op::Y)[root]);
+        out.replace(v, at_neighbour(out, in_new, needed, (inst.imm & 1) == 0 ? Op::X : Op::Y)[root]);
     }
     return std::move(out).finish();
 }

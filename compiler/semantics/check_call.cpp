@@ -10,7 +10,7 @@
 namespace shd::semantics {
 namespace {
 
-std::string type_list(const std::vector<const Node*>& arguments) {
+std::string type_list(std::span<const Node* const> arguments) {
     std::vector<std::string_view> names;
     names.reserve(arguments.size());
     for (const Node* argument : arguments) names.emplace_back(argument->type->name);
@@ -31,15 +31,16 @@ std::optional<uint64_t> call_cost(const Function& function, const std::vector<co
         if (parameters[n].is_in && !converts_implicitly(given, wanted)) return std::nullopt;
         if (parameters[n].is_out && !converts_implicitly(wanted, given)) return std::nullopt;
         if (keeps_shapes && given.size() > wanted.size()) return std::nullopt;
-        cost += conversion_cost(given, wanted);
+        const bool is_narrow = arguments[n]->variable != nullptr && arguments[n]->variable->is_narrow;
+        cost += conversion_cost(given, wanted, parameters[n].is_narrow && !is_narrow);
     }
     return cost;
 }
 
 bool is_unsupported_intrinsic(std::string_view name) {
-    constexpr std::array prefixes{"texCUBE", "Interlocked", "EvaluateAttribute", "GetRenderTarget",
-                                  "noise",   "msad4",       "asdouble",          "printf",
-                                  "errorf",  "abort"};
+    constexpr std::array prefixes{"Interlocked", "EvaluateAttribute", "GetRenderTarget", "noise",
+                                  "msad4",       "asdouble",          "printf",          "errorf",
+                                  "abort"};
     return std::any_of(prefixes.begin(), prefixes.end(),
                        [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
@@ -62,13 +63,16 @@ const Type* common_argument_type(const Type& a, const Type& b) {
 }
 
 bool suits_letter(const Type& given, char letter) {
+    if (letter == 'S') return given.is_single();
+    if (letter == '4' && given.kind == Type::Vector && given.size() == 1) return false;
     return given.kind != Type::Matrix || letter == 'T' || letter == 'O' || letter == 'M';
 }
 
 const Type* type_of_letter(char letter, const Type* generic) {
     switch (letter) {
     case '-': return void_type();
-    case 's': return scalar_type(generic->base);
+    case 's':
+    case 'S': return scalar_type(generic->base);
     case 'b': return scalar_type(Base::Bool);
     case 'B': return generic->with_base(Base::Bool);
     case 'I': return generic->with_base(Base::Int);
@@ -81,8 +85,15 @@ const Type* type_of_letter(char letter, const Type* generic) {
 }  // namespace
 
 const Node* Checker::check_call(const Token& name, const Nodes& arguments) {
+    const OverloadSets sets = look_up(functions_, name);
+    if (!sets.empty() && !sets[0]->empty() && sets[0]->front()->owner != nullptr) {
+        const Symbol* object = find({"this", name.location});
+        if (object == nullptr || object->variable == nullptr)
+            diagnostics_.fail(name.location, "'{}' is a method, so it needs an object before it", name.text);
+        return with_this(name, name_of(*object->variable, name.location), {sets[0]}, arguments);
+    }
     const bool is_intrinsic = find_intrinsic(name.text, arguments.size()) != nullptr;
-    if (const Function* function = choose_overload(name, arguments, is_intrinsic))
+    if (const Function* function = choose_overload(name, sets, arguments, is_intrinsic))
         return call(*function, name.location, arguments);
     if (name.is("mul") && arguments.size() == 2 &&
         (arguments[0]->type->kind == Type::Scalar || arguments[1]->type->kind == Type::Scalar))
@@ -96,47 +107,75 @@ const Node* Checker::check_call(const Token& name, const Nodes& arguments) {
     if (name.is("InterlockedAdd")) return check_interlocked_add(name, arguments);
     if (const Node* sample = check_texture_function(name, arguments)) return sample;
     if (is_unsupported_intrinsic(name.text)) diagnostics_.fail(name.location, "'{}' is not supported", name.text);
-    const Symbol* symbol = find(name.text);
+    const Symbol* symbol = find(name);
     const std::string_view twin = name.is("mod") ? "mod()" : translate_glsl(name.text);
-    if (symbol == nullptr && dialect_.knows_glsl_functions && find_intrinsic(twin, arguments.size()) != nullptr) {
+    if (symbol == nullptr && dialect_.allows_some_glsl && find_intrinsic(twin, arguments.size()) != nullptr) {
         diagnostics_.warn(name.location, "'{}' is GLSL, so the host runs this shader only on OpenGL", name.text);
         return apply(twin, name.location, arguments);
     }
+    if (dialect_.is_reshade && (name.text.starts_with("atomic") || syntax::to_lower(name.text).ends_with("barrier")))
+        diagnostics_.fail(name.location, "'{}' is not supported: it serves compute shaders", name.text);
     if (symbol == nullptr) fail_unknown(name, "function");
     if (symbol->variable != nullptr) diagnostics_.fail(name.location, "'{}' is not a function", name.text);
     throw syntax::Failure{};
 }
 
-/// A function that is named like an intrinsic wins, unless it would cut an argument short or call itself.
-const Function* Checker::choose_overload(const Token& name, const Nodes& arguments, bool has_fallback) {
-    const auto overloads = functions_.find(name.text);
-    if (overloads == functions_.end()) return nullptr;
-    if (overloads->second.empty()) throw syntax::Failure{};
-    const Function* best = nullptr;
-    std::optional<uint64_t> lowest;
-    bool is_tied = false;
-    diagnostics_.use_budget(name.location,
-                            overloads->second.size() * (1 + arguments.size() + total_size(arguments) / 16));
-    for (const Function* function : overloads->second) {
-        const auto cost = has_fallback && function == context_.function ? std::nullopt
-                                                                        : call_cost(*function, arguments, has_fallback);
-        if (!cost || (lowest && *cost > *lowest)) continue;
-        is_tied = cost == lowest;
-        lowest = cost;
-        best = function;
+/// The first of the arguments is the object.
+const Node* Checker::call_method(const Token& name, const Nodes& arguments) {
+    for (const Type* type = arguments[0]->type; type != nullptr; type = type->element) {
+        diagnostics_.use_budget(name.location, 1 + type->name.size() / 4);
+        if (const auto found = functions_.find(fmt::format("{}::{}", type->name, name.text)); found != functions_.end())
+            return with_this(name, arguments[0], {&found->second}, {arguments.begin() + 1, arguments.end()});
     }
-    if (is_tied)
-        diagnostics_.fail(name.location, "more than one '{}' fits {} equally well", name.text, type_list(arguments));
+    diagnostics_.fail(name.location, "'{}' has no method '{}'", arguments[0]->type->name, name.text);
+}
+
+/// A struct starts with the fields of its base, so an inherited method gets those.
+const Node* Checker::with_this(const Token& name, const Node* object, const OverloadSets& sets, Nodes arguments) {
+    if (const Type* owner = sets[0]->empty() ? nullptr : sets[0]->front()->owner) {
+        const Type* type = object->type;
+        for (; type != nullptr && type != owner; type = type->element) diagnostics_.use_budget(name.location);
+        if (type == nullptr)
+            diagnostics_.fail(name.location, "'{}' is no method of '{}'", name.text, object->type->name);
+        arguments.insert(arguments.begin(), member_of(object, {.name = "", .type = owner, .semantic = ""}));
+    }
+    return call(*choose_overload(name, sets, arguments, false), name.location, arguments);
+}
+
+/// A function that is named like an intrinsic wins, unless it would cut an argument short or call itself. Of two that
+/// fit as well, that of the inner namespace wins.
+const Function* Checker::choose_overload(const Token& name, const OverloadSets& sets, const Nodes& arguments,
+                                         bool has_fallback) {
+    if (sets.empty()) return nullptr;
+    const Function* best = nullptr;
+    std::optional<std::pair<uint64_t, size_t>> lowest;
+    bool is_tied = false;
+    for (size_t depth = 0; depth < sets.size(); ++depth) {
+        if (sets[depth]->empty()) throw syntax::Failure{};
+        diagnostics_.use_budget(name.location,
+                                sets[depth]->size() * (1 + arguments.size() + total_size(arguments) / 16));
+        for (const Function* function : *sets[depth]) {
+            const auto cost = has_fallback && function == context_.function
+                                  ? std::nullopt
+                                  : call_cost(*function, arguments, has_fallback);
+            if (!cost || (lowest && std::pair(*cost, depth) > *lowest)) continue;
+            is_tied = std::pair(*cost, depth) == lowest;
+            lowest = {*cost, depth};
+            best = function;
+        }
+    }
+    const Function& first = *sets[0]->front();
+    const size_t hidden = first.owner != nullptr ? 1 : 0;
+    const auto written = [&] { return type_list(std::span(arguments).subspan(hidden)); };
+    if (is_tied) diagnostics_.fail(name.location, "more than one '{}' fits {} equally well", name.text, written());
     if (best != nullptr || has_fallback) return best;
-    if (overloads->second.size() > 1)
-        diagnostics_.fail(name.location, "no '{}' takes {}", name.text, type_list(arguments));
+    if (sets.size() > 1 || sets[0]->size() > 1)
+        diagnostics_.fail(name.location, "no '{}' takes {}", name.text, written());
 
     // With one candidate, the conversion that fails can be named.
-    const auto& parameters = overloads->second[0]->parameters;
-    const auto required = std::count_if(parameters.begin(), parameters.end(),
-                                        [](const Parameter& p) { return p.default_value == nullptr; });
-    require_count(name, arguments.size(), static_cast<size_t>(required), parameters.size());
-    return overloads->second[0];
+    const auto required = static_cast<size_t>(std::ranges::count(first.parameters, nullptr, &Parameter::default_value));
+    require_count(name, arguments.size() - hidden, required - hidden, first.parameters.size() - hidden);
+    return &first;
 }
 
 const Node* Checker::call(const Function& function, Location at, const Nodes& arguments) {
@@ -147,8 +186,12 @@ const Node* Checker::call(const Function& function, Location at, const Nodes& ar
     for (const Parameter& parameter : function.parameters) {
         const Node* argument =
             operands.size() < arguments.size() ? arguments[operands.size()] : parameter.default_value;
-        operands.push_back(parameter.is_out ? reference(argument, parameter.type, parameter.is_in)
-                                            : convert(argument, parameter.type));
+        // A method may be called on any value, and then changes only a copy.
+        const Variable* object = argument->variable;
+        const bool is_copy = function.owner != nullptr && operands.empty() &&
+                             (object == nullptr || object->is_const || object->storage == Variable::Uniform);
+        operands.push_back(parameter.is_out && !is_copy ? reference(argument, parameter.type, parameter.is_in)
+                                                        : convert(argument, parameter.type));
     }
     Node& node = make(Node::Call, function.result, at, std::move(operands));
     node.function = &function;
@@ -182,7 +225,7 @@ const Type* Checker::generic_type(const Intrinsic& intrinsic, Location at, const
             (wants_matrix && given->kind == Type::Vector))
             diagnostics_.fail(arguments[n]->location, "'{}' cannot take '{}'", intrinsic.name, given->name);
         if (letter == 'O') continue;
-        if (letter == 'M' || letter == 's') given = scalar_type(given->base);
+        if (letter == 'M' || letter == 's' || letter == 'S') given = scalar_type(given->base);
         if (letter >= '2' && letter <= '4') given = vector_type(given->base, static_cast<uint32_t>(letter - '0'));
         const bool is_operator = std::isalpha(intrinsic.name[0]) == 0;
         type = type == nullptr ? given : (is_operator ? common_type : common_argument_type)(*type, *given);

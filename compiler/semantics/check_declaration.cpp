@@ -30,7 +30,15 @@ void Checker::check_declaration(const ast::Declaration& declaration, Statement* 
             symbol.is_const_type = is_const(name);
         };
         if (type != nullptr) attempt(define);
-        if (block == nullptr && syntax::numeric_type_name(declarator.name.text) && !declaration.is_typedef)
+        // Sources for other compilers define such types as `half`, and fxc does not reserve those in capitals.
+        const std::string_view own = declarator.name.text;
+        const auto numeric = syntax::numeric_type_name(own);
+        const bool keeps_size = numeric && symbol.type != nullptr &&
+                                symbol.type->size() == std::max(numeric->first, 1U) * std::max(numeric->second, 1U);
+        const bool is_taken = declaration.is_typedef
+                                  ? own == "string" || (numeric && !keeps_size && std::islower(own[0]) != 0)
+                                  : numeric.has_value();
+        if (block == nullptr && is_taken)
             diagnostics_.error(declarator.name.location, "'{}' is already a type", declarator.name.text);
         declare(declarator.name, symbol);
         if (symbol.variable == nullptr || symbol.variable->storage != Variable::Local) continue;
@@ -50,7 +58,8 @@ Variable& Checker::check_variable(const ast::TypeName& name, const Type* type, c
         diagnostics_.fail(at, "'{}' cannot be both static and uniform", declarator.name.text);
     if (!is_global && declarator.semantic)
         diagnostics_.fail(declarator.semantic.location, "a local variable cannot have a semantic");
-    if (is_global && functions_.contains(declarator.name.text))
+    const std::string_view full_name = qualified(declarator.name);
+    if (is_global && functions_.contains(full_name))
         diagnostics_.fail(at, "'{}' is already a function", declarator.name.text);
 
     const ast::Expr* source = is_global && names_file(*type, declarator) ? nullptr : declarator.initialiser;
@@ -74,11 +83,12 @@ Variable& Checker::check_variable(const ast::TypeName& name, const Type* type, c
         !declarator.states.empty() || (is_global && initialiser == nullptr && type->kind == Type::Sampler);
     const bool is_uniform =
         (is_global && !is_static && (initialiser == nullptr || !type->holds_objects())) || is_resource;
-    Variable& variable = make_variable(declarator.name.text, type,
+    Variable& variable = make_variable(full_name, type,
                                        is_uniform               ? Variable::Uniform
                                        : is_static || is_global ? Variable::Static
                                                                 : Variable::Local);
     variable.is_const = is_const(name);
+    variable.is_narrow = is_narrow(name);
     variable.initialiser = initialiser;
     if (variable.is_const && initialiser == nullptr && variable.storage == Variable::Local)
         diagnostics_.fail(at, "'{}' is const, so it needs a value", variable.name);

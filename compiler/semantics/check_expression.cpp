@@ -25,7 +25,8 @@ std::vector<uint32_t> matrix_swizzle(std::string_view text, const Type& matrix) 
     return sources;
 }
 
-std::string_view vector_letters(std::string_view swizzle) {
+std::string_view vector_letters(std::string_view swizzle, bool has_stpq) {
+    if (has_stpq && std::string_view("stpq").find(swizzle[0]) != std::string_view::npos) return "stpq";
     return std::string_view("rgba").find(swizzle[0]) != std::string_view::npos ? "rgba" : "xyzw";
 }
 
@@ -108,6 +109,7 @@ const Node* Checker::check_operand(const Expr& expr) {
     if (expr.kind == Expr::Literal) return check_literal(token);
     if (expr.kind == Expr::Name) return check_name(token);
     if (expr.kind == Expr::Cast) return check_cast(expr);
+    if (expr.kind == Expr::Array) return check_array_constructor(expr);
 
     const Nodes operands = check_all(expr.operands);
     const auto step = [&](Node::Kind kind) {
@@ -118,7 +120,8 @@ const Node* Checker::check_operand(const Expr& expr) {
     case Expr::Member: return check_member(operands[0], token);
     case Expr::Index: return check_index(operands[0], operands[1], token.location);
     case Expr::Call: return check_call(token, operands);
-    case Expr::Method: return check_method(token, operands);
+    case Expr::Method:
+        return operands[0]->type->kind == Type::Struct ? call_method(token, operands) : check_method(token, operands);
     case Expr::Construct: return check_constructor(*expr.type, operands);
     case Expr::Prefix: return token.text.size() == 2 ? step(Node::Assign) : apply(token.text, token.location, operands);
     case Expr::Postfix: return step(Node::AssignAfter);
@@ -142,12 +145,14 @@ const Node* Checker::check_literal(const Token& token) {
 }
 
 const Node* Checker::check_name(const Token& name) {
-    const Symbol* symbol = find(name.text);
+    const Symbol* symbol = find(name);
+    if (symbol != nullptr && symbol->field != nullptr)
+        return member_of(name_of(*symbol->variable, name.location), *symbol->field);
     if (symbol != nullptr && symbol->variable != nullptr) return name_of(*symbol->variable, name.location);
     if (symbol != nullptr ? symbol->type != nullptr : syntax::numeric_type_name(name.text).has_value())
         diagnostics_.fail(name.location, "'{}' is a type, not a value", name.text);
     if (symbol != nullptr) throw syntax::Failure{};
-    if (functions_.contains(name.text))
+    if (!look_up(functions_, name).empty())
         diagnostics_.fail(name.location, "'{}' is a function, so it needs brackets", name.text);
     fail_unknown(name, "name");
 }
@@ -162,13 +167,16 @@ const Node* Checker::check_member(const Node* object, const Token& name) {
     std::vector<std::string_view> known;
     for (const Field& field : object->type->fields) {
         known.push_back(field.name);
-        if (!name.is(field.name)) continue;
-        Node& member = make(Node::Slice, field.type, object->location, {object});
-        member.number = field.offset;
-        return &member;
+        if (name.is(field.name)) return member_of(object, field);
     }
     diagnostics_.fail(name.location, "'{}' has no member '{}'{}", object->type->name, name.text,
                       syntax::suggestion(name.text, known));
+}
+
+const Node* Checker::member_of(const Node* object, const Field& field) {
+    Node& member = make(Node::Slice, field.type, object->location, {object});
+    member.number = field.offset;
+    return &member;
 }
 
 const Node* Checker::check_swizzle(const Node* object, const Token& name) {
@@ -177,7 +185,7 @@ const Node* Checker::check_swizzle(const Node* object, const Token& name) {
     if (type.kind == Type::Matrix) {
         sources = matrix_swizzle(name.text, type);
     } else {
-        const std::string_view letters = vector_letters(name.text);
+        const std::string_view letters = vector_letters(name.text, dialect_.is_reshade);
         const bool is_swizzle = name.text.find_first_not_of(letters) == std::string_view::npos;
         for (size_t n = 0; is_swizzle && n < name.text.size(); ++n) {
             sources.push_back(static_cast<uint32_t>(letters.find(name.text[n])));
@@ -197,7 +205,7 @@ const Node* Checker::check_swizzle(const Node* object, const Token& name) {
 
 const Node* Checker::check_index(const Node* object, const Node* index, Location at) {
     const Type& type = *object->type;
-    if (type.kind == Type::Texture || type.kind == Type::Buffer) return texel_at(object, index, nullptr);
+    if (type.kind == Type::Texture || type.kind == Type::Buffer) return texel_at(object, index);
     if (type.kind == Type::Scalar || type.kind > Type::Array)
         diagnostics_.fail(at, "'{}' cannot be indexed", type.name);
     if (!index->type->is_single())
@@ -226,6 +234,20 @@ const Node* Checker::check_constructor(const ast::TypeName& name, const Nodes& p
         diagnostics_.fail(name.name.location, "'{0}' needs {1} components; to repeat one, write ({0})x", type->name,
                           type->size());
     return fill(type, parts, name.name.location);
+}
+
+const Node* Checker::check_array_constructor(const Expr& expr) {
+    const Location at = expr.token.location;
+    if (!dialect_.allows_some_glsl)
+        diagnostics_.fail(at, "that is GLSL, and HLSL fills an array from a list in braces");
+    diagnostics_.warn(at, "an array's constructor is GLSL, so the host runs this shader only on OpenGL");
+    const Type* element = resolve(*expr.type);
+    Nodes parts = check_all(std::span(expr.operands).subspan(1));
+    for (const Node*& part : parts) part = convert(part, element);
+    const Expr* length = expr.operands[0];
+    return fill(array_of(element,
+                         length != nullptr ? constant_integer(*length, "the size of an array") : std::ssize(parts), at),
+                parts, at);
 }
 
 const Node* Checker::check_cast(const Expr& expr) {
@@ -261,6 +283,13 @@ const Node* Checker::check_conditional(const Nodes& operands, Location at) {
 
 const Node* Checker::check_assignment(const Token& op, const Node* target, const Node* value, Node::Kind kind) {
     require_assignable(target);
+    // ReShade gives the value the target's type before any arithmetic, and widens a vector with its last component.
+    if (const Type& type = *target->type;
+        dialect_.is_reshade && type.kind <= Type::Vector && value->type->kind <= Type::Vector) {
+        std::vector<uint32_t> sources(type.size());
+        for (uint32_t n = 0; n < sources.size(); ++n) sources[n] = std::min(n, value->type->size() - 1);
+        value = value->type->size() < type.size() ? pick(value, &type, std::move(sources)) : convert(value, &type);
+    }
     if (!op.is("="))
         value = apply(op.text.substr(0, op.text.size() - 1), op.location,
                       {&make(Node::Held, target->type, target->location), value});

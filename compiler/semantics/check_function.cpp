@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "semantics/checker.h"
+#include "syntax/names.h"
 
 namespace shd::semantics {
 namespace {
@@ -8,12 +9,6 @@ namespace {
 bool same_parameters(const Function& a, const Function& b) {
     return std::equal(a.parameters.begin(), a.parameters.end(), b.parameters.begin(), b.parameters.end(),
                       [](const Parameter& x, const Parameter& y) { return x.type == y.type; });
-}
-
-std::string parameter_types(const Function& function) {
-    std::string text;
-    for (const Parameter& parameter : function.parameters) text += (text.empty() ? "" : ", ") + parameter.type->name;
-    return text;
 }
 
 Signature::Value describe(std::string_view name, const Type& type) {
@@ -24,20 +19,50 @@ Signature::Value describe(std::string_view name, const Type& type) {
 
 }  // namespace
 
-void Checker::check_function(const ast::Function& source) {
+/// Methods are functions in a namespace that is named after the struct. Each may call those that come after it.
+void Checker::check_methods(const ast::TypeName& name, const Type& type) {
+    if (!is_at_global_scope() || name.name.text.empty())
+        diagnostics_.fail(name.methods[0]->name.location,
+                          "methods of a struct that is local or has no name are not supported");
+    const std::vector<std::string> outer = prefixes_;
+    for (const bool with_bodies : {false, true})
+        for (const ast::Function* method : name.methods) {
+            enter(type.name + "::", &type);
+            if (with_bodies && method->body != nullptr) check_function(*method, &type);
+            if (!with_bodies && !attempt([&] { declare_function(*method, &type); }))
+                functions_[qualified(method->name)].clear();
+        }
+    prefixes_ = outer;
+}
+
+/// Gives the function as this declaration has it, and lists it if it is new.
+std::pair<Function, Function*> Checker::declare_function(const ast::Function& source, const Type* owner) {
     const Location at = source.name.location;
     allow_modifiers(*source.result, ast::Static | ast::Inline | ast::Const, "a function");
-    if (const auto other = scopes_.back().symbols.find(source.name.text); other != scopes_.back().symbols.end())
-        diagnostics_.fail(at, "'{}' is already declared here", source.name.text);
-
+    for (const ast::Attribute& attribute : source.attributes)
+        if (attribute.name.is("numthreads")) require_count(attribute.name, attribute.arguments.size(), 3, 3);
     Function declared;
-    declared.name = source.name.text;
+    declared.name = qualified(source.name);
+    if (scopes_.back().symbols.contains(declared.name))
+        diagnostics_.fail(at, "'{}' is already declared here", source.name.text);
     declared.location = at;
     declared.result = resolve(*source.result);
     declared.semantic = source.semantic.text;
+    declared.owner = (source.result->modifiers & ast::Static) == 0 ? owner : nullptr;
+    const bool was_declared_elsewhere = !syntax::prefix_of(source.name.text).empty();
+    if (was_declared_elsewhere) {
+        const auto earlier = functions_.find(declared.name);
+        if (earlier == functions_.end()) diagnostics_.fail(at, "'{}' has not been declared", source.name.text);
+        if (earlier->second.empty()) throw syntax::Failure{};
+        declared.owner = earlier->second[0]->owner;
+        enter(syntax::prefix_of(declared.name), declared.owner);
+    }
     diagnostics_.use_budget(at, (declared.result->size() + declared.result->name.size()) / 4);
     if (declared.result->kind == Type::Void && source.semantic)
         diagnostics_.error(source.semantic.location, "a void function cannot have a semantic");
+    if (declared.owner != nullptr)
+        declared.parameters.push_back(
+            {.name = "this", .location = at, .type = declared.owner, .is_out = true, .semantic = ""});
     for (const ast::Declaration* parameter : source.parameters) {
         const bool needs_default = !declared.parameters.empty() && declared.parameters.back().default_value != nullptr;
         const Parameter& added = declared.parameters.emplace_back(check_parameter(*parameter));
@@ -46,28 +71,37 @@ void Checker::check_function(const ast::Function& source) {
                               added.name);
     }
 
-    // A definition fills in its prototype, which earlier calls point to.
-    std::vector<Function*>& overloads = functions_[declared.name];
+    Overloads& overloads = functions_[declared.name];
     diagnostics_.use_budget(at, overloads.size() * (1 + declared.parameters.size() / 16));
-    auto earlier = std::find_if(overloads.begin(), overloads.end(),
-                                [&](const Function* f) { return same_parameters(*f, declared); });
+    if (!overloads.empty() && overloads[0]->owner != declared.owner)
+        diagnostics_.fail(at, "overloads of which only some are static are not supported");
+    auto earlier = std::ranges::find_if(overloads, [&](const Function* f) { return same_parameters(*f, declared); });
+    if (earlier == overloads.end() && was_declared_elsewhere)
+        diagnostics_.fail(at, "'{}' has not been declared with these parameters", source.name.text);
     if (earlier == overloads.end()) earlier = overloads.insert(earlier, &tree_.functions.emplace_back(declared));
-    Function& function = **earlier;
-    const bool is_users = !function.is_predeclared;
-    if (is_users && function.result != declared.result)
-        diagnostics_.fail(at, "'{}' was declared before to return '{}'", declared.name, function.result->name);
-    if (source.body == nullptr) return;
-    if (is_users && function.result_variable != nullptr)
-        diagnostics_.fail(at, "'{}' is already defined", declared.name);
+    if (!(*earlier)->is_predeclared && (*earlier)->result != declared.result)
+        diagnostics_.fail(at, "'{}' was declared before to return '{}'", declared.name, (*earlier)->result->name);
+    return {std::move(declared), *earlier};
+}
 
-    for (size_t n = 0; n < declared.parameters.size(); ++n)
-        if (declared.parameters[n].default_value == nullptr)
-            declared.parameters[n].default_value = function.parameters[n].default_value;
-    function = declared;
-    function.is_predeclared = in_predeclared_;
-    function.result_variable = &make_variable("the result", function.result);
-    if (dialect_.checks_only_called_functions) unchecked_[&function] = {&function, &source};
-    else check_body(function, source);
+/// A definition fills in its prototype, which earlier calls point to.
+void Checker::check_function(const ast::Function& source, const Type* owner) {
+    const std::string_view name = qualified(source.name);
+    const bool is_sound = attempt([&] {
+        auto [declared, function] = declare_function(source, owner);
+        if (source.body == nullptr) return;
+        if (!function->is_predeclared && function->result_variable != nullptr)
+            diagnostics_.fail(declared.location, "'{}' is already defined", declared.name);
+        for (size_t n = 0; n < declared.parameters.size(); ++n)
+            if (declared.parameters[n].default_value == nullptr)
+                declared.parameters[n].default_value = function->parameters[n].default_value;
+        *function = std::move(declared);
+        function->is_predeclared = in_predeclared_;
+        function->result_variable = &make_variable("the result", function->result);
+        if (dialect_.checks_only_called_functions) unchecked_[function] = {function, &source};
+        else check_body(*function, source);
+    });
+    if (!is_sound) functions_[name].clear();
 }
 
 Parameter Checker::check_parameter(const ast::Declaration& declaration) {
@@ -82,6 +116,8 @@ Parameter Checker::check_parameter(const ast::Declaration& declaration) {
     parameter.is_out = (modifiers & ast::Out) != 0;
     parameter.is_in = !parameter.is_out || (modifiers & ast::In) != 0;
     parameter.is_uniform = (modifiers & ast::Uniform) != 0 || parameter.type->holds_objects();
+    parameter.is_narrow = is_narrow(*declaration.type);
+    parameter.is_flat = (modifiers & ast::Flat) != 0;
     parameter.semantic = declarator.semantic.text;
     diagnostics_.use_budget(parameter.location, (parameter.type->size() + parameter.type->name.size()) / 4);
     if (parameter.type->kind == Type::Void) diagnostics_.fail(parameter.location, "a parameter cannot be void");
@@ -95,12 +131,24 @@ Parameter Checker::check_parameter(const ast::Declaration& declaration) {
 void Checker::check_body(Function& function, const ast::Function& source) {
     Statement& body = make(Statement::Block, source.body->token.location);
     context_ = {&function};
+    enter(syntax::prefix_of(function.name), function.owner);
+    auto parameter = function.parameters.begin();
+    const ScopeGuard fields(*this);
+    if (function.owner != nullptr) {
+        Variable& object = make_variable("this", function.owner);
+        (parameter++)->variable = &object;
+        declare({"this", function.location}, {&object});
+        diagnostics_.use_budget(function.location, 4 * function.owner->fields.size());
+        for (const Field& field : function.owner->fields)
+            declare({field.name, function.location}, {.variable = &object, .field = &field});
+    }
     const ScopeGuard parameters(*this);
-    for (size_t n = 0; n < function.parameters.size(); ++n) {
-        Variable& variable = make_variable(function.parameters[n].name, function.parameters[n].type);
-        variable.is_const = is_const(*source.parameters[n]->type);
-        function.parameters[n].variable = &variable;
-        declare(source.parameters[n]->declarators[0].name, {&variable});
+    for (const ast::Declaration* declaration : source.parameters) {
+        Variable& variable = make_variable(parameter->name, parameter->type);
+        variable.is_const = is_const(*declaration->type);
+        variable.is_narrow = parameter->is_narrow;
+        (parameter++)->variable = &variable;
+        declare(declaration->declarators[0].name, {&variable});
     }
     const size_t errors_before = diagnostics_.error_count();
     {
@@ -118,25 +166,11 @@ void Checker::note_call(const Function& function) {
     if (const auto body = unchecked_.extract(&function)) called_.push_back(body.mapped());
 }
 
-const ast::Technique* Checker::choose_technique(const ast::Unit& unit, Location end) {
-    std::vector<std::string_view> names;
-    for (const ast::Item& item : unit.items) {
-        const auto* technique = std::get_if<ast::Technique>(&item);
-        if (technique == nullptr) continue;
-        if (dialect_.technique.empty() || technique->name == dialect_.technique) return technique;
-        names.push_back(technique->name);
-    }
-    if (!dialect_.technique.empty())
-        diagnostics_.fail(end, "there is no technique '{}'{}", dialect_.technique,
-                          syntax::suggestion(dialect_.technique, names));
-    return nullptr;
-}
-
 void Checker::list_functions() {
     for (const Function& function : tree_.functions) {
-        if (function.result_variable == nullptr || function.is_predeclared) continue;
+        if (function.result_variable == nullptr || function.is_predeclared || function.owner != nullptr) continue;
         Signature& signature =
-            module_.functions.emplace_back(Signature{std::string(function.name), parameter_types(function)});
+            module_.functions.emplace_back(Signature{std::string(function.name), function.parameter_types()});
         if (function.result->kind != Type::Void) signature.outputs.push_back(describe("", *function.result));
         for (const Parameter& parameter : function.parameters) {
             if (parameter.is_uniform) continue;
@@ -144,89 +178,6 @@ void Checker::list_functions() {
             if (parameter.is_out) signature.outputs.push_back(describe(parameter.name, *parameter.type));
         }
     }
-}
-
-void Checker::check_passes(const ast::Unit& unit, Location end) {
-    if (dialect_.is_function) list_functions();
-    if (dialect_.is_function && dialect_.entry.empty()) {
-        module_.passes.emplace_back().location = end;
-        return;
-    }
-    const ast::Technique* technique = dialect_.entry.empty() ? choose_technique(unit, end) : nullptr;
-    if (technique == nullptr) {
-        const Token name{dialect_.entry.empty() ? dialect_.default_entry : dialect_.entry, end, Token::Name};
-        tree_.passes.push_back({std::nullopt, check_entry(name, {})});
-        module_.passes.emplace_back().location = tree_.passes[0].pixel.function->location;
-        return;
-    }
-    if (technique->passes.empty()) diagnostics_.fail(technique->token.location, "the technique has no pass");
-    if (technique->passes.size() > limits::resources)
-        diagnostics_.fail(technique->token.location, "there are more passes than the limit of {}", limits::resources);
-    std::optional<Entry> vertex;  // a pass without one keeps that of the pass before
-    for (const ast::PassDeclaration& pass : technique->passes) {
-        if (pass.pixel_shader == nullptr)
-            diagnostics_.fail(pass.token.location, "a pass without a pixel shader is not supported");
-        Switch encodes_srgb;
-        for (const ast::State& state : pass.states) {
-            const std::string name = syntax::to_lower(state.name.text);
-            if (name == "srgbwriteenable") encodes_srgb = check_switch(state);
-            if (name == "srgbtexture" && check_switch(state) != Switch{})
-                diagnostics_.fail(state.name.location,
-                                  "setting {} in a pass is not supported; put it in the sampler's state",
-                                  state.name.text);
-            if (name == "alphablendenable" && syntax::equal_ignoring_case(state.value[0].text, "true"))
-                diagnostics_.fail(state.name.location,
-                                  "blending is not supported; read the earlier target in the shader");
-            if (name == "texture" || name == "sampler")
-                diagnostics_.fail(state.name.location,
-                                  "setting a {} in a pass is not supported; name the texture in the sampler's state",
-                                  name);
-            if (name == "colorwriteenable") diagnostics_.warn(state.name.location, "'{}' is ignored", state.name.text);
-        }
-        if (pass.vertex_shader != nullptr)
-            vertex = check_entry(pass.vertex_shader->token, pass.vertex_shader->operands);
-        tree_.passes.push_back({vertex, check_entry(pass.pixel_shader->token, pass.pixel_shader->operands)});
-        module_.passes.push_back(
-            {std::string(pass.name), pass.token.location, check_annotations(pass.annotations), {}});
-        module_.passes.back().encodes_srgb = encodes_srgb;
-    }
-}
-
-Entry Checker::check_entry(const Token& name, std::span<const ast::Expr* const> arguments) {
-    const auto found = functions_.find(name.text);
-    if (found == functions_.end()) {
-        std::vector<std::string_view> known;
-        for (const auto& entry : functions_) known.push_back(entry.first);
-        const std::string hint = syntax::suggestion(name.text, known);
-        diagnostics_.fail(name.location, "there is no function '{}' to start from{}", name.text,
-                          hint.empty() ? "; name the entry with --entry or a technique" : hint);
-    }
-    if (found->second.empty()) throw syntax::Failure{};
-    const auto defined = std::find_if(found->second.rbegin(), found->second.rend(), [&](const Function* f) {
-        return f->result_variable != nullptr &&
-               (!dialect_.parameter_types || dialect_.parameter_types == parameter_types(*f));
-    });
-    if (defined == found->second.rend()) diagnostics_.fail(found->second[0]->location, "'{}' has no body", name.text);
-
-    // The pass's arguments go to the uniform parameters. One that gets none is a parameter of the shader.
-    Entry entry{*defined, {}};
-    note_call(*entry.function);
-    for (const Parameter& parameter : entry.function->parameters) {
-        const Node*& argument = entry.arguments.emplace_back();
-        if (!parameter.is_uniform) continue;
-        if (!arguments.empty()) {
-            argument = convert(check(*arguments.front()), parameter.type);
-            arguments = arguments.subspan(1);
-            continue;
-        }
-        Variable& uniform = make_variable(parameter.name, parameter.type, Variable::Uniform);
-        uniform.initialiser = parameter.default_value;
-        ast::Declarator declarator;
-        declarator.name.location = parameter.location;
-        declare_uniform(uniform, declarator);
-        argument = name_of(uniform, parameter.location);
-    }
-    return entry;
 }
 
 }  // namespace shd::semantics

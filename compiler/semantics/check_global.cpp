@@ -1,4 +1,3 @@
-#include <charconv>
 #include <cmath>
 
 #include "semantics/checker.h"
@@ -6,51 +5,6 @@
 
 namespace shd::semantics {
 namespace {
-
-/// The name in `name`, `<name>` or `(name)`.
-const syntax::Token& unwrapped(const syntax::Tokens& value) { return value[value.size() == 3 ? 1 : 0]; }
-
-std::optional<Filter> parse_filter(std::string_view word) {
-    if (word == "point" || word == "none" || word == "0" || word == "1") return Filter::Point;
-    if (word == "linear" || word == "bilinear" || word == "anisotropic" || word.ends_with("quad") || word == "2" ||
-        word == "3")
-        return Filter::Linear;
-    // In MIN_POINT_MAG_LINEAR_MIP_POINT and its kin, the first filter after MAG counts.
-    const size_t magnification = word.find("mag_");
-    if (magnification == std::string_view::npos) return std::nullopt;
-    return word.find("point", magnification) < word.find("linear", magnification) ? Filter::Point : Filter::Linear;
-}
-
-std::optional<Address> parse_address(std::string_view word) {
-    if (word == "wrap" || word == "repeat" || word == "1") return Address::Wrap;
-    if (word == "mirror" || word == "2") return Address::Mirror;
-    if (word == "clamp" || word == "none" || word == "3") return Address::Clamp;
-    if (word == "border" || word == "4") return Address::Border;
-    if (word == "mirroronce" || word == "mirror_once" || word == "5") return Address::MirrorOnce;
-    return std::nullopt;
-}
-
-/// AARRGGBB in hexadecimal, or four numbers in braces or a constructor.
-std::optional<std::array<float, 4>> parse_colour(const syntax::Tokens& value) {
-    std::array<float, 4> rgba{};
-    if (value.size() == 1) {
-        const std::string_view digits = value[0].text.substr(value[0].text.starts_with("0x") ? 2 : 0);
-        uint32_t argb = 0;
-        if (std::from_chars(digits.begin(), digits.end(), argb, 16).ptr != digits.end()) return std::nullopt;
-        for (uint32_t n = 0; n < 4; ++n) rgba[n] = static_cast<float>(argb >> (n == 3 ? 24 : 16 - 8 * n) & 255) / 255;
-        return rgba;
-    }
-    size_t count = 0;
-    for (size_t at = 1; at < value.size(); ++at) {
-        const auto number =
-            value[at].kind == syntax::Token::Number ? syntax::parse_number(value[at].text) : std::nullopt;
-        if (!number) continue;
-        const float magnitude =
-            number->kind <= syntax::Number::Uint ? static_cast<float>(number->integer) : number->real;
-        rgba[count++ % 4] = value[at - 1].is("-") ? -magnitude : magnitude;
-    }
-    return count == 4 ? std::optional(rgba) : std::nullopt;
-}
 
 /// Each part of a uniform has a copy of this, in which hosts look for annotations by name.
 size_t steps_to_describe(const Global& global) {
@@ -72,7 +26,8 @@ void Checker::declare_uniform(Variable& variable, const ast::Declarator& declara
                         check_annotations(declarator.annotations)};
     lay_out(variable, *variable.type, global, declarator);
     if (names_file(*variable.type, declarator))
-        module_.textures.back().default_file = syntax::parse_string(declarator.initialiser->token.text);
+        module_.textures[variable.words[0] - first_object].default_file =
+            syntax::parse_string(declarator.initialiser->token.text);
     if (variable.initialiser == nullptr || variable.type->holds_objects()) return;
     const auto words = default_value(*variable.initialiser, module_, diagnostics_);
     if (!words)
@@ -110,85 +65,52 @@ void Checker::lay_out(Variable& variable, const Type& type, const Global& global
     } else if (type.kind == Type::String) {
         variable.words.push_back(0);
     } else {
-        const uint32_t index =
-            type.kind == Type::Sampler ? add_sampler(global, declarator) : add_texture(global, type.axes);
-        if (type.kind == Type::Texture) module_.textures[index].channels = type.element->size();
+        const uint32_t index = type.kind == Type::Sampler ? add_sampler(global, declarator.states)
+                                                          : add_texture(global, type, declarator.states);
         variable.words.push_back(first_object + index);
     }
 }
 
-uint32_t Checker::add_texture(const Global& global, uint32_t axes) {
+/// One with the semantic of a texture of the host's is another name for that.
+uint32_t Checker::add_texture(const Global& global, const Type& type, std::span<const ast::State> states) {
+    for (uint32_t n = 0; n < module_.textures.size() && module_.textures[n].is_predeclared; ++n)
+        if (type.kind == Type::Texture && type.dimensions == Dimensions::Plane && !global.semantic.empty() &&
+            syntax::equal_ignoring_case(module_.textures[n].semantic, global.semantic))
+            return n;
     if (module_.textures.size() == limits::resources)
         diagnostics_.stop(global.location, "there are more textures than the limit of {}", limits::resources);
-    module_.textures.push_back({global, static_cast<uint32_t>(module_.words.size()), axes == 1});
-    module_.textures.back().is_volume = axes == 3;
-    if (const Annotation* depth = find_annotation(global.annotations, "depth");
-        depth != nullptr && depth->numbers.size() == 1)
-        module_.textures.back().depth = static_cast<uint32_t>(std::fmin(std::fmax(depth->numbers[0], 1), UINT16_MAX));
+    Texture texture{global, static_cast<uint32_t>(module_.words.size()), type.kind == Type::Buffer};
+    const auto count = [&](std::string_view name, double least, uint32_t otherwise) {
+        const Annotation* note = find_annotation(global.annotations, name);
+        return note != nullptr && note->numbers.size() == 1
+                   ? static_cast<uint32_t>(std::fmin(std::fmax(note->numbers[0], least), UINT16_MAX))
+                   : otherwise;
+    };
+    texture.is_volume = axes_of(type.dimensions) == 3;
+    texture.depth = count("depth", 1, 0);
+    if (type.dimensions == Dimensions::Cube) texture.make_cube_map();
+    texture.levels = count("levels", 0, 1);
+    if (type.kind == Type::Texture) texture.channels = type.element->size();
+    if (dialect_.is_reshade && !in_predeclared_) {
+        texture.storage.emplace();
+        for (const ast::State& state : states) attempt([&] { apply_state(texture, state); });
+    }
     module_.words.resize(module_.words.size() + 4);
+    module_.textures.push_back(std::move(texture));
     return static_cast<uint32_t>(module_.textures.size() - 1);
 }
 
-uint32_t Checker::add_sampler(const Global& global, const ast::Declarator& declarator) {
+uint32_t Checker::add_sampler(const Global& global, std::span<const ast::State> states) {
     if (module_.samplers.size() == limits::resources)
         diagnostics_.stop(global.location, "there are more samplers than the limit of {}", limits::resources);
     Sampler sampler;
     static_cast<Global&>(sampler) = global;
     sampler.owns_texture = true;
-    for (const ast::State& state : declarator.states) attempt([&] { apply_state(sampler, state); });
-    if (sampler.owns_texture) sampler.texture = add_texture(global, 2);
+    if (dialect_.is_reshade) sampler.mag_filter = sampler.min_filter = sampler.mip_filter = Filter::Linear;
+    for (const ast::State& state : states) attempt([&] { apply_state(sampler, state); });
+    if (sampler.owns_texture) sampler.texture = add_texture(global, *tree_.types.object(Type::Sampler), {});
     module_.samplers.push_back(sampler);
     return static_cast<uint32_t>(module_.samplers.size() - 1);
-}
-
-void Checker::apply_state(Sampler& sampler, const ast::State& state) {
-    const std::string name = syntax::to_lower(state.name.text);
-    const Token& value = unwrapped(state.value);
-    const std::string word = syntax::to_lower(value.text);
-    const auto required = [&](auto parsed, std::string_view choices) {
-        if (!parsed) diagnostics_.fail(value.location, "{} is {}, not '{}'", state.name.text, choices, value.text);
-        return *parsed;
-    };
-
-    if (name == "texture") {
-        const Node* texture = check_name(value);
-        if (texture->type->kind != Type::Texture || texture->variable->storage != Variable::Uniform)
-            diagnostics_.fail(value.location, "'{}' is not a texture", value.text);
-        sampler.texture = texture->variable->words[0] - first_object;
-        sampler.owns_texture = false;
-        module_.textures[sampler.texture].is_named = true;
-    } else if (name == "filter" || name == "magfilter" || name == "minfilter") {
-        // Without mipmaps there is one filter, and magnification has the say.
-        const Filter filter = required(parse_filter(word), "Point, Linear or Anisotropic");
-        if (name != "minfilter" || !sampler.filter) sampler.filter = filter;
-    } else if (name == "addressu" || name == "addressv") {
-        sampler.address[name.back() == 'u' ? 0 : 1] =
-            required(parse_address(word), "Clamp, Wrap, Mirror, MirrorOnce or Border");
-    } else if (name == "addressw") {
-        sampler.address[2] = parse_address(word);
-    } else if (name == "bordercolor") {
-        sampler.border = required(parse_colour(state.value), "0xAARRGGBB or four numbers");
-    } else if (name == "srgbtexture") {
-        sampler.decodes_srgb = check_switch(state);
-    } else if (!name.starts_with("mip") && !name.starts_with("max") && name != "minlod") {
-        diagnostics_.warn(state.name.location, "the sampler state '{}' is ignored", state.name.text);
-    }
-}
-
-Switch Checker::check_switch(const ast::State& state) {
-    const Token& value = unwrapped(state.value);
-    const std::string word = syntax::to_lower(value.text);
-    const bool is_one_word =
-        state.value.size() == 1 || (state.value.size() == 3 && (state.value[0].is("<") || state.value[0].is("(")));
-    if (is_one_word && (word == "true" || word == "1")) return {true};
-    if (is_one_word && (word == "false" || word == "0")) return {false};
-    if (const Node* node = is_one_word && value.kind == Token::Name ? check_name(value) : nullptr;
-        node != nullptr && node->type->is_single()) {
-        if (const auto words = constant_value(*node, module_, diagnostics_)) return {words->front() != 0};
-        if (node->variable->storage == Variable::Uniform) return {.word = node->variable->words[0]};
-    }
-    diagnostics_.fail(state.value[0].location, "{} is true, false, or the name of a constant or a uniform",
-                      state.name.text);
 }
 
 Annotations Checker::check_annotations(const std::vector<const ast::Declaration*>& declarations) {

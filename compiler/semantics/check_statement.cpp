@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "semantics/checker.h"
+#include "semantics/emitter.h"
 
 namespace shd::semantics {
 
@@ -100,8 +101,10 @@ void Checker::check_if(const Stmt& source, Statement& statement) {
     }
 }
 
-/// As in fxc, what a `for` declares belongs to the scope around it.
+/// As in fxc, what a `for` declares belongs to the scope around it. In ReShade it does not.
 void Checker::check_loop(const Stmt& source, Statement& block) {
+    std::optional<ScopeGuard> own_scope;
+    if (dialect_.is_reshade) own_scope.emplace(*this, &block);
     if (source.start != nullptr && source.start->kind == Stmt::Declare)
         check_declaration(*source.start->declaration, &block, true);
     else if (source.start != nullptr) block.statements.push_back(check_statement(*source.start));
@@ -144,6 +147,17 @@ void Checker::limit_iterations(Statement& loop, Statement& block, const ast::Exp
     loop.value = apply("&&", at, {loop.value, apply("<", at, {tests_so_far, allowed})});
 }
 
+/// Unlike `falls_through`, this sees that `if (true) break;` does.
+bool Checker::always_jumps(const Statement& statement) {
+    const syntax::RecursionGuard recursion(diagnostics_, statement.location);
+    if (!statement.falls_through) return true;
+    if (statement.kind != Statement::If)
+        return std::ranges::any_of(statement.statements, [&](const Statement* inner) { return always_jumps(*inner); });
+    const auto [test, body] = statement.arms[0];
+    return test != nullptr && test->is_constant &&
+           constant_value(*test, module_, diagnostics_) == Words{ir::true_bits} && always_jumps(*body);
+}
+
 void Checker::check_switch(const Stmt& source, Statement& statement) {
     const Node* selector = check(*source.value);
     if (!selector->type->is_single())
@@ -167,7 +181,7 @@ void Checker::check_switch(const Stmt& source, Statement& statement) {
         const size_t errors_before = diagnostics_.error_count();
         check_statements(arm.body->statements, body);
         const bool shares_next_body = body.statements.empty() && &arm != &source.arms.back();
-        if (body.falls_through && !shares_next_body && diagnostics_.error_count() == errors_before)
+        if (!shares_next_body && diagnostics_.error_count() == errors_before && !always_jumps(body))
             diagnostics_.error(arm.token.location, "this case must end in break or return");
         statement.arms.push_back({test, &body});
     }

@@ -1,121 +1,200 @@
 #include <algorithm>
 
 #include "semantics/checker.h"
+#include "semantics/emitter.h"
 
 namespace shd::semantics {
 namespace {
 
-/// There are no mipmaps, so the arguments that choose one are evaluated and then ignored.
 struct SamplingMethod {
     std::string_view name;
-    size_t level_arguments = 0;
-    std::optional<uint32_t> gathered_channel;
+    Lod lod = Lod::Implicit;
+    std::optional<uint32_t> gathered_channel{};
 };
 
 constexpr auto sampling_methods = std::to_array<SamplingMethod>({
-    {"Sample", 0, {}},
-    {"SampleLevel", 1, {}},
-    {"SampleBias", 1, {}},
-    {"SampleGrad", 2, {}},
-    {"Gather", 0, 0},
-    {"GatherRed", 0, 0},
-    {"GatherGreen", 0, 1},
-    {"GatherBlue", 0, 2},
-    {"GatherAlpha", 0, 3},
+    {"Sample"},
+    {"SampleLevel", Lod::Explicit},
+    {"SampleBias", Lod::Biased},
+    {"SampleGrad", Lod::Gradients},
+    {"Gather", {}, 0},
+    {"GatherRed", {}, 0},
+    {"GatherGreen", {}, 1},
+    {"GatherBlue", {}, 2},
+    {"GatherAlpha", {}, 3},
 });
+
+const Type* coordinates(Base base, Dimensions dimensions) { return swizzle_type(base, axes_of(dimensions)); }
+
+const Type* texel_of(const Node* sampler) {
+    return sampler->type->element != nullptr ? sampler->type->element : vector_type(Base::Float, 4);
+}
 
 }  // namespace
 
-const Node* Checker::texture_call(TextureOp op, const Type* type, Location at, Nodes operands, uint32_t number) {
+Node& Checker::texture_call(TextureOp op, Dimensions dimensions, const Type* type, Location at, Nodes operands) {
     Node& node = make(Node::Texture, type, at, std::move(operands));
     node.texture_op = op;
-    node.number = number;
-    return &node;
+    node.dimensions = dimensions;
+    return node;
+}
+
+const Node* Checker::require_sampler(const Node* value) {
+    return value->type->kind == Type::Sampler ? value : convert(value, tree_.types.object(Type::Sampler));
 }
 
 /// tex2D and its kin. Gives null for any other name.
 const Node* Checker::check_texture_function(const Token& name, const Nodes& arguments) {
-    if (!name.text.starts_with("tex2D") && !name.text.starts_with("tex1D") && !name.text.starts_with("tex3D"))
-        return nullptr;
-    const std::string_view variant = name.text.substr(5);
-    const bool takes_float4 = variant == "lod" || variant == "bias" || variant == "proj";
-    if (!takes_float4 && !variant.empty() && variant != "grad") return nullptr;
-    const size_t count = variant == "grad" || (variant.empty() && arguments.size() == 4) ? 4 : 2;
-    require_count(name, arguments.size(), count, count);
+    constexpr std::array<std::string_view, 4> families{"tex1D", "tex2D", "tex3D", "texCUBE"};
+    const auto* const family = std::ranges::find_if(families, [&](auto start) { return name.text.starts_with(start); });
+    if (family == families.end()) return nullptr;
+    const auto dimensions = static_cast<Dimensions>(family - families.begin() + 1);
+    std::string_view variant = name.text.substr(family->size());
+    if (dialect_.is_reshade && variant.ends_with("offset")) variant.remove_suffix(std::string_view("offset").size());
+    if (variant.empty() || variant == "lod" || variant == "bias" || variant == "proj" || variant == "grad")
+        return check_sampling(name, variant, dimensions, arguments);
+    return dialect_.is_reshade ? check_reshade_access(name, variant, dimensions, arguments) : nullptr;
+}
 
+const Node* Checker::check_sampling(const Token& name, std::string_view variant, Dimensions dimensions,
+                                    Nodes arguments) {
+    const bool has_gradients = variant == "grad" || (variant.empty() && arguments.size() == 4);
+    const size_t count = has_gradients ? 4 : 2;
+    require_count(name, arguments.size(), count, count + (dialect_.is_reshade ? 1 : 0));
+    const Node* offset =
+        arguments.size() > count ? convert(arguments.back(), coordinates(Base::Int, dimensions)) : nullptr;
+
+    // tex1D has always taken more than it needs.
+    const auto as_place = [&](const Node* value) {
+        const Type* wanted = coordinates(Base::Float, std::max(dimensions, Dimensions::Plane));
+        return cast(convert(value, wanted), coordinates(Base::Float, dimensions));
+    };
+    const Node* place =
+        variant.empty() || has_gradients ? as_place(arguments[1]) : convert(arguments[1], vector_type(Base::Float, 4));
+    if (variant == "proj") place = apply("project()", name.location, {place});
+    Nodes operands{nullptr, require_sampler(arguments[0]), place, offset};
+    for (size_t n = 2; n < count; ++n) operands.push_back(as_place(arguments[n]));
+    const Type* texel = texel_of(operands[1]);
+    Node& node = texture_call(TextureOp::Sample, dimensions, texel, name.location, std::move(operands));
+    node.lod = has_gradients       ? Lod::Gradients
+               : variant == "lod"  ? Lod::Explicit
+               : variant == "bias" ? Lod::Biased
+                                   : Lod::Implicit;
+    return &node;
+}
+
+/// ReShade does with a sampler what Direct3D 10 does with a texture's methods.
+const Node* Checker::check_reshade_access(const Token& name, std::string_view variant, Dimensions dimensions,
+                                          const Nodes& arguments) {
     const Location at = name.location;
-    const Type* place = vector_type(Base::Float, name.text[3] == '3' ? 3 : 2);
-    const Node* sampler = convert(arguments[0], tree_.types.object(Type::Sampler));
-    const Node* uv = arguments[1];
-    if (takes_float4) uv = convert(uv, vector_type(Base::Float, 4));
-    if (variant == "proj") uv = apply("project()", at, {uv});
-    if (takes_float4) uv = cast(uv, place);
-    if (name.text[3] == '1')
-        uv = fill(place,
-                  {cast(convert(uv, place), scalar_type(Base::Float)),
-                   literal(Base::Float, std::bit_cast<uint32_t>(0.5F), at)},
-                  at);
+    const Type* integers = coordinates(Base::Int, dimensions);
+    const auto optional = [&](size_t n, const Type* type) {
+        return n < arguments.size() ? convert(arguments[n], type) : nullptr;
+    };
+    if (variant == "size") {
+        require_count(name, arguments.size(), 1, 2);
+        return &texture_call(TextureOp::Size, dimensions, integers, at,
+                             {require_sampler(arguments[0]), optional(1, scalar_type(Base::Int))});
+    }
+    if (variant == "fetch") {
+        require_count(name, arguments.size(), 2, 3);
+        // Older effects give four components, of which the last is the level.
+        const Node* position =
+            convert(arguments[1], arguments[1]->type->size() == 4 ? vector_type(Base::Int, 4) : integers);
+        if (const Node* level = optional(2, scalar_type(Base::Int)))
+            position =
+                fill(vector_type(Base::Int, position->type->size() == 4 ? 4 : integers->size() + 1),
+                     {position->type->size() == 4 ? cast(position, vector_type(Base::Int, 3)) : position, level}, at);
+        const Node* sampler = require_sampler(arguments[0]);
+        return &texture_call(TextureOp::Fetch, dimensions, texel_of(sampler), at, {sampler, position, nullptr});
+    }
+    if (variant == "store") diagnostics_.fail(at, "'{}' is not supported: it serves compute shaders", name.text);
 
-    Nodes operands{nullptr, sampler, convert(uv, place), nullptr};
-    for (size_t n = 2; n < count; ++n) operands.push_back(convert(arguments[n], place));
-    return texture_call(TextureOp::Sample, vector_type(Base::Float, 4), at, std::move(operands));
+    constexpr std::array<std::string_view, 5> gathers{"gatherR", "gatherG", "gatherB", "gatherA", "gather"};
+    auto channel = static_cast<uint32_t>(std::ranges::find(gathers, variant) - gathers.begin());
+    if (channel == gathers.size() || dimensions != Dimensions::Plane) return nullptr;
+    const size_t count = variant == "gather" ? 3 : 2;
+    require_count(name, arguments.size(), count, count + 1);
+    if (variant == "gather") {
+        const auto number = constant_value(*convert(arguments.back(), scalar_type(Base::Int)), module_, diagnostics_);
+        if (!number || (channel = number->front()) > 3)
+            diagnostics_.fail(at, "the channel must be a constant from 0 to 3");
+    }
+    Node& node =
+        texture_call(TextureOp::Gather, dimensions, vector_type(Base::Float, 4), at,
+                     {nullptr, require_sampler(arguments[0]), convert(arguments[1], vector_type(Base::Float, 2)),
+                      arguments.size() > count ? convert(arguments[2], integers) : nullptr});
+    node.number = channel;
+    return &node;
 }
 
 const Node* Checker::check_method(const Token& name, const Nodes& arguments) {
-    const Location at = name.location;
     const Node* object = arguments[0];
     const Type& type = *object->type;
-    const size_t count = arguments.size() - 1;
     if (type.kind != Type::Texture && type.kind != Type::Buffer)
-        diagnostics_.fail(at, "'{}' has no methods", type.name);
+        diagnostics_.fail(name.location, "'{}' has no methods", type.name);
+    if (name.is("GetDimensions")) return check_get_dimensions(name, arguments);
+    if (!name.is("Load") || type.dimensions == Dimensions::Cube) return check_sampling_method(name, arguments);
 
-    if (name.is("GetDimensions")) {
-        const bool has_level = count == type.axes + 2 && type.kind == Type::Texture;
-        if (!has_level) require_count(name, count, type.axes, type.axes);
-        Nodes operands{object};
-        for (size_t n = has_level ? 2 : 1; n <= count; ++n)
-            operands.push_back(reference(arguments[n], scalar_type(Base::Float), false));
-        return texture_call(TextureOp::Size, void_type(), at, std::move(operands), type.axes);
-    }
-    if (name.is("Load")) {
-        require_count(name, count, 1, type.kind == Type::Buffer ? 1 : 2);
-        if (type.kind == Type::Buffer) return texel_at(object, arguments[1], nullptr);
-        const Node* position =
-            cast(convert(arguments[1], vector_type(Base::Int, type.axes + 1)), vector_type(Base::Int, type.axes));
-        return texel_at(object, position, count == 2 ? arguments[2] : nullptr);
-    }
-
-    const auto* method = std::find_if(sampling_methods.begin(), sampling_methods.end(),
-                                      [&](const SamplingMethod& m) { return name.is(m.name); });
-    if (method == sampling_methods.end() || type.kind == Type::Buffer || (method->gathered_channel && type.axes == 3)) {
-        if (name.text.find("Cmp") != std::string_view::npos || name.text.starts_with("CalculateLevel"))
-            diagnostics_.fail(at, "'{}' is not supported", name.text);
-        std::vector<std::string_view> known{"Load", "GetDimensions"};
-        for (const SamplingMethod& other : sampling_methods) known.push_back(other.name);
-        diagnostics_.fail(at, "'{}' has no method '{}'{}", type.name, name.text, syntax::suggestion(name.text, known));
-    }
-    const size_t required = 2 + method->level_arguments;
-    if (method->gathered_channel && count == 6) diagnostics_.fail(at, "a gather with four offsets is not supported");
-    require_count(name, count, required, required + 1);
-    if (!method->gathered_channel && !is_real(type.element->base))
-        diagnostics_.fail(at, "a texture of integers cannot be sampled; use Load");
-
-    Nodes operands{object, convert(arguments[1], tree_.types.object(Type::Sampler)),
-                   convert(arguments[2], vector_type(Base::Float, type.axes)),
-                   count > required ? convert(arguments.back(), vector_type(Base::Int, type.axes)) : nullptr};
-    for (size_t n = 3; n <= required; ++n)
-        operands.push_back(
-            convert(arguments[n], swizzle_type(Base::Float, method->level_arguments == 1 ? 1 : type.axes)));
-    if (!method->gathered_channel) return texture_call(TextureOp::Sample, type.element, at, std::move(operands));
-    return texture_call(TextureOp::Gather, vector_type(type.element->base, 4), at, std::move(operands),
-                        *method->gathered_channel);
+    require_count(name, arguments.size() - 1, 1, type.kind == Type::Buffer ? 1 : 2);
+    if (type.kind == Type::Buffer) return texel_at(object, arguments[1]);
+    return &texture_call(
+        TextureOp::Fetch, type.dimensions, type.element, object->location,
+        {object, convert(arguments[1], vector_type(Base::Int, axes_of(type.dimensions) + 1)),
+         arguments.size() > 2 ? convert(arguments[2], coordinates(Base::Int, type.dimensions)) : nullptr});
 }
 
-const Node* Checker::texel_at(const Node* texture, const Node* position, const Node* offset) {
-    const Type* index = swizzle_type(Base::Int, texture->type->axes);
-    position = convert(position, index);
-    if (offset != nullptr) position = apply("+", offset->location, {position, convert(offset, index)});
-    return texture_call(TextureOp::Fetch, texture->type->element, texture->location, {texture, position});
+const Node* Checker::check_get_dimensions(const Token& name, const Nodes& arguments) {
+    const Type& type = *arguments[0]->type;
+    const Dimensions dimensions = type.dimensions == Dimensions::Cube ? Dimensions::Plane : type.dimensions;
+    const size_t count = arguments.size() - 1;
+    const bool has_level = count == axes_of(dimensions) + 2 && type.kind == Type::Texture;
+    if (!has_level) require_count(name, count, axes_of(dimensions), axes_of(dimensions));
+    Nodes operands{arguments[0], has_level ? convert(arguments[1], scalar_type(Base::Int)) : nullptr};
+    for (size_t n = has_level ? 2 : 1; n <= count; ++n)
+        operands.push_back(reference(arguments[n], scalar_type(Base::Float), false));
+    return &texture_call(TextureOp::Size, dimensions, void_type(), name.location, std::move(operands));
+}
+
+const Node* Checker::check_sampling_method(const Token& name, const Nodes& arguments) {
+    const Location at = name.location;
+    const Type& type = *arguments[0]->type;
+    const size_t count = arguments.size() - 1;
+    const auto* method = std::ranges::find(sampling_methods, name.text, &SamplingMethod::name);
+    const bool gathers = method != sampling_methods.end() && method->gathered_channel;
+    if (name.text.find("Cmp") != std::string_view::npos || name.text.starts_with("CalculateLevel") ||
+        (gathers && type.dimensions == Dimensions::Cube))
+        diagnostics_.fail(at, "'{}' is not supported", name.text);
+    if (method == sampling_methods.end() || type.kind == Type::Buffer ||
+        (gathers && type.dimensions != Dimensions::Plane)) {
+        std::vector<std::string_view> known{"Load", "GetDimensions"};
+        for (const SamplingMethod& other : sampling_methods) known.push_back(other.name);
+        std::erase(known, name.text);
+        diagnostics_.fail(at, "'{}' has no method '{}'{}", type.name, name.text, syntax::suggestion(name.text, known));
+    }
+    const size_t required = method->lod == Lod::Gradients ? 4 : method->lod == Lod::Implicit ? 2 : 3;
+    if (gathers && count == 6) diagnostics_.fail(at, "a gather with four offsets is not supported");
+    require_count(name, count, required, required + (type.dimensions == Dimensions::Cube ? 0 : 1));
+    if (!gathers && !is_real(type.element->base))
+        diagnostics_.fail(at, "a texture of integers cannot be sampled; use Load");
+
+    const Type* place = coordinates(Base::Float, type.dimensions);
+    Nodes operands{arguments[0], require_sampler(arguments[1]), convert(arguments[2], place),
+                   count > required ? convert(arguments.back(), coordinates(Base::Int, type.dimensions)) : nullptr};
+    for (size_t n = 3; n <= required; ++n)
+        operands.push_back(convert(arguments[n], method->lod == Lod::Gradients ? place : scalar_type(Base::Float)));
+    Node& node = texture_call(gathers ? TextureOp::Gather : TextureOp::Sample, type.dimensions,
+                              gathers ? vector_type(type.element->base, 4) : type.element, at, std::move(operands));
+    node.lod = method->lod;
+    node.number = method->gathered_channel.value_or(0);
+    return &node;
+}
+
+const Node* Checker::texel_at(const Node* texture, const Node* position) {
+    const Type& type = *texture->type;
+    if (type.dimensions == Dimensions::Cube) diagnostics_.fail(texture->location, "'{}' cannot be indexed", type.name);
+    return &texture_call(TextureOp::Fetch, type.dimensions, type.element, texture->location,
+                         {texture, convert(position, coordinates(Base::Int, type.dimensions)), nullptr});
 }
 
 const Node* Checker::check_interlocked_add(const Token& name, const Nodes& arguments) {
@@ -126,8 +205,8 @@ const Node* Checker::check_interlocked_add(const Token& name, const Nodes& argum
     if (element.kind != Node::Texture || element.operands[0] == nullptr ||
         element.operands[0]->type->kind != Type::Buffer)
         diagnostics_.fail(element.location, "InterlockedAdd needs an element of an RWBuffer");
-    return texture_call(TextureOp::Count, void_type(), name.location,
-                        {element.operands[0], element.operands[1], convert(arguments[1], scalar_type(Base::Uint))});
+    return &texture_call(TextureOp::Count, Dimensions::Line, void_type(), name.location,
+                         {element.operands[0], element.operands[1], convert(arguments[1], scalar_type(Base::Uint))});
 }
 
 }  // namespace shd::semantics

@@ -13,7 +13,7 @@ const Type* Checker::resolve(const ast::TypeName& name) {
     module_.is_precise |= (name.modifiers & ast::Precise) != 0;
     if (name.defines_struct) return resolve_struct(name);
     const Location at = name.name.location;
-    const Symbol* symbol = find(name.name.text);
+    const Symbol* symbol = find(name.name);
     const auto numeric = syntax::numeric_type_name(name.name.text);
     const auto other = numeric ? std::nullopt : syntax::other_type_name(name.name.text);
 
@@ -23,6 +23,10 @@ const Type* Checker::resolve(const ast::TypeName& name) {
     else if (numeric)
         type = numeric->first != 0 ? vector_type(numeric->base, numeric->first) : scalar_type(numeric->base);
     else if (other) type = resolve_built_in(name, *other);
+    else if (const std::string lower = syntax::to_lower(name.name.text);
+             symbol == nullptr && (lower == "vector" || lower == "matrix"))
+        type = resolve_built_in(name, *syntax::other_type_name(lower));
+    else if (dialect_.is_reshade && name.name.is("storage")) type = resolve_built_in(name, NamedType::Unsupported);
     else if (symbol == nullptr) fail_unknown(name.name, "type");
     else if (symbol->variable != nullptr) diagnostics_.fail(at, "'{}' is a variable, not a type", name.name.text);
     else throw syntax::Failure{};
@@ -40,7 +44,9 @@ const Type* Checker::resolve(const ast::TypeName& name) {
 
 const Type* Checker::resolve_built_in(const ast::TypeName& name, NamedType kind) {
     const Location at = name.name.location;
-    if (kind == NamedType::Unsupported) diagnostics_.fail(at, "'{}' is not supported", name.name.text);
+    if (kind == NamedType::Unsupported)
+        diagnostics_.fail(at, "'{}' is not supported{}", name.name.text,
+                          name.name.text.starts_with("storage") ? ": it serves compute shaders" : "");
     const Type* element = name.element != nullptr ? resolve(*name.element) : nullptr;
     if (kind == NamedType::Vector || kind == NamedType::Matrix) {
         const size_t count = kind == NamedType::Vector ? 1 : 2;
@@ -57,16 +63,22 @@ const Type* Checker::resolve_built_in(const ast::TypeName& name, NamedType kind)
         const Base base = element != nullptr ? element->base : Base::Float;
         return count == 1 ? vector_type(base, sizes[0]) : matrix_type(base, sizes[0], sizes[1]);
     }
-    if (kind == NamedType::Texture || kind == NamedType::Volume) {
-        if (element != nullptr && element->kind > Type::Vector)
+    if (kind >= NamedType::Line && kind <= NamedType::Cube) {
+        if (element != nullptr && (element->kind > Type::Vector || (dialect_.is_reshade && !is_real(element->base))))
             diagnostics_.fail(at, "a texture cannot hold '{}'", element->name);
-        return tree_.types.object(Type::Texture, element != nullptr ? element : vector_type(Base::Float, 4),
-                                  kind == NamedType::Volume ? 3 : 2);
+        return tree_.types.object(
+            Type::Texture, element != nullptr ? element : vector_type(Base::Float, 4),
+            static_cast<Dimensions>(1 + static_cast<int>(kind) - static_cast<int>(NamedType::Line)));
     }
     if (kind == NamedType::Buffer) {
         if (element == nullptr || !element->is_single() || kind_of(element->base) != ir::Kind::Int)
             diagnostics_.fail(at, "buffers of anything but uint or int are not supported");
-        return tree_.types.object(Type::Buffer, element, 1);
+        return tree_.types.object(Type::Buffer, element, Dimensions::Line);
+    }
+    if (kind == NamedType::Sampler && element != nullptr && dialect_.is_reshade) {
+        if (element->kind > Type::Vector || !is_real(element->base))
+            diagnostics_.fail(at, "samplers of '{}' are not supported", element->name);
+        return tree_.types.object(Type::Sampler, element->size() < 4 ? element : nullptr);
     }
     if (element != nullptr) diagnostics_.fail(at, "'{}' takes nothing in angle brackets", name.name.text);
     return kind == NamedType::Void ? void_type()
@@ -75,8 +87,10 @@ const Type* Checker::resolve_built_in(const ast::TypeName& name, NamedType kind)
 
 const Type* Checker::resolve_struct(const ast::TypeName& name) {
     std::vector<Field> fields;
+    const Type* base = nullptr;
     const bool is_sound = attempt([&] {
-        if (const Type* base = name.base != nullptr ? resolve(*name.base) : nullptr) {
+        if (name.base != nullptr) {
+            base = resolve(*name.base);
             if (base->kind != Type::Struct)
                 diagnostics_.fail(name.base->name.location, "a struct cannot inherit from '{}'", base->name);
             fields = base->fields;
@@ -97,7 +111,8 @@ const Type* Checker::resolve_struct(const ast::TypeName& name) {
                 if (field.initialiser != nullptr) diagnostics_.fail(at, "a field cannot have an initialiser");
                 if (!names.insert(field.name.text).second)
                     diagnostics_.fail(at, "there is already a field '{}'", field.name.text);
-                fields.push_back({field.name.text, with_dimensions(type, field.dimensions, at), field.semantic.text});
+                fields.push_back({field.name.text, with_dimensions(type, field.dimensions, at), field.semantic.text,
+                                  (declaration->type->modifiers & ast::Flat) != 0});
                 size += fields.back().type->size();
                 diagnostics_.use_budget(at, fields.back().type->size());
                 if (size > limits::components)
@@ -105,9 +120,10 @@ const Type* Checker::resolve_struct(const ast::TypeName& name) {
             }
         }
     });
-    const Type* type = is_sound ? tree_.types.structure(name.name.text, std::move(fields)) : nullptr;
+    const Type* type = is_sound ? tree_.types.structure(qualified(name.name), base, std::move(fields)) : nullptr;
     if (!name.name.text.empty()) declare(name.name, {nullptr, type});
     if (!is_sound) throw syntax::Failure{};
+    if (!name.methods.empty()) check_methods(name, *type);
     return type;
 }
 
@@ -155,7 +171,7 @@ void Checker::allow_modifiers(const ast::TypeName& name, unsigned allowed, std::
 }
 
 bool Checker::is_const(const ast::TypeName& name) const {
-    const Symbol* symbol = find(name.name.text);
+    const Symbol* symbol = find(name.name);
     return (name.modifiers & ast::Const) != 0 || (symbol != nullptr && symbol->is_const_type);
 }
 

@@ -1,6 +1,9 @@
 #include "semantics/checker.h"
 
+#include <set>
+
 #include "semantics/intrinsics.h"
+#include "syntax/names.h"
 
 namespace shd::semantics {
 
@@ -22,7 +25,8 @@ Checker::ScopeGuard::ScopeGuard(Checker& checker, Statement* owner) : checker_(c
 }
 
 Checker::ScopeGuard::~ScopeGuard() {
-    if (owner_ != nullptr) owner_->locals = std::move(checker_.scopes_.back().locals);
+    const std::vector<const Variable*>& locals = checker_.scopes_.back().locals;
+    if (owner_ != nullptr) owner_->locals.insert(owner_->locals.end(), locals.begin(), locals.end());
     checker_.scopes_.pop_back();
 }
 
@@ -38,14 +42,16 @@ void Checker::check(const ast::Unit& unit, size_t predeclared, Location end) {
         called_.pop_back();
         check_body(*function, *source);
     }
+    shorten_names();
 }
 
 void Checker::check_item(const ast::Item& item) {
-    if (const auto* const* declaration = std::get_if<const ast::Declaration*>(&item)) {
+    enter(item.prefix);
+    if (const auto* const* declaration = std::get_if<const ast::Declaration*>(&item.what)) {
         check_declaration(**declaration, nullptr);
-    } else if (const auto* function = std::get_if<ast::Function>(&item)) {
-        if (!attempt([&] { check_function(*function); })) functions_[function->name.text].clear();
-    } else if (const auto* buffer = std::get_if<ast::ConstantBuffer>(&item)) {
+    } else if (const auto* function = std::get_if<ast::Function>(&item.what)) {
+        check_function(*function, nullptr);
+    } else if (const auto* buffer = std::get_if<ast::ConstantBuffer>(&item.what)) {
         const auto number = buffer->binding ? syntax::parse_number(buffer->binding.text.substr(1)) : std::nullopt;
         constant_buffer_ = number ? static_cast<int>(number->integer) : constant_buffer_count_++;
         for (const ast::Declaration* member : buffer->members) check_declaration(*member, nullptr);
@@ -53,14 +59,55 @@ void Checker::check_item(const ast::Item& item) {
     }
 }
 
-const Checker::Symbol* Checker::find(std::string_view name) const {
-    for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope)
-        if (const auto found = scope->symbols.find(name); found != scope->symbols.end()) return &found->second;
+/// A method also sees those that its struct inherits.
+void Checker::enter(std::string_view prefix, const Type* owner) {
+    prefixes_.clear();
+    for (; !prefix.empty(); prefix = syntax::enclosing(prefix)) {
+        prefixes_.emplace_back(prefix);
+        for (; owner != nullptr && owner->element != nullptr; owner = owner->element)
+            prefixes_.push_back(owner->element->name + "::");
+    }
+    for (const std::string& each : prefixes_) diagnostics_.use_budget({}, 1 + each.size() / 8);
+    prefixes_.emplace_back();
+}
+
+/// The name under which something is declared here.
+std::string_view Checker::qualified(const Token& name) {
+    if (!is_at_global_scope() || prefixes_[0].empty() || name.text.empty()) return name.text;
+    diagnostics_.use_budget(name.location, prefixes_[0].size() / 8);
+    return tree_.qualified_names.emplace_back(prefixes_[0]).append(name.text);
+}
+
+const Checker::Symbol* Checker::find(const Token& name) const {
+    for (size_t depth = scopes_.size(); depth-- > 0;) {
+        const auto& symbols = scopes_[depth].symbols;
+        if (depth < global_scopes && (prefixes_.size() > 1 || name.text.starts_with("::"))) {
+            if (const auto found = look_up(symbols, name); !found.empty()) return found[0];
+        } else if (const auto found = symbols.find(name.text); found != symbols.end()) {
+            return &found->second;
+        }
+    }
     return nullptr;
 }
 
+/// Users know a parameter or a texture without its namespace, unless that tells it from another.
+void Checker::shorten_names() {
+    std::vector<Global*> all;
+    for (Uniform& uniform : module_.uniforms) all.push_back(&uniform);
+    for (Texture& texture : module_.textures) all.push_back(&texture);
+    for (Sampler& sampler : module_.samplers) all.push_back(&sampler);
+    if (std::ranges::all_of(all, [](const Global* global) { return syntax::prefix_of(global->name).empty(); })) return;
+    std::unordered_map<std::string, std::set<std::string>> meanings;
+    for (const Global* global : all) meanings[std::string(syntax::unqualified(global->name))].insert(global->name);
+    for (Global* global : all)
+        if (std::string own(syntax::unqualified(global->name)); meanings[own].size() == 1)
+            global->name = std::move(own);
+}
+
 void Checker::declare(const Token& name, Symbol symbol) {
-    const auto [entry, is_new] = scopes_.back().symbols.try_emplace(name.text, symbol);
+    if (!syntax::prefix_of(name.text).empty())
+        return diagnostics_.error(name.location, "'{}' must be declared inside its namespace", name.text);
+    const auto [entry, is_new] = scopes_.back().symbols.try_emplace(qualified(name), symbol);
     if (is_new) return;
     if (!entry->second.counts_loop && !symbol.counts_loop)
         diagnostics_.error(name.location, "'{}' is already declared here", name.text);

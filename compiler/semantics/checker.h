@@ -11,10 +11,11 @@ namespace shd::semantics {
 /// What the caller asks of a source, and the liberties that its host takes with the language.
 struct Dialect {
     std::string entry;      ///< wins over any technique
-    std::string technique;  ///< else the first one
+    std::string technique;  ///< or several, with commas between them; else the first one
     std::string default_entry = "main";
     bool checks_only_called_functions = false;
-    bool knows_glsl_functions = false;
+    bool allows_some_glsl = false;  ///< a few functions, and the constructors of arrays
+    bool is_reshade = false;
     std::string projection{};  ///< if vertices come in pixels: the uniform matrix that takes them to clip space
     /// The entry is no shader: its program reads its inputs as arguments and stores its outputs, a component to a
     /// plane. Without an entry there is one pass, with no program.
@@ -38,13 +39,19 @@ public:
 private:
     using Token = syntax::Token;
     using Nodes = std::vector<const Node*>;
+    using Overloads = std::vector<Function*>;  ///< there are none if a declaration failed
+    using OverloadSets = std::vector<const Overloads*>;
+
+    /// Those of the host and of the user. Their names are qualified.
+    static constexpr size_t global_scopes = 2;
 
     /// With neither a variable nor a type, its declaration failed.
     struct Symbol {
         Variable* variable = nullptr;
         const Type* type = nullptr;
         bool is_const_type = false;
-        bool counts_loop = false;  ///< declared by a `for`, so it may be declared again
+        bool counts_loop = false;      ///< declared by a `for`, so it may be declared again
+        const Field* field = nullptr;  ///< in a method: the name is this part of the variable
     };
 
     struct Scope {
@@ -75,8 +82,24 @@ private:
 
     // checker.cpp: names
     void check_item(const ast::Item& item);
-    const Symbol* find(std::string_view name) const;
+    void enter(std::string_view prefix, const Type* owner = nullptr);
+    bool is_at_global_scope() const { return scopes_.size() <= global_scopes; }
+    std::string_view qualified(const Token& name);
+    /// The entries of a table that a name may mean from here, the innermost first.
+    template <class Table> auto look_up(const Table& table, const Token& name) const {
+        std::vector<const typename Table::mapped_type*> found;
+        const bool is_absolute = name.text.starts_with("::");
+        for (const std::string_view prefix : std::span(prefixes_).last(is_absolute ? 1 : prefixes_.size())) {
+            diagnostics_.use_budget(name.location, prefix.size() / 4);
+            const auto entry = prefix.empty() ? table.find(name.text.substr(is_absolute ? 2 : 0))
+                                              : table.find(std::string(prefix).append(name.text));
+            if (entry != table.end()) found.push_back(&entry->second);
+        }
+        return found;
+    }
+    const Symbol* find(const Token& name) const;
     void declare(const Token& name, Symbol symbol);
+    void shorten_names();
     static std::string_view translate_glsl(std::string_view name);
     [[noreturn]] void fail_unknown(const Token& name, std::string_view what);
     Variable& make_variable(std::string_view name, const Type* type, Variable::Storage storage = Variable::Local);
@@ -99,6 +122,9 @@ private:
     int64_t constant_integer(const ast::Expr& expr, std::string_view what);
     void allow_modifiers(const ast::TypeName& name, unsigned allowed, std::string_view where);
     bool is_const(const ast::TypeName& name) const;
+    static bool is_narrow(const ast::TypeName& name) {
+        return name.name.text.starts_with("min1") && name.name.text.find("int") != std::string_view::npos;
+    }
 
     // check_declaration.cpp
     void check_declaration(const ast::Declaration& declaration, Statement* block, bool counts_loop = false);
@@ -117,21 +143,36 @@ private:
     }
     void declare_uniform(Variable& variable, const ast::Declarator& declarator);
     void lay_out(Variable& variable, const Type& type, const Global& global, const ast::Declarator& declarator);
-    uint32_t add_texture(const Global& global, uint32_t axes);
-    uint32_t add_sampler(const Global& global, const ast::Declarator& declarator);
-    void apply_state(Sampler& sampler, const ast::State& state);
-    Switch check_switch(const ast::State& state);
+    uint32_t add_texture(const Global& global, const Type& type, std::span<const ast::State> states);
+    uint32_t add_sampler(const Global& global, std::span<const ast::State> states);
     Annotations check_annotations(const std::vector<const ast::Declaration*>& declarations);
 
+    // check_state.cpp
+    void apply_state(Sampler& sampler, const ast::State& state);
+    void apply_state(Texture& texture, const ast::State& state);
+    void apply_states(PassProgram& pass, std::span<const ast::State> states);
+    void apply_blending(PassProgram& pass, std::span<const ast::State> states);
+    uint32_t texture_in(const ast::State& state);
+    Switch check_switch(const ast::State& state);
+    std::optional<float> constant_in(const ast::State& state);
+    uint32_t whole_number_in(const ast::State& state, int32_t least, int32_t most);
+
     // check_function.cpp
-    void check_function(const ast::Function& source);
+    void check_methods(const ast::TypeName& name, const Type& type);
+    /// `owner` is the struct in whose braces it stands.
+    std::pair<Function, Function*> declare_function(const ast::Function& source, const Type* owner);
+    void check_function(const ast::Function& source, const Type* owner);
     Parameter check_parameter(const ast::Declaration& declaration);
     void check_body(Function& function, const ast::Function& source);
-    void check_passes(const ast::Unit& unit, Location end);
-    const ast::Technique* choose_technique(const ast::Unit& unit, Location end);
-    Entry check_entry(const Token& name, std::span<const ast::Expr* const> arguments);
     void list_functions();
     void note_call(const Function& function);
+
+    // check_technique.cpp
+    void check_passes(const ast::Unit& unit, Location end);
+    std::vector<const ast::Item*> choose_techniques(const ast::Unit& unit, Location end);
+    std::vector<const ast::Item*> enabled_techniques(const std::vector<const ast::Item*>& all);
+    void check_technique(const ast::Technique& technique);
+    Entry check_entry(const Token& name, std::span<const ast::Expr* const> arguments);
 
     // check_statement.cpp
     const Statement* check_statement(const ast::Stmt& source);
@@ -142,6 +183,7 @@ private:
     void check_loop(const ast::Stmt& source, Statement& block);
     void limit_iterations(Statement& loop, Statement& block, const ast::Expr& limit);
     void check_switch(const ast::Stmt& source, Statement& statement);
+    bool always_jumps(const Statement& statement);
     void check_return(const ast::Stmt& source, Statement& statement);
     const Node* check_condition(const ast::Expr& source);
     Statement& make(Statement::Kind kind, Location at) { return tree_.statements.emplace_back(Statement{kind, at}); }
@@ -153,9 +195,11 @@ private:
     const Node* check_literal(const Token& token);
     const Node* check_name(const Token& name);
     const Node* check_member(const Node* object, const Token& name);
+    const Node* member_of(const Node* object, const Field& field);
     const Node* check_swizzle(const Node* object, const Token& name);
     const Node* check_index(const Node* object, const Node* index, Location at);
     const Node* check_constructor(const ast::TypeName& name, const Nodes& parts);
+    const Node* check_array_constructor(const ast::Expr& expr);
     const Node* check_cast(const ast::Expr& expr);
     const Node* check_conditional(const Nodes& operands, Location at);
     const Node* check_assignment(const Token& op, const Node* target, const Node* value, Node::Kind kind);
@@ -169,7 +213,10 @@ private:
 
     // check_call.cpp
     const Node* check_call(const Token& name, const Nodes& arguments);
-    const Function* choose_overload(const Token& name, const Nodes& arguments, bool has_fallback);
+    const Node* call_method(const Token& name, const Nodes& arguments);
+    const Node* with_this(const Token& name, const Node* object, const OverloadSets& sets, Nodes arguments);
+    const Function* choose_overload(const Token& name, const OverloadSets& sets, const Nodes& arguments,
+                                    bool has_fallback);
     const Node* call(const Function& function, Location at, const Nodes& arguments);
     const Node* apply(std::string_view name, Location at, const Nodes& arguments);
     const Type* generic_type(const Intrinsic& intrinsic, Location at, const Nodes& arguments);
@@ -179,8 +226,14 @@ private:
     const Node* check_texture_function(const Token& name, const Nodes& arguments);
     const Node* check_method(const Token& name, const Nodes& arguments);
     const Node* check_interlocked_add(const Token& name, const Nodes& arguments);
-    const Node* texture_call(TextureOp op, const Type* type, Location at, Nodes operands, uint32_t number = 0);
-    const Node* texel_at(const Node* texture, const Node* position, const Node* offset);
+    const Node* check_sampling(const Token& name, std::string_view variant, Dimensions dimensions, Nodes arguments);
+    const Node* check_reshade_access(const Token& name, std::string_view variant, Dimensions dimensions,
+                                     const Nodes& arguments);
+    const Node* check_sampling_method(const Token& name, const Nodes& arguments);
+    const Node* check_get_dimensions(const Token& name, const Nodes& arguments);
+    const Node* require_sampler(const Node* value);
+    Node& texture_call(TextureOp op, Dimensions dimensions, const Type* type, Location at, Nodes operands);
+    const Node* texel_at(const Node* texture, const Node* position);
     void require_count(const Token& name, size_t given, size_t least, size_t most);
 
     Tree& tree_;
@@ -188,9 +241,11 @@ private:
     const Dialect& dialect_;
     syntax::Diagnostics& diagnostics_;
     std::vector<Scope> scopes_;
-    std::unordered_map<std::string_view, std::vector<Function*>> functions_;  ///< no overloads: its declaration failed
+    std::vector<std::string> prefixes_{""};  ///< that a name may have here, from the innermost to the empty one
+    std::unordered_map<std::string_view, Overloads> functions_;
     std::unordered_map<const Function*, std::pair<Function*, const ast::Function*>> unchecked_;
     std::vector<std::pair<Function*, const ast::Function*>> called_;
+    ast::Unit state_values_;
     Context context_;
     bool in_predeclared_ = true;
     int constant_buffer_ = -1;

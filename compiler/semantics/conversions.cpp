@@ -50,14 +50,14 @@ const Type* common_type(const Type& a, const Type& b) {
     return (a.size() <= b.size() ? a : b).with_base(base);
 }
 
-uint64_t conversion_cost(const Type& from, const Type& to) {
-    if (&from == &to) return 0;
+uint64_t conversion_cost(const Type& from, const Type& to, bool loses_bits) {
+    if (&from == &to && !loses_bits) return 0;
     if (!from.is_numeric() || !to.is_numeric()) return 1;
     const auto family = [](Base base) { return is_real(base) ? 2 : base == Base::Bool ? 0 : 1; };
     // From the worst fault to the least. Each outweighs any number of those after it.
     uint64_t cost = 0;
     for (const bool fault : {to.size() < from.size(), to.size() > from.size(), family(to.base) != family(from.base),
-                             to.base < from.base, to.base != from.base})
+                             loses_bits, to.base < from.base, to.base != from.base})
         cost = cost << 8 | (fault ? 1 : 0);
     return cost;
 }

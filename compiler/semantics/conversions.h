@@ -16,6 +16,6 @@ std::vector<uint32_t> conversion_sources(const Type& from, const Type& to);
 const Type* common_type(const Type& a, const Type& b);
 
 /// How poor a match `from` is for a parameter of type `to`. Sums of these rank overloads.
-uint64_t conversion_cost(const Type& from, const Type& to);
+uint64_t conversion_cost(const Type& from, const Type& to, bool loses_bits);
 
 }  // namespace shd::semantics

@@ -43,8 +43,10 @@ Emitter::Place Emitter::locate(const Node& node) {
     const syntax::RecursionGuard recursion(diagnostics_, node.location);
     Place place;
     if (node.kind == Node::Slice || node.kind == Node::Index || (node.kind == Node::Pick && node.variable != nullptr)) {
+        // As in fxc, an index is evaluated before what it indexes.
+        const Lanes position = node.kind == Node::Index ? evaluate(*node.operands[1]) : Lanes{};
         place = locate(*node.operands[0]);
-        if (node.kind == Node::Index) index(place, node);
+        if (node.kind == Node::Index) index(place, node, term(position[0]));
         else if (node.kind == Node::Slice) place.skip(node.number);
         else place.pick(node.sources);
     } else {
@@ -65,10 +67,10 @@ void Emitter::Place::pick(Words sources) {
 }
 
 /// An index out of range is clamped.
-void Emitter::index(Place& place, const Node& node) {
+void Emitter::index(Place& place, const Node& node, Term wanted) {
     const uint32_t stride = node.type->size();
     const uint32_t count = stride == 0 ? 1 : place.type->size() / stride;
-    const Term position = clamp(term(evaluate(*node.operands[1])[0]), 0, count - 1);
+    const Term position = clamp(wanted, 0, count - 1);
     if (const auto known = position.constant()) return place.skip(*known * stride);
 
     Term shift = position * stride;

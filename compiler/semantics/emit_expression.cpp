@@ -203,13 +203,16 @@ Emitter::Arguments Emitter::evaluate_arguments(const Node& node, std::optional<L
         arguments.values.push_back(inwards != nullptr ? evaluate_holding(*inwards, read(arguments.places.back()))
                                                       : zeros(*operand->type));
     }
+    // The other arguments of a method may have changed its object.
+    if (node.kind == Node::Call && node.function->owner != nullptr && node.operands[0]->kind == Node::Reference)
+        arguments.values[0] = read(arguments.places[0]);
     return arguments;
 }
 
 void Emitter::write_back(const Node& node, const Arguments& arguments) {
     auto place = arguments.places.begin();
     for (size_t n = 0; place != arguments.places.end(); ++n)
-        if (node.operands[n]->kind == Node::Reference)
+        if (node.operands[n] != nullptr && node.operands[n]->kind == Node::Reference)
             write(*place++, evaluate_holding(*node.operands[n]->operands[2], arguments.values[n]));
 }
 

@@ -98,7 +98,7 @@ private:
     // emit_access.cpp
     static Place whole(const Variable& variable);
     Place locate(const Node& node);
-    void index(Place& place, const Node& node);
+    void index(Place& place, const Node& node, ir::Term wanted);
     Lanes read(const Place& place);
     std::optional<uint32_t> table_of(const Lanes& lanes);
     void write(const Place& place, const Lanes& lanes);
@@ -109,15 +109,8 @@ private:
 
     // emit_texture.cpp
     Lanes use_texture(const Node& node, std::vector<Lanes>& arguments);
-    Lanes sample(const Node& node, const std::vector<Lanes>& arguments);
-    Lanes sample_volume(const Node& node, const std::vector<Lanes>& arguments, ir::Read read);
-    std::array<ir::Term, 3> volume_size(uint32_t texture);
-    ir::Term row_in_volume(uint32_t texture, ir::Term y, ir::Term z);
-    ir::Lane channel(ir::Term texel, uint32_t number, Base base);
-    Lanes channels(ir::Term texel, const Type& type);
-    std::pair<ir::Term, ir::Term> buffer_index(uint32_t buffer, ir::Lane index);
     uint32_t object_index(ir::Lane object, Location at);
-    ir::Term texture_size(uint32_t texture, uint32_t component);
+    std::vector<ir::Term> terms(const Lanes& lanes);
 
     // emit_statement.cpp
     void run(const Statement& statement);

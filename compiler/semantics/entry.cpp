@@ -4,6 +4,7 @@
 
 #include "semantics/emitter.h"
 #include "semantics/quad.h"
+#include "semantics/triangle.h"
 
 namespace shd::semantics {
 namespace {
@@ -32,9 +33,22 @@ struct Slot {
     const Type* type;
     uint32_t offset;
     Location location;
+    bool is_flat;
 };
 
 using Register = std::array<Term, 4>;
+
+/// What an entry gives under one semantic.
+struct Output {
+    Register values;
+    uint32_t size = 4;
+    bool is_flat = false;
+    Base base = Base::Float;  ///< of the first `size` values; the others are floats
+
+    Term as(Base wanted, size_t n, Builder& out) const {
+        return convert({out, values[n].in(out)}, n < size ? base : Base::Float, wanted);
+    }
+};
 
 class PassEmitter {
 public:
@@ -50,13 +64,19 @@ public:
         const std::optional<Term> is_covered = entries.vertex ? rasterise(tree, *entries.vertex) : std::nullopt;
         const Function& pixel = *entries.pixel.function;
         const Outputs outputs = run(tree, entries.pixel, std::nullopt);
-        const auto found = outputs.find(Semantic("color"));
-        if (found != outputs.end()) {
-            const auto& [colour, size] = found->second;
-            pass.computes_alpha = size == 4 && (pixel.returns_alpha || pixel.semantic.empty());
-            const Term discarded = is_covered ? emitter_.discarded() | !*is_covered : emitter_.discarded();
-            for (uint32_t n = 0; n < 4; ++n)
-                apply(Op::Store, {select(discarded, 0.0F, colour[size == 1 && n < 3 ? 0 : n])}, n);
+        const Term discarded = is_covered ? emitter_.discarded() | !*is_covered : emitter_.discarded();
+        bool gives_colour = false;
+        for (const auto& [semantic, colour] : outputs) {
+            if (semantic.name != "color" || semantic.index >= most_targets) continue;
+            if (semantic.index == 0)
+                pass.computes_alpha = colour.size == 4 && (pixel.returns_alpha || pixel.semantic.empty());
+            for (uint32_t n = 0; n < 4; ++n) {
+                const Term value = colour.as(Base::Float, colour.size == 1 && n < 3 ? 0 : n, emitter_.out());
+                apply(Op::Store, {select(discarded, 0.0F, value)}, first_plane_of_colour(semantic.index) + n);
+            }
+            gives_colour = true;
+        }
+        if (gives_colour) {
             if (discarded.constant() != 0U) apply(Op::Store, {discarded}, discard_plane);
         } else if (&entries == &tree.passes.back() && emitter_.out().program().count_of(Op::Count) == 0) {
             diagnostics_.stop(pixel.location, "'{}' gives no colour; mark its result ': COLOR' or ': SV_Target'",
@@ -66,7 +86,7 @@ public:
     }
 
 private:
-    using Outputs = std::map<Semantic, std::pair<Register, uint32_t>>;
+    using Outputs = std::map<Semantic, Output>;
 
     void emit_function(const Tree& tree, const Entry& entry, PassProgram& pass) {
         initialise_globals(tree);
@@ -106,34 +126,42 @@ private:
     }
 
     void find_slots(std::vector<Slot>& slots, const Type& type, std::optional<Semantic> semantic, uint32_t offset,
-                    std::string_view name, Location at) {
+                    std::string_view name, Location at, bool is_flat) {
         const syntax::RecursionGuard recursion(diagnostics_, at);
         diagnostics_.use_budget(at, 16);
         const size_t before = slots.size();
         const auto part = [&](const Type& part_type, std::string_view own, uint32_t part_offset,
-                              std::string_view part_name) {
+                              std::string_view part_name, bool part_is_flat) {
             std::optional<Semantic> inner = semantic;
             if (inner) inner->index += static_cast<unsigned>(slots.size() - before);
             else if (!own.empty()) inner.emplace(own);
-            find_slots(slots, part_type, inner, offset + part_offset, part_name, at);
+            find_slots(slots, part_type, inner, offset + part_offset, part_name, at, is_flat || part_is_flat);
         };
         if (type.kind == Type::Struct) {
-            for (const Field& field : type.fields) part(*field.type, field.semantic, field.offset, field.name);
+            for (const Field& field : type.fields)
+                part(*field.type, field.semantic, field.offset, field.name, field.is_flat);
         } else if (type.kind == Type::Array || type.kind == Type::Matrix) {
             const Type& element = type.kind == Type::Array ? *type.element : *vector_type(type.base, type.columns);
-            for (uint32_t first = 0; first < type.size(); first += element.size()) part(element, "", first, name);
+            for (uint32_t first = 0; first < type.size(); first += element.size())
+                part(element, "", first, name, false);
         } else if (type.kind != Type::Void) {
             if (!semantic)
                 diagnostics_.stop(at, "'{}' needs a semantic, such as TEXCOORD0 for an input or COLOR for the result",
                                   name);
-            slots.push_back({*semantic, &type, offset, at});
+            slots.push_back({*semantic, &type, offset, at, is_flat || !is_real(type.base)});
         }
     }
 
-    std::vector<Slot> slots_of(const Type& type, std::string_view semantic, std::string_view name, Location at) {
+    std::vector<Slot> slots_of(const Type& type, std::string_view semantic, std::string_view name, Location at,
+                               bool is_flat = false) {
         std::vector<Slot> slots;
-        find_slots(slots, type, semantic.empty() ? std::nullopt : std::optional(Semantic(semantic)), 0, name, at);
+        find_slots(slots, type, semantic.empty() ? std::nullopt : std::optional(Semantic(semantic)), 0, name, at,
+                   is_flat);
         return slots;
+    }
+
+    std::vector<Slot> slots_of(const Parameter& p) {
+        return slots_of(*p.type, p.semantic, p.name, p.location, p.is_flat);
     }
 
     Term target_size(uint32_t axis) {
@@ -163,31 +191,48 @@ private:
         return lanes;
     }
 
-    /// Runs the vertex shader at each corner, and gives whether its quad covers the pixel.
+    /// Runs the vertex shader at each vertex, and gives whether what it draws covers the pixel, if that is in doubt.
     std::optional<Term> rasterise(const Tree& tree, const Entry& vertex) {
-        std::array<Outputs, 4> at;
-        for (unsigned corner = 0; corner < at.size(); ++corner) at[corner] = run(tree, vertex, corner);
+        const auto numbers_vertices = [&](const Parameter& parameter) {
+            return parameter.is_in && !parameter.is_uniform &&
+                   std::ranges::any_of(slots_of(parameter),
+                                       [](const Slot& slot) { return slot.semantic.name == "sv_vertexid"; });
+        };
+        return std::ranges::any_of(vertex.function->parameters, numbers_vertices) ? rasterise<3>(tree, vertex)
+                                                                                  : rasterise<4>(tree, vertex);
+    }
+
+    template <size_t Count> std::optional<Term> rasterise(const Tree& tree, const Entry& vertex) {
+        std::array<Outputs, Count> at;
+        for (unsigned corner = 0; corner < Count; ++corner) at[corner] = run(tree, vertex, corner);
         const auto corners = [&](const Semantic& semantic, size_t component) {
-            Corners values;
-            for (size_t n = 0; n < at.size(); ++n)
-                values[n] = {emitter_.out(), at[n].at(semantic).first[component].in(emitter_.out())};
+            std::array<Term, Count> values;
+            for (size_t n = 0; n < Count; ++n)
+                values[n] = at[n].at(semantic).as(Base::Float, component, emitter_.out());
             return values;
         };
         const Semantic position("position");
         if (!at[0].contains(position))
             diagnostics_.stop(vertex.function->location, "the vertex shader '{}' gives no POSITION",
                               vertex.function->name);
-        const Corners x = corners(position, 0);
-        const Corners y = corners(position, 1);
-        const Term width = target_size(0);
-        const Quad quad(x, y, width, target_size(1));
+        const std::array x = corners(position, 0);
+        const std::array y = corners(position, 1);
+        const std::array size{target_size(0), target_size(1)};
+        const auto shape = [&] {
+            if constexpr (Count == 3) return Triangle(x, y, corners(position, 3), size[0], size[1]);
+            else return Quad(x, y, size[0], size[1]);
+        }();
         varyings_ = at[0];
-        for (auto& [semantic, varying] : varyings_)
-            for (size_t n = 0; n < varying.second; ++n) varying.first[n] = quad.interpolate(corners(semantic, n));
-        return quad.covers_pixel();
+        for (auto& [semantic, varying] : varyings_) {
+            if (varying.is_flat && Count == 3) continue;
+            for (size_t n = 0; n < varying.size; ++n) varying.values[n] = shape.interpolate(corners(semantic, n));
+            varying.base = Base::Float;
+        }
+        return shape.covers_pixel();
     }
 
     Register vertex_input(const Slot& slot, unsigned corner) {
+        if (slot.semantic.name == "sv_vertexid") return {static_cast<float>(corner), 0.0F, 0.0F, 1.0F};
         const float u = corner % 2 == 0 ? 0.0F : 1.0F;
         const float v = corner < 2 ? 0 : 1;
         if (slot.semantic.name == "texcoord") return {u, v, 0.0F, 1.0F};
@@ -196,24 +241,22 @@ private:
         return {target_size(0) * u, target_size(1) * v, 0.0F, 1.0F};
     }
 
-    Register pixel_input(const Slot& slot) {
+    Output pixel_input(const Slot& slot) {
         Builder& out = emitter_.out();
         const Term x(out, out.emit(Op::X));
         const Term y(out, out.emit(Op::Y));
         const std::string& name = slot.semantic.name;
-        if (name == "position") return {to_float(x) + 0.5F, to_float(y) + 0.5F, 0.0F, 1.0F};
-        if (name == "vpos") return {to_float(x), to_float(y), 0.0F, 1.0F};
-        if (const auto varying = varyings_.find(slot.semantic); varying != varyings_.end())
-            return varying->second.first;
-        if (name == "texcoord") return {centre_of(x, target_size(0)), centre_of(y, target_size(1)), 0.0F, 1.0F};
-        return constant_input(slot);
+        if (name == "position" || (name == "vpos" && dialect_.is_reshade))
+            return {{to_float(x) + 0.5F, to_float(y) + 0.5F, 0.0F, 1.0F}};
+        if (name == "vpos") return {{to_float(x), to_float(y), 0.0F, 1.0F}};
+        if (const auto varying = varyings_.find(slot.semantic); varying != varyings_.end()) return varying->second;
+        if (name == "texcoord") return {{centre_of(x, target_size(0)), centre_of(y, target_size(1)), 0.0F, 1.0F}};
+        return {constant_input(slot)};
     }
 
     Register constant_input(const Slot& slot) {
         const std::string& name = slot.semantic.name;
         if (name == "color" || name == "vface" || name == "sv_isfrontface") return {1.0F, 1.0F, 1.0F, 1.0F};
-        if (name == "sv_vertexid")
-            diagnostics_.stop(slot.location, "vertex shaders that make their own vertices are not supported");
         diagnostics_.warn(slot.location, "nothing supplies this input, so it is 0");
         return {0.0F, 0.0F, 0.0F, 0.0F};
     }
@@ -227,10 +270,10 @@ private:
         for (const Parameter& parameter : function.parameters) {
             Lanes& lanes = arguments.emplace_back(argument(entry, arguments.size()));
             if (parameter.is_uniform || !parameter.is_in) continue;
-            for (const Slot& slot : slots_of(*parameter.type, parameter.semantic, parameter.name, parameter.location)) {
-                const Register values = corner ? vertex_input(slot, *corner) : pixel_input(slot);
+            for (const Slot& slot : slots_of(parameter)) {
+                const Output input = corner ? Output{vertex_input(slot, *corner)} : pixel_input(slot);
                 for (uint32_t n = 0; n < slot.type->size(); ++n)
-                    lanes[slot.offset + n] = {convert({out, values[n].in(out)}, Base::Float, slot.type->base).value()};
+                    lanes[slot.offset + n] = {input.as(slot.type->base, n, out).value()};
             }
         }
         const Lanes result = emitter_.call(function, arguments, function.location);
@@ -238,17 +281,15 @@ private:
         Outputs outputs;
         const auto collect = [&](const std::vector<Slot>& slots, const Lanes& lanes) {
             for (const Slot& slot : slots) {
-                Register values{0.0F, 0.0F, 0.0F, 1.0F};
-                for (uint32_t n = 0; n < slot.type->size(); ++n)
-                    values[n] = convert(emitter_.term(lanes[slot.offset + n]), slot.type->base, Base::Float);
-                if (!outputs.try_emplace(slot.semantic, values, slot.type->size()).second)
+                Output output{{0.0F, 0.0F, 0.0F, 1.0F}, slot.type->size(), slot.is_flat, slot.type->base};
+                for (uint32_t n = 0; n < output.size; ++n) output.values[n] = emitter_.term(lanes[slot.offset + n]);
+                if (!outputs.try_emplace(slot.semantic, output).second)
                     diagnostics_.stop(slot.location, "two outputs have the same semantic");
             }
         };
         collect(slots_of(*function.result, function.semantic, function.name, function.location), result);
         for (size_t n = 0; n < arguments.size(); ++n)
-            if (const Parameter& p = function.parameters[n]; p.is_out)
-                collect(slots_of(*p.type, p.semantic, p.name, p.location), arguments[n]);
+            if (function.parameters[n].is_out) collect(slots_of(function.parameters[n]), arguments[n]);
         return outputs;
     }
 

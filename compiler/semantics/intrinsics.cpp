@@ -268,7 +268,7 @@ constexpr auto table = std::to_array<Intrinsic>({
     {"reflect",     "TVV",  Real,    [](Operands& a) { return a[0] - dot(a[0], a[1], a.size) * 2.0F * a[1]; }},
     {"refract",     "TVVs", Real,    refract},
     {"faceforward", "TVVV", Real,    [](Operands& a) { return a[0] * select(dot(a[1], a[2], a.size) < 0.0F, 1.0F, -1.0F); }},
-    {"lit",         "4sss", Real,    lit},
+    {"lit",         "4SSS", Real,    lit},
     {"dst",         "444",  Real,    dst},
     {"D3DCOLORtoUBYTE4", "I4", Real, colour_to_bytes},
     {"project()",   "44",   Real,    [](Operands& a) { return a[0] / component(a[0], 3); }},  // for tex2Dproj; no shader can name it

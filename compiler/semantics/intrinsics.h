@@ -43,7 +43,8 @@ struct Intrinsic {
 
     std::string_view name;
     /// The result, then the parameters. T has the shape that the arguments share, and O is an `out` T.
-    /// V is a T that must be no matrix; s is a scalar and 2, 3 and 4 are vectors; M keeps its own shape.
+    /// V is a T that must be no matrix; s is a scalar, S one to which nothing is cut, and 2, 3 and 4 are vectors;
+    /// M keeps its own shape.
     /// As results, B, I, U and F are T with another base, b is a bool, and ? follows from the matrices.
     std::string_view signature;
     Domain domain = Real;

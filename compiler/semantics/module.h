@@ -57,8 +57,25 @@ struct Texture : Global {
     std::string default_file{};
     /// It is a picture of slices, one below the other.
     bool is_volume = false;
-    uint32_t depth = 0;  ///< 0 for a cube
+    uint32_t depth = 0;  ///< 0 if its three sides are equal
     uint32_t channels = 4;
+    uint32_t levels = 1;       ///< the picture and its mipmaps; 0 for all that it can have
+    bool is_cube_map = false;  ///< its six slices are the faces
+
+    /// What the states of a texture say, in a dialect that has them.
+    struct Storage {
+        std::array<uint32_t, 2> size{1, 1};
+        uint32_t channels = 4;  ///< the others read as 0, and alpha as 1
+        uint32_t bits = 8;      ///< of each
+        bool is_float = false;
+    };
+    std::optional<Storage> storage{};
+
+    void make_cube_map() {
+        is_volume = is_cube_map = true;
+        depth = 6;
+    }
+    uint32_t stored_channels() const { return storage ? storage->channels : 4; }
 };
 
 /// A state that is on or off for good, or as a uniform says.
@@ -76,15 +93,56 @@ enum class Address : uint8_t { Clamp, Wrap, Mirror, Border, MirrorOnce };
 struct Sampler : Global {
     uint32_t texture = 0;  ///< what tex2D reads: the one its state names, or one of its own
     bool owns_texture = false;
-    std::optional<Filter> filter;
+    std::optional<Filter> mag_filter;
+    std::optional<Filter> min_filter;
+    std::optional<Filter> mip_filter;  ///< without one, derivatives choose no level
+    float lod_bias = 0;
+    std::array<float, 2> lod_range{0, 32};
     std::array<std::optional<Address>, 3> address;
     std::array<float, 4> border{};
     Switch decodes_srgb;
 };
 
-/// A pass's program stores red, green, blue and alpha to planes 0 to 3 and, if it can discard,
-/// whether it did to this one. A pass that only counts stores nothing.
+constexpr uint32_t most_targets = 8;
+
+/// A pass's program stores red, green, blue and alpha of each colour to four planes, from this one on. A pass that only
+/// counts stores nothing.
+constexpr uint32_t first_plane_of_colour(uint32_t n) { return n == 0 ? 0 : 4 * (n + 1); }
+/// If it can discard, it stores here whether it did.
 constexpr uint32_t discard_plane = 4;
+
+/// The factors and the operations are in the order of Direct3D 9.
+struct Blend {
+    enum Factor : uint8_t {
+        Zero,
+        One,
+        SourceColour,
+        InverseSourceColour,
+        SourceAlpha,
+        InverseSourceAlpha,
+        DestinationAlpha,
+        InverseDestinationAlpha,
+        DestinationColour,
+        InverseDestinationColour,
+        SaturatedSourceAlpha,
+    };
+    enum Operation : uint8_t { Add, Subtract, ReverseSubtract, Min, Max };
+
+    Factor source = One;
+    Factor destination = Zero;
+    Operation operation = Add;
+
+    bool operator==(const Blend&) const = default;
+};
+
+/// How a colour joins what its target already holds.
+struct Merging {
+    Blend colour{};
+    Blend alpha{};
+    uint32_t write_mask = 15;  ///< red is the lowest bit
+
+    bool operator==(const Merging&) const = default;
+};
 
 struct PassProgram {
     std::string name;
@@ -93,6 +151,10 @@ struct PassProgram {
     ir::Program program;
     bool computes_alpha = true;
     Switch encodes_srgb{};
+    std::array<Merging, most_targets> merging{};  ///< by colour
+    /// What its states say, in a dialect that has them.
+    std::vector<uint32_t> targets{};
+    bool clears_targets = false;
 };
 
 /// A function as its caller sees it. Uniform parameters are not part of that.

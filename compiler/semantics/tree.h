@@ -27,6 +27,7 @@ struct Variable {
     Storage storage = Local;
     bool is_const = false;
     bool is_used = false;
+    bool is_narrow = false;      ///< as min16int is, which has 32 bits here and matters only to overloads
     bool is_host_value = false;  ///< a predeclared uniform, which has no default
     const Node* initialiser = nullptr;
     /// For each component of a uniform: its offset in the uniform block, or its object's number.
@@ -36,13 +37,17 @@ struct Variable {
 /// An object's number is one more than its index in the module, so that an unset one shows.
 constexpr uint32_t first_object = 1;
 
+/// A sampler can stand for its texture. An operand in brackets may be null.
 enum class TextureOp : uint8_t {
-    Sample,  ///< texture (or null), sampler, uv, offset (or null), and what would choose a mipmap
+    Sample,  ///< (texture), sampler, place, (offset), and what `Lod` takes
     Gather,  ///< the same; `number` is the channel
-    Fetch,   ///< texture or buffer, position
-    Size,    ///< texture or buffer, and references that receive the sizes
-    Count,   ///< buffer, index, amount
+    Fetch,   ///< texture or buffer, position with or without a level, (offset)
+    Size,  ///< texture or buffer, (level), and references for the sizes and the number of levels, or else it gives them
+    Count,  ///< buffer, index, amount
 };
+
+/// How a sample chooses its level of detail. A level or a bias that is no operand is the last component of the place.
+enum class Lod : uint8_t { Implicit, Explicit, Biased, Gradients };
 
 struct Node {
     enum Kind : uint8_t {
@@ -71,6 +76,8 @@ struct Node {
     std::vector<const Node*> operands{};
     bool is_constant = false;  ///< known without running anything
     TextureOp texture_op = TextureOp::Sample;
+    Dimensions dimensions = Dimensions::Plane;
+    Lod lod = Lod::Implicit;
     uint32_t number = 0;
     std::vector<uint32_t> sources{};
     Variable* variable = nullptr;  ///< of a name, or the one that a slice, pick or index is part of
@@ -109,21 +116,30 @@ struct Parameter {
     bool is_in = true;
     bool is_out = false;
     bool is_uniform = false;
+    bool is_flat = false;
+    bool is_narrow = false;
     std::string_view semantic;
     const Node* default_value = nullptr;
     const Variable* variable = nullptr;
 };
 
 struct Function {
-    std::string_view name;
+    std::string_view name;  ///< qualified
     Location location;
     const Type* result = nullptr;
     std::string_view semantic;
     std::vector<Parameter> parameters;
+    const Type* owner = nullptr;  ///< of a method that is not static, whose first parameter is `this`
     const Variable* result_variable = nullptr;
     const Statement* body = nullptr;
     bool is_predeclared = false;  ///< so the user may define it again
     bool returns_alpha = false;   ///< some `return` gives more than a scalar or three components
+
+    std::string parameter_types() const {
+        std::string text;
+        for (const Parameter& parameter : parameters) text += (text.empty() ? "" : ", ") + parameter.type->name;
+        return text;
+    }
 };
 
 /// A function as a pass calls it.
@@ -145,6 +161,7 @@ struct Tree {
     std::deque<Function> functions;
     std::vector<const Variable*> globals;  ///< in order of initialisation, static locals among them
     std::vector<PassEntries> passes;
+    std::deque<std::string> qualified_names;
 };
 
 }  // namespace shd::semantics

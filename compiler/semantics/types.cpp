@@ -27,7 +27,7 @@ public:
 private:
     void describe(Type& type, Type::Class kind, Base base, uint32_t rows, uint32_t columns,
                   const std::string& name) const {
-        type = {kind, base, rows, columns, 0, nullptr, 0, name, {}, {}};
+        type = {kind, base, rows, columns, 0, nullptr, {}, name, {}, {}};
         for (uint32_t n = 0; n < rows * columns; ++n)
             type.components.push_back({&scalar, static_cast<uint8_t>(n % columns), static_cast<uint8_t>(columns)});
     }
@@ -49,7 +49,7 @@ const Type* matrix_type(Base base, uint32_t rows, uint32_t columns) {
 const Type* swizzle_type(Base base, uint32_t size) { return size == 1 ? scalar_type(base) : vector_type(base, size); }
 
 const Type* void_type() {
-    static const Type nothing{Type::Void, Base::Int, 1, 1, 0, nullptr, 0, "void", {}, {}};
+    static const Type nothing{Type::Void, Base::Int, 1, 1, 0, nullptr, {}, "void", {}, {}};
     return &nothing;
 }
 
@@ -78,26 +78,27 @@ const Type* Types::array(const Type* element, uint32_t length) {
     return known = &type;
 }
 
-const Type* Types::object(Type::Class kind, const Type* element, uint32_t axes) {
-    const Type*& known = objects_[{element, kind, axes}];
+const Type* Types::object(Type::Class kind, const Type* element, Dimensions dimensions) {
+    const Type*& known = objects_[{element, kind, dimensions}];
     if (known != nullptr) return known;
     Type& type = types_.emplace_back();
     type.kind = kind;
     type.element = element;
-    type.axes = axes;
+    type.dimensions = dimensions;
+    constexpr std::array textures{"Texture1D", "Texture2D", "Texture3D", "TextureCube"};
     type.name = kind == Type::Sampler  ? "sampler"
                 : kind == Type::String ? "string"
                 : kind == Type::Buffer ? "RWBuffer"
-                : axes == 3            ? "Texture3D"
-                                       : "Texture2D";
+                                       : textures[static_cast<size_t>(dimensions) - 1];
     if (element != nullptr && element != vector_type(Base::Float, 4)) type.name += '<' + element->name + '>';
     type.components = {{&type}};
     return known = &type;
 }
 
-const Type* Types::structure(std::string_view name, std::vector<Field> fields) {
+const Type* Types::structure(std::string_view name, const Type* base, std::vector<Field> fields) {
     Type& type = types_.emplace_back();
     type.kind = Type::Struct;
+    type.element = base;
     type.name = name.empty() ? "struct" : name;
     type.fields = std::move(fields);
     for (Field& field : type.fields) {

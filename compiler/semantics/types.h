@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <string>
@@ -13,10 +14,17 @@ namespace shd::semantics {
 using syntax::Base;
 struct Type;
 
+/// Of a texture. A buffer is a line.
+enum class Dimensions : uint8_t { Line = 1, Plane, Volume, Cube };
+
+/// How many coordinates it takes.
+inline uint32_t axes_of(Dimensions dimensions) { return std::min(static_cast<uint32_t>(dimensions), 3U); }
+
 struct Field {
     std::string_view name;
     const Type* type = nullptr;
     std::string_view semantic;
+    bool is_flat = false;  ///< it is not interpolated
     uint32_t offset = 0;
 };
 
@@ -37,8 +45,8 @@ struct Type {
     uint32_t rows = 1;
     uint32_t columns = 1;
     uint32_t length = 0;            ///< of an array
-    const Type* element = nullptr;  ///< of an array, a texture or a buffer
-    uint32_t axes = 0;              ///< of a texture or a buffer
+    const Type* element = nullptr;  ///< of an array or an object; for a struct, its base
+    Dimensions dimensions = Dimensions::Plane;
     std::string name;
     std::vector<Field> fields;
     std::vector<Component> components;
@@ -68,14 +76,14 @@ const Type* void_type();
 class Types {
 public:
     const Type* array(const Type* element, uint32_t length);
-    const Type* object(Type::Class kind, const Type* element = nullptr, uint32_t axes = 0);
+    const Type* object(Type::Class kind, const Type* element = nullptr, Dimensions dimensions = Dimensions::Plane);
     /// Lays the fields out.
-    const Type* structure(std::string_view name, std::vector<Field> fields);
+    const Type* structure(std::string_view name, const Type* base, std::vector<Field> fields);
 
 private:
     std::deque<Type> types_;
     std::map<std::pair<const Type*, uint32_t>, const Type*> arrays_;
-    std::map<std::tuple<const Type*, Type::Class, uint32_t>, const Type*> objects_;
+    std::map<std::tuple<const Type*, Type::Class, Dimensions>, const Type*> objects_;
 };
 
 }  // namespace shd::semantics

@@ -12,6 +12,7 @@ namespace shd::ast {
 using syntax::Token;
 struct Declaration;
 struct Expr;
+struct Function;
 
 enum Modifier : unsigned {
     Const = 1 << 0,
@@ -28,6 +29,7 @@ enum Modifier : unsigned {
     Inline = 1 << 11,
     Interpolation = 1 << 12,
     Normalised = 1 << 13,
+    Flat = 1 << 14,  ///< comes with Interpolation
 };
 
 struct TypeName {
@@ -39,6 +41,7 @@ struct TypeName {
     bool defines_struct = false;
     const TypeName* base = nullptr;
     std::vector<const Declaration*> fields;
+    std::vector<const Function*> methods;
 };
 
 struct Expr {
@@ -50,6 +53,7 @@ struct Expr {
         Call,       ///< token(operands...)
         Method,     ///< operands[0].token(operands[1]...)
         Construct,  ///< type(operands...)
+        Array,      ///< type[operands[0]](operands[1]...), as in GLSL; the length may be null
         Cast,       ///< (type[operands[1]]...) operands[0]
         Prefix,
         Postfix,
@@ -65,7 +69,7 @@ struct Expr {
     const TypeName* type = nullptr;
 };
 
-/// `name = value;` in a sampler or a pass. What the value means depends on the name.
+/// `name = value;` in a sampler, a texture or a pass. What the value means depends on the name.
 struct State {
     Token name;
     syntax::Tokens value;
@@ -83,7 +87,7 @@ struct Declarator {
 
 struct Declaration {
     bool is_typedef = false;
-    const TypeName* type = nullptr;
+    const TypeName* type = nullptr;  ///< an annotation may have none
     std::vector<Declarator> declarators;
 };
 
@@ -115,6 +119,7 @@ struct Stmt {
 };
 
 struct Function {
+    std::vector<Attribute> attributes;
     const TypeName* result = nullptr;
     Token name;
     std::vector<const Declaration*> parameters;
@@ -140,10 +145,14 @@ struct PassDeclaration {
 struct Technique {
     Token token;
     std::string_view name;
+    std::vector<const Declaration*> annotations;
     std::vector<PassDeclaration> passes;
 };
 
-using Item = std::variant<const Declaration*, Function, ConstantBuffer, Technique>;
+struct Item {
+    std::variant<const Declaration*, Function, ConstantBuffer, Technique> what;
+    std::string_view prefix;  ///< of its namespace, such as "A::B::"
+};
 
 /// Owns every node, side by side, so that freeing a deep tree needs no recursion.
 struct Unit {
@@ -152,6 +161,8 @@ struct Unit {
     std::deque<Stmt> statements;
     std::deque<TypeName> type_names;
     std::deque<Declaration> declarations;
+    std::deque<Function> methods;
+    std::deque<std::string> qualified_names;
 };
 
 }  // namespace shd::ast

@@ -41,19 +41,21 @@ std::optional<NamedType> other_type_name(std::string_view name) {
         add(NamedType::Vector, {"vector"});
         add(NamedType::Matrix, {"matrix"});
         add(NamedType::String, {"string"});
-        add(NamedType::Sampler, {"sampler", "sampler1D", "sampler2D", "sampler3D", "SamplerState", "sampler_state"});
+        add(NamedType::Sampler,
+            {"sampler", "sampler1D", "sampler2D", "sampler3D", "samplerCUBE", "SamplerState", "sampler_state"});
         add(NamedType::Texture, {"texture", "Texture", "texture1D", "texture2D", "texture2d", "Texture2D"});
         add(NamedType::Volume, {"texture3D", "Texture3D"});
+        add(NamedType::Line, {"Texture1D"});
+        add(NamedType::Cube, {"textureCUBE", "TextureCube"});
         add(NamedType::Buffer, {"RWBuffer", "Buffer"});
-        add(NamedType::Unsupported, {"samplerCUBE",
-                                     "SamplerComparisonState",
-                                     "textureCUBE",
-                                     "Texture1D",
+        add(NamedType::Unsupported, {"SamplerComparisonState",
+                                     "storage1D",
+                                     "storage2D",
+                                     "storage3D",
                                      "Texture1DArray",
                                      "Texture2DArray",
                                      "Texture2DMS",
                                      "Texture2DMSArray",
-                                     "TextureCube",
                                      "TextureCubeArray",
                                      "RWTexture1D",
                                      "RWTexture1DArray",

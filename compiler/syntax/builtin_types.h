@@ -18,7 +18,19 @@ struct NumericName {
 
 std::optional<NumericName> numeric_type_name(std::string_view name);
 
-enum class NamedType : uint8_t { Void, Vector, Matrix, String, Sampler, Texture, Volume, Buffer, Unsupported };
+enum class NamedType : uint8_t {
+    Void,
+    Vector,
+    Matrix,
+    String,
+    Sampler,
+    Line,
+    Texture,
+    Volume,
+    Cube,
+    Buffer,
+    Unsupported
+};
 
 /// The built-in types that are not spelt as a base and a size.
 std::optional<NamedType> other_type_name(std::string_view name);

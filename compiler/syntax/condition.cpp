@@ -101,17 +101,21 @@ private:
 
 }  // namespace
 
-bool evaluate_condition(std::span<const Token> line, Macros& macros, Diagnostics& diagnostics) {
+bool evaluate_condition(std::span<const Token> line, Macros& macros, const std::function<bool(const Token&)>& exists,
+                        Diagnostics& diagnostics) {
     Tokens resolved;
     for (size_t at = 1; at < line.size(); ++at) {
         resolved.push_back(line[at]);
-        if (!line[at].is("defined")) continue;
         const bool bracketed = at + 1 < line.size() && line[at + 1].is("(");
         const size_t name = at + (bracketed ? 2 : 1);
         const size_t last = name + (bracketed ? 1 : 0);
-        if (last >= line.size() || line[name].kind != Token::Name || (bracketed && !line[last].is(")")))
+        const bool is_closed = last < line.size() && (!bracketed || line[last].is(")"));
+        const bool asks_for_file = line[at].is("exists") && is_closed && line[name].kind == Token::String;
+        if (!asks_for_file && !line[at].is("defined")) continue;
+        if (!asks_for_file && (!is_closed || line[name].kind != Token::Name))
             diagnostics.fail(line[at].location, "'defined' needs the name of a macro");
-        resolved.back() = {macros.is_defined(line[name].text) ? "1" : "0", line[at].location, Token::Number};
+        const bool holds = asks_for_file ? exists(line[name]) : macros.is_defined(line[name].text);
+        resolved.back() = {holds ? "1" : "0", line[at].location, Token::Number};
         at = last;
     }
     Tokens expanded;

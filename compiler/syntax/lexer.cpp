@@ -209,7 +209,7 @@ std::string parse_string(std::string_view text) {
     for (size_t at = 1; at + 1 < text.size(); ++at) {
         if (text[at] != '\\') value += text[at];
         else if (const char escaped = text[++at]; escaped != '\n')
-            value += escaped == 'n' ? '\n' : escaped == 't' ? '\t' : escaped;
+            value += escaped == 'n' ? '\n' : escaped == 't' ? '\t' : escaped == '0' ? '\0' : escaped;
     }
     return value;
 }

@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace shd::syntax {
+namespace {
+
+bool is_built_in(std::string_view name) {
+    return name == "__LINE__" || name == "__FILE__" || name == "__FILE_NAME__" || name == "__FILE_STEM__";
+}
+
+}  // namespace
 
 /// Reads text, with the results of expansions put back in front of it. A macro stays switched off
 /// until the last token of its expansion has been passed.
@@ -79,9 +86,7 @@ void Macros::undefine(std::string_view name) {
     if (const auto found = macros_.find(name); found != macros_.end() && !found->second.pinned) macros_.erase(found);
 }
 
-bool Macros::is_defined(std::string_view name) const {
-    return macros_.contains(name) || name == "__LINE__" || name == "__FILE__";
-}
+bool Macros::is_defined(std::string_view name) const { return macros_.contains(name) || is_built_in(name); }
 
 void Macros::use_budget(size_t bytes, Location at) {
     bytes_ += bytes;
@@ -185,13 +190,16 @@ void Macros::paste(Tokens& out, std::span<const Token> right) {
 }
 
 Token Macros::built_in(Token name) {
-    if (!name.is("__LINE__") && !name.is("__FILE__")) return name;
+    if (!is_built_in(name.text)) return name;
     Location use = name.location;
     while (use.expansion != 0) use = sources_.expansion(use.expansion).call;
     const SourceFile& file = sources_.file(use.file);
-    if (name.is("__FILE__")) {
+    if (!name.is("__LINE__")) {
         diagnostics_.use_budget(use, file.name.size());
-        return stringise({Token{file.name, use, Token::Name}}, name.location);
+        std::string_view path = file.name;
+        if (!name.is("__FILE__")) path.remove_prefix(path.find_last_of('/') + 1);
+        if (name.is("__FILE_STEM__")) path = path.substr(0, path.find_last_of('.'));
+        return stringise({Token{path, use, Token::Name}}, name.location);
     }
     auto& [from, line] = last_line_;
     if (from.file != use.file || from.offset > use.offset) last_line_ = {{use.file}, 1};

@@ -1,4 +1,5 @@
 #include <unordered_map>
+#include <utility>
 
 #include "syntax/builtin_types.h"
 #include "syntax/parser.h"
@@ -10,26 +11,36 @@ using ast::Declaration;
 void Parser::parse_item() {
     if (accept(";")) return;
     const Token& first = peek();
-    if (first.is("namespace") || first.is("interface") || first.is("class"))
+    if (accept("namespace")) return parse_namespace();
+    if (first.is("interface") || first.is("class"))
         diagnostics_.fail(first.location, "'{}' is not supported", first.text);
-    if (first.is("cbuffer") || first.is("tbuffer")) {
-        unit_.items.emplace_back(parse_constant_buffer());
-        return;
-    }
-    if (equal_ignoring_case(first.text, "technique") || first.is("technique10") || first.is("technique11")) {
-        unit_.items.emplace_back(parse_technique());
-        return;
-    }
-    parse_attributes();
+    if (first.is("cbuffer") || first.is("tbuffer")) return add_item(parse_constant_buffer());
+    if (equal_ignoring_case(first.text, "technique") || first.is("technique10") || first.is("technique11"))
+        return add_item(parse_technique());
+    std::vector<ast::Attribute> attributes = parse_attributes();
     const bool is_typedef = accept("typedef");
     const ast::TypeName* type = parse_type();
     if (!is_typedef && peek(1).is("(")) {
-        unit_.items.emplace_back(parse_function(type));
-        return;
+        ast::Function function = parse_function(type);
+        function.attributes = std::move(attributes);
+        return add_item(std::move(function));
     }
-    unit_.items.emplace_back(parse_declarators(type, is_typedef));
+    add_item(parse_declarators(type, is_typedef));
     // OBS lets a note go without its semicolon.
     if (!type->name.is("string") || peek().is(";")) expect(";");
+}
+
+void Parser::parse_namespace() {
+    const NestingGuard guard = nest_brackets();
+    const RecursionGuard recursion = descend();
+    const Token name = expect_name("the name of a namespace");
+    if (name.text.starts_with("::")) diagnostics_.fail(name.location, "expected the name of a namespace");
+    expect("{");
+    const std::string_view outer =
+        std::exchange(prefix_, joined(joined(prefix_, name.text, name.location), "::", name.location));
+    parse_items();
+    prefix_ = outer;
+    expect("}");
 }
 
 /// Words such as `sample` and `linear` are modifiers only in front of a type, and names elsewhere.
@@ -53,7 +64,7 @@ unsigned Parser::modifier_here() const {
         {"export", Inline},
         {"linear", Interpolation},
         {"centroid", Interpolation},
-        {"nointerpolation", Interpolation},
+        {"nointerpolation", Interpolation | Flat},
         {"noperspective", Interpolation},
         {"sample", Interpolation},
         {"unorm", Normalised},
@@ -74,7 +85,7 @@ unsigned Parser::parse_modifiers() {
     unsigned all = 0;
     while (const unsigned modifier = modifier_here()) {
         const Token word = take();
-        if ((all & modifier) != 0 && modifier != ast::Interpolation)
+        if ((all & modifier & ~ast::Interpolation) != 0)
             diagnostics_.error(word.location, "'{}' is repeated", word.text);
         all |= modifier;
         if ((all & ast::RowMajor) != 0 && (all & ast::ColumnMajor) != 0)
@@ -107,21 +118,31 @@ void Parser::parse_struct(ast::TypeName& type) {
     type.name.text = "";
     if (!peek().is("{")) type.name = expect_name("the name of a struct");
     if (accept(":")) type.base = parse_type();
-    if (!peek().is("{")) return;
+    if (!peek().is("{")) {
+        if (numeric_type_name(type.name.text))
+            diagnostics_.fail(type.name.location, "'{}' is no struct", type.name.text);
+        return;
+    }
     type.defines_struct = true;
     const size_t outer_names = declared_.size();
-    type.fields = parse_members();
+    declare_name(type.name, true);  // for its methods
+    type.fields = parse_members(&type.methods);
     forget_names(outer_names);
     declare_name(type.name, true);
 }
 
-std::vector<const Declaration*> Parser::parse_members() {
+std::vector<const Declaration*> Parser::parse_members(std::vector<const ast::Function*>* methods) {
     std::vector<const Declaration*> members;
     expect("{");
     while (!accept("}")) {
         if (accept(";")) continue;
-        members.push_back(parse_declaration());
-        if (peek().is("(")) diagnostics_.fail(peek().location, "member functions are not supported");
+        const bool is_typedef = accept("typedef");
+        const ast::TypeName* type = parse_type();
+        if (methods != nullptr && !is_typedef && peek(1).is("(")) {
+            methods->push_back(&unit_.methods.emplace_back(parse_function(type)));
+            continue;
+        }
+        members.push_back(parse_declarators(type, is_typedef));
         expect(";");
     }
     return members;
@@ -182,7 +203,9 @@ std::vector<const Declaration*> Parser::parse_annotations() {
     const size_t outer_names = declared_.size();
     while (!peek().text.starts_with('>')) {
         if (accept(";")) continue;
-        annotations.push_back(parse_declaration());
+        if (peek(1).is("="))
+            annotations.push_back(&unit_.declarations.emplace_back(Declaration{false, nullptr, {parse_declarator()}}));
+        else annotations.push_back(parse_declaration());
         expect(";");
     }
     forget_names(outer_names);
@@ -224,7 +247,7 @@ ast::ConstantBuffer Parser::parse_constant_buffer() {
     Token semantic;
     parse_bindings(semantic, buffer.binding);
     parse_annotations();
-    buffer.members = parse_members();
+    buffer.members = parse_members(nullptr);
     return buffer;
 }
 

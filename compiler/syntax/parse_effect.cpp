@@ -33,7 +33,7 @@ ast::Technique Parser::parse_technique() {
     ast::Technique technique;
     technique.token = take();
     if (peek().kind == Token::Name) technique.name = take().text;
-    parse_annotations();
+    technique.annotations = parse_annotations();
     expect("{");
     while (!accept("}"))
         if (!accept(";")) technique.passes.push_back(parse_pass());
@@ -64,7 +64,7 @@ ast::PassDeclaration Parser::parse_pass() {
     return pass;
 }
 
-/// Reads `compile ps_3_0 F()`, `CompileShader(ps_4_0, F())`, `F()` or `NULL`, and gives the call.
+/// Reads `compile ps_3_0 F()`, `CompileShader(ps_4_0, F())`, `F()`, `F` or `NULL`, and gives the call.
 const ast::Expr* Parser::parse_shader_value() {
     const RecursionGuard recursion = descend();
     if (accept("NULL") || accept("null")) return nullptr;
@@ -79,9 +79,10 @@ const ast::Expr* Parser::parse_shader_value() {
         expect(")");
         return call;
     }
-    if (accept("compile")) expect_name("a profile such as ps_3_0");
+    const bool compiles = accept("compile");
+    if (compiles) expect_name("a profile such as ps_3_0");
     ast::Expr& call = make(ast::Expr::Call, expect_name("the name of a function"));
-    parse_arguments(call.operands);
+    if (compiles || peek().is("(")) parse_arguments(call.operands);
     return &call;
 }
 

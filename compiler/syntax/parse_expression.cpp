@@ -81,7 +81,7 @@ const Expr* Parser::parse_cast() {
     const size_t bracket = at_++;
     const bool may_be_cast = is_type(peek()) || at_declaration();
     const ast::TypeName* type = may_be_cast ? parse_type() : nullptr;
-    if (type == nullptr || peek().is("(")) {
+    if (type == nullptr || peek(past_brackets(0)).is("(")) {
         diagnostics_.use_budget(peek().location, 8 * (at_ - bracket - 1));  // what was read will be read again
         at_ = bracket;
         return nullptr;
@@ -133,19 +133,27 @@ const Expr* Parser::parse_primary() {
         expect(")");
         return inner;
     }
-    if ((is_type(token) || token.is("unsigned")) && (peek(1).is("(") || peek(1).is("<") || token.is("unsigned"))) {
-        Expr& constructor = make(Expr::Construct, token);
-        constructor.type = parse_type();
-        parse_arguments(constructor.operands);
-        return &constructor;
-    }
-    Expr& name = make(Expr::Name, expect_name("an expression"));
-    if (peek().is("::")) diagnostics_.fail(peek().location, "namespaces are not supported");
+    if (token.is("unsigned") || ((peek(1).is("(") || peek(1).is("<") || peek(1).is("[")) && is_type(token)))
+        return parse_constructor();
+    Expr& name = make(Expr::Name, token.is("this") ? take() : expect_name("an expression"));
     if (peek().is("(")) {
         name.kind = Expr::Call;
         parse_arguments(name.operands);
     }
     return &name;
+}
+
+const Expr* Parser::parse_constructor() {
+    Expr& constructor = make(Expr::Construct, peek());
+    constructor.type = parse_type();
+    if (accept("[")) {
+        const NestingGuard guard = nest_brackets();
+        constructor.kind = Expr::Array;
+        constructor.operands.push_back(peek().is("]") ? nullptr : parse_expression());
+        expect("]");
+    }
+    parse_arguments(constructor.operands);
+    return &constructor;
 }
 
 void Parser::parse_arguments(std::vector<const Expr*>& arguments) {

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "syntax/builtin_types.h"
+#include "syntax/names.h"
 
 namespace shd::syntax {
 namespace {
@@ -23,14 +24,49 @@ bool is_reserved(std::string_view name) {
 
 }  // namespace
 
+std::string_view Parser::joined(std::string_view first, std::string_view second, Location at) {
+    if (first.size() + second.size() > limits::name_length)
+        diagnostics_.stop(at, "with its namespaces, this name is longer than the limit of {}", limits::name_length);
+    diagnostics_.use_budget(at, 4 + (first.size() + second.size()) / 8);
+    return unit_.qualified_names.emplace_back(first).append(second);
+}
+
+/// Makes one token of each qualified name.
 void Parser::start(Tokens tokens) {
+    size_t kept = 0;
+    for (size_t n = 0; n < tokens.size(); ++n) {
+        Token token = tokens[n];
+        if (token.is("::") && tokens[n + 1].kind == Token::Name) {
+            token.kind = Token::Name;
+            token.text = joined("::", tokens[++n].text, token.location);
+            if (Token* outer = kept > 0 ? &tokens[kept - 1] : nullptr;
+                outer != nullptr && outer->kind == Token::Name && !is_reserved(outer->text)) {
+                outer->text = joined(outer->text, token.text, token.location);
+                continue;
+            }
+        }
+        tokens[kept++] = token;
+    }
+    tokens.resize(kept);
     tokens_ = std::move(tokens);
     at_ = 0;
 }
 
 void Parser::parse_file(Tokens tokens) {
     start(std::move(tokens));
-    while (peek()) {
+    parse_items();
+}
+
+const ast::Expr* Parser::parse_value(Tokens tokens) {
+    tokens.push_back({"", tokens.back().location});
+    start(std::move(tokens));
+    const ast::Expr* value = parse_expression();
+    if (peek()) fail_expecting("';'");
+    return value;
+}
+
+void Parser::parse_items() {
+    while (peek() && (prefix_.empty() || !peek().is("}"))) {
         const size_t first = at_;
         try {
             parse_item();
@@ -47,6 +83,15 @@ std::vector<const ast::Stmt*> Parser::parse_snippet(Tokens tokens) {
     parse_statements(statements);
     if (peek()) diagnostics_.error(peek().location, "unexpected '{}'", peek().text);
     return statements;
+}
+
+/// From a token ahead to the first that is in no square brackets.
+size_t Parser::past_brackets(size_t ahead) const {
+    for (int depth = 0; peek(ahead) && (depth > 0 || peek(ahead).is("[")); ++ahead) {
+        diagnostics_.use_budget(peek().location);
+        depth += peek(ahead).is("[") ? 1 : peek(ahead).is("]") ? -1 : 0;
+    }
+    return ahead;
 }
 
 Token Parser::take() {
@@ -112,15 +157,23 @@ void Parser::recover(size_t start) {
 
 bool Parser::is_type(const Token& token) const {
     if (token.kind != Token::Name) return false;
-    if (const auto found = names_type_.find(token.text); found != names_type_.end() && !found->second.empty())
-        return found->second.back();
+    const auto declared_as_type = [&](std::string_view name) {
+        const auto found = names_type_.find(name);
+        return found != names_type_.end() && !found->second.empty() ? std::optional<bool>(found->second.back())
+                                                                    : std::nullopt;
+    };
+    if (const auto plain = declared_as_type(token.text.substr(token.text.starts_with("::") ? 2 : 0))) return *plain;
+    for (std::string_view prefix = prefix_; !prefix.empty(); prefix = enclosing(prefix)) {
+        diagnostics_.use_budget(token.location, prefix.size() / 8);
+        if (const auto qualified = declared_as_type(std::string(prefix).append(token.text))) return *qualified;
+    }
     return numeric_type_name(token.text) || other_type_name(token.text);
 }
 
 void Parser::declare_name(const Token& name, bool names_type) {
     if (!names_type && !is_type(name)) return;
-    declared_.push_back(name.text);
-    names_type_[name.text].push_back(names_type);
+    declared_.push_back(names_type && !prefix_.empty() ? joined(prefix_, name.text, name.location) : name.text);
+    names_type_[declared_.back()].push_back(names_type);
 }
 
 void Parser::forget_names(size_t kept) {

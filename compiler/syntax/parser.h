@@ -16,11 +16,16 @@ public:
     void parse_file(Tokens tokens);
     /// Parses loose statements, the last of which needs no semicolon.
     std::vector<const ast::Stmt*> parse_snippet(Tokens tokens);
+    /// Parses the value of a state, where that is an expression.
+    const ast::Expr* parse_value(Tokens tokens);
 
 private:
     // parser.cpp: the token stream
     void start(Tokens tokens);
+    std::string_view joined(std::string_view first, std::string_view second, Location at);
+    void parse_items();
     const Token& peek(size_t ahead = 0) const { return tokens_[std::min(at_ + ahead, tokens_.size() - 1)]; }
+    size_t past_brackets(size_t ahead) const;
     Token take();
     bool accept(std::string_view spelling);
     void expect(std::string_view spelling);
@@ -36,6 +41,8 @@ private:
 
     // parse_declaration.cpp
     void parse_item();
+    void parse_namespace();
+    template <class What> void add_item(What what) { unit_.items.push_back({std::move(what), prefix_}); }
     bool at_declaration() const;
     unsigned modifier_here() const;
     unsigned parse_modifiers();
@@ -46,7 +53,8 @@ private:
     ast::Declarator parse_declarator();
     void parse_bindings(Token& semantic, Token& binding);
     std::vector<const ast::Declaration*> parse_annotations();
-    std::vector<const ast::Declaration*> parse_members();
+    /// Only a struct has `methods`.
+    std::vector<const ast::Declaration*> parse_members(std::vector<const ast::Function*>* methods);
     ast::Function parse_function(const ast::TypeName* result);
     ast::ConstantBuffer parse_constant_buffer();
 
@@ -78,6 +86,7 @@ private:
     const ast::Expr* parse_cast();
     const ast::Expr* parse_postfix(const ast::Expr* operand);
     const ast::Expr* parse_primary();
+    const ast::Expr* parse_constructor();
     void parse_arguments(std::vector<const ast::Expr*>& arguments);
     ast::Expr& make(ast::Expr::Kind kind, const Token& token, std::vector<const ast::Expr*> operands = {});
 
@@ -88,6 +97,7 @@ private:
     size_t brackets_ = 0;
     size_t statements_ = 0;
     bool in_snippet_ = false;
+    std::string_view prefix_;  ///< of the namespace that is open
     /// The user's types in scope, and the variables that hide them: (a)-b is a cast only if a is a type.
     std::vector<std::string_view> declared_;
     std::unordered_map<std::string_view, std::vector<bool>> names_type_;  ///< for each declaration of a name

@@ -83,7 +83,14 @@ bool Preprocessor::read_conditional(std::span<const Token> line, std::vector<Con
 bool Preprocessor::holds(std::span<const Token> line) {
     if (line[0].is("else")) return true;
     if (line[0].text.ends_with("def")) return macros_.is_defined(macro_name(line).text) == line[0].is("ifdef");
-    return evaluate_condition(line, macros_, diagnostics_);
+    const auto exists = [&](const Token& name) {
+        try {
+            return find_file(name.text, name.location).has_value();
+        } catch (const RefusedInclude&) {
+            return false;  // or a shader could probe for the user's files
+        }
+    };
+    return evaluate_condition(line, macros_, exists, diagnostics_);
 }
 
 const Token& Preprocessor::macro_name(std::span<const Token> line) {
@@ -104,6 +111,8 @@ void Preprocessor::read_directive(std::span<const Token> line, Tokens& out) {
         include(line, out);
     } else if (name.is("error")) {
         diagnostics_.stop(name.location, "#error {}", spelling(line.subspan(1)));
+    } else if (name.is("warning")) {
+        diagnostics_.warn(name.location, "#warning {}", spelling(line.subspan(1)));
     } else if (name.is("pragma")) {
         if (line.size() > 1 && line[1].is("once")) included_once_.insert(sources_.file(name.location.file).name);
     } else if (name.is("version") || name.is("extension")) {
@@ -112,6 +121,14 @@ void Preprocessor::read_directive(std::span<const Token> line, Tokens& out) {
         reject_strays({&name, 1}, diagnostics_);
         diagnostics_.fail(name.location, "unknown directive '#{}'", name.text);
     }
+}
+
+std::optional<IncludedFile> Preprocessor::find_file(std::string_view quoted, Location at) {
+    std::optional<IncludedFile> found;
+    diagnostics_.use_budget(at, steps_to_find_file);
+    if (include_) found = include_(quoted.substr(1, quoted.size() - 2), sources_.file(at.file).name);
+    if (found) diagnostics_.use_budget(at, found->text.size() / 8);
+    return found;
 }
 
 void Preprocessor::include(std::span<const Token> line, Tokens& out) {
@@ -129,12 +146,11 @@ void Preprocessor::include(std::span<const Token> line, Tokens& out) {
     const std::string_view name = quoted.substr(1, quoted.size() - 2);
     std::optional<IncludedFile> found;
     try {
-        if (include_) found = include_(name, sources_.file(at.file).name);
+        found = find_file(quoted, at);
     } catch (const RefusedInclude& refusal) {
         diagnostics_.stop(at, "{}", refusal.message);
     }
     if (!found) diagnostics_.stop(at, "cannot find the included file '{}'", name);
-    diagnostics_.use_budget(at, steps_to_find_file + found->text.size() / 8);
     if (included_once_.contains(found->name)) return;
     const NestingGuard guard(depth_, diagnostics_, at, "includes");
     read_file(sources_.add_file(found->name, found->text, at), out);

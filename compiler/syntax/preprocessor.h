@@ -43,6 +43,7 @@ private:
     bool read_conditional(std::span<const Token> line, std::vector<Conditional>& open);
     bool holds(std::span<const Token> line);
     void read_directive(std::span<const Token> line, Tokens& out);
+    std::optional<IncludedFile> find_file(std::string_view quoted, Location at);
     void include(std::span<const Token> line, Tokens& out);
     const Token& macro_name(std::span<const Token> line);
 

@@ -49,4 +49,11 @@ std::string to_lower(std::string_view text) {
     return lowered;
 }
 
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> parts;
+    for (size_t start = 0; start <= text.size() && !text.empty(); start += parts.back().size() + 1)
+        parts.push_back(text.substr(start, text.find(separator, start) - start));
+    return parts;
+}
+
 }  // namespace shd::syntax

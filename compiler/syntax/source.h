@@ -41,6 +41,7 @@ public:
     uint32_t add_expansion(std::string_view macro, Location call);
     std::string_view keep(std::string text) { return made_text_.emplace_back(std::move(text)); }
 
+    size_t file_count() const { return files_.size(); }
     const SourceFile& file(uint32_t index) const { return files_[index]; }
     const Expansion& expansion(uint32_t index) const { return expansions_[index]; }
     Position position(Location location) const;
@@ -53,5 +54,7 @@ private:
 
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 std::string to_lower(std::string_view text);
+/// An empty text has no parts.
+std::vector<std::string_view> split(std::string_view text, char separator);
 
 }  // namespace shd::syntax

@@ -94,7 +94,7 @@ Array = _struct(data=c_void_p, count=c_size_t, type=c_int, stride=c_ssize_t)
 ROLE_EXTRA = 1
 ARRAY_RECORD = 2
 
-dll.shd_version.restype = c_char_p
+dll.shd_version.restype = dll.shd_host_name.restype = c_char_p
 dll.shd_library.restype = _list(LibraryShader)
 dll.shd_shader_reflection.restype = dll.shd_function_reflection.restype = POINTER(Reflection)
 dll.shd_script_functions.restype = _list(Signature)

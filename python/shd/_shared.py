@@ -4,6 +4,7 @@ import weakref
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import POINTER, byref, c_char_p, c_double, c_size_t, c_void_p, sizeof
 from dataclasses import dataclass
+from itertools import count, takewhile
 from typing import Any, Optional, Union
 
 import numpy as np
@@ -156,12 +157,15 @@ def compile_text(kind: str, make: str, source: Text, options: Any, include: Opti
             raise raised[0] from None
 
 
+HOSTS = [name.decode() for name in takewhile(bool, map(_c.dll.shd_host_name, count()))]
+
+
 def compile_options(
     name: str, defines: Optional[Mapping[str, object]], precise: bool, host: str = "auto", space: Optional[str] = None
 ) -> Any:
     macros = [f"{macro}={int(v) if isinstance(v, bool) else v}".encode() for macro, v in (defines or {}).items()]
     options = _c.CompileOptions(sizeof(_c.CompileOptions), name.encode(), (c_char_p * (len(macros) + 1))(*macros))
-    options.host = number_of(host, ("auto", "native", "mpc", "wpf", "virtualdub", "obs"), "the host")
+    options.host = number_of(host, HOSTS, "the host")
     options.space = number_of(space, (None, "rgb", "yuv", "planes", "linear"), "the space")
     options.precise = precise
     return options

@@ -115,6 +115,11 @@ template <class View> std::span<const View> views_of(const shd_array* arrays, si
 
 const char* shd_version() { return version().data(); }
 
+const char* shd_host_name(int host) {
+    const std::string_view name = host >= 0 && host <= UINT8_MAX ? name_of(static_cast<Host>(host)) : "";
+    return name.empty() ? nullptr : name.data();
+}
+
 void shd_error_free(shd_error* error) {
     if (error != &out_of_memory) delete static_cast<OwnedError*>(error);
 }

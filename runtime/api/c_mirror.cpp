@@ -4,7 +4,7 @@
 
 namespace shd::c {
 
-static_assert(SHD_HOST_OBS == static_cast<int>(Host::Obs) && SHD_SPACE_LINEAR == static_cast<int>(Space::Linear) + 1 &&
+static_assert(SHD_SPACE_LINEAR == static_cast<int>(Space::Linear) + 1 &&
               SHD_ROLE_NEXT_INPUT == static_cast<int>(Texture::Role::NextInput) &&
               SHD_ARRAY_RECORD == static_cast<int>(ArrayType::Record));
 

@@ -1,6 +1,4 @@
 // The public functions of scripts.
-#include <map>
-
 #include "api/backends.h"
 #include "base/guard.h"
 #include "base/parameters.h"
@@ -37,27 +35,17 @@ struct Words {
 
 /// Each function is compiled from the start, with the includes that the first compilation found.
 struct Script::Text {
-    std::string source;
-    CompileOptions options;
-    std::map<std::pair<std::string, std::string>, std::optional<Source>> includes{};
+    KeptSource source;
     std::vector<semantics::Signature> declared{};
     std::vector<Signature> functions{};
 };
 
 Result<Script> compile_script(std::string_view source, const CompileOptions& options) {
     return guarded<Script>([&] {
-        const auto text = std::make_shared<Script::Text>(Script::Text{std::string(source), options});
-        auto* const includes = &text->includes;
-        text->options.include = [&](std::string_view name, std::string_view includer) {
-            const auto [entry, is_new] = includes->try_emplace({std::string(name), std::string(includer)});
-            if (is_new && options.include) entry->second = options.include(name, includer);
-            return entry->second;
-        };
+        const auto text = std::make_shared<Script::Text>(Script::Text{{source, options}});
         const semantics::Signature none;
-        text->declared = Effect(source, text->options, level_for(options), &none).module.functions;
-        text->options.include = [includes](std::string_view name, std::string_view includer) {
-            return includes->at({std::string(name), std::string(includer)});
-        };
+        text->declared = Effect(source, text->source.options, level_for(options), &none).module.functions;
+        text->source.seal();
         text->functions = publish(text->declared);
         return Script(text);
     });
@@ -67,8 +55,9 @@ std::span<const Signature> Script::functions() const { return text_->functions; 
 
 Result<Function> Script::find(std::string_view name) const {
     return guarded<Function>([&] {
-        return Function(std::make_shared<Compiled>(std::vector{std::make_shared<const Effect>(
-            text_->source, text_->options, level_for(text_->options), &find_signature(name, text_->declared))}));
+        return Function(std::make_shared<Compiled>(std::vector{
+            std::make_shared<const Effect>(text_->source.text, text_->source.options, level_for(text_->source.options),
+                                           &find_signature(name, text_->declared))}));
     });
 }
 

@@ -35,10 +35,8 @@ std::string dump_lowered(const graph::Plan& plan) {
 std::string_view version() { return SHD_VERSION; }
 
 Result<Shader> compile(std::string_view source, const CompileOptions& options) {
-    return guarded<Shader>([&] {
-        return Shader(std::make_shared<Compiled>(
-            std::vector{std::make_shared<const Effect>(source, options, level_for(options))}));
-    });
+    return guarded<Shader>(
+        [&] { return Shader(std::make_shared<Compiled>(std::vector{compile_effect(source, options)})); });
 }
 
 Result<Shader> chain(std::span<const Shader> shaders) {

@@ -28,6 +28,8 @@ template <class Enum> void check_choice(Enum value, Enum last, std::string_view 
 template <class Callback> auto call_host(std::string_view what, Callback callback) {
     try {
         return callback();
+    } catch (const std::bad_alloc&) {
+        throw;
     } catch (const std::exception& error) {
         fail(Error::Cause::System, "{} failed: {}", what, error.what());
     }

@@ -1,5 +1,7 @@
 #include "base/library.h"
 
+#include "syntax/source.h"
+
 namespace shd {
 namespace {
 
@@ -29,9 +31,10 @@ std::span<const LibraryShader> library() {
 }
 
 std::optional<Source> library_header(std::string_view name) {
-    const std::string path = "include/" + std::string(name);
+    constexpr std::string_view folder = "include/";
     for (const File& file : files)
-        if (file.name == path) return Source{"<library>/" + std::string(name), std::string(file.text)};
+        if (file.name.starts_with(folder) && syntax::equal_ignoring_case(file.name.substr(folder.size()), name))
+            return Source{std::string("<library>/").append(file.name.substr(folder.size())), std::string(file.text)};
     return std::nullopt;
 }
 

@@ -42,12 +42,8 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::vector<std::string_view> split_at_commas(std::string_view text) {
-    std::vector<std::string_view> parts;
-    for (size_t start = 0; start <= text.size() && !text.empty();) {
-        const size_t end = std::min(text.find(',', start), text.size());
-        parts.push_back(trimmed(text.substr(start, end - start)));
-        start = end + 1;
-    }
+    std::vector<std::string_view> parts = syntax::split(text, ',');
+    for (std::string_view& part : parts) part = trimmed(part);
     return parts;
 }
 

@@ -34,6 +34,8 @@ Chain::Chain(std::vector<std::shared_ptr<const Effect>> effects) : links(std::mo
                 reflection.textures.emplace_back(texture).name.insert(0, prefix);
         for (Pass pass : own.passes) {
             if (!prefix.empty()) pass.name = pass.name.empty() ? label : prefix + pass.name;
+            for (size_t at = 0; (at = pass.target.find(", ", at)) != std::string::npos;)
+                pass.target.insert(at += 2, prefix);
             if (!pass.target.empty()) pass.target.insert(0, prefix);
             else if (!pass.only_counts && n + 1 < links.size()) pass.target = prefix + "output";
             reflection.passes.push_back(std::move(pass));
@@ -42,6 +44,7 @@ Chain::Chain(std::vector<std::shared_ptr<const Effect>> effects) : links(std::mo
         reflection.computes_alpha |= own.computes_alpha;
         reflection.reads_duration |= own.reads_duration;
         reflection.heeds_fields |= own.heeds_fields;
+        reflection.needs_to_settle |= own.needs_to_settle;
         reflection.scales &= own.scales;
     }
 }

@@ -1,13 +1,15 @@
 #include "compile/effect.h"
 
+#include <fmt/ranges.h>
+
 #include <set>
 
 #include "base/fault.h"
 #include "base/library.h"
 #include "base/parameters.h"
+#include "compile/output_merger.h"
 #include "compile/signatures.h"
-#include "front_end.h"
-#include "hosts/host.h"
+#include "compile/translator.h"
 #include "ir/printer.h"
 #include "ir/term.h"
 #include "passes/passes.h"
@@ -17,21 +19,6 @@ namespace {
 
 using ir::Op;
 using Role = Texture::Role;
-
-syntax::IncludeHandler include_handler(const CompileOptions& options) {
-    return [&options](std::string_view name, std::string_view includer) -> std::optional<syntax::IncludedFile> {
-        std::optional<Source> found;
-        try {
-            if (options.include) found = call_host("#include", [&] { return options.include(name, includer); });
-        } catch (const Error& error) {
-            if (error.cause != Error::Cause::Shader) throw;
-            throw syntax::RefusedInclude{error.message};
-        }
-        if (!found) found = library_header(name);
-        if (!found) return std::nullopt;
-        return syntax::IncludedFile{std::move(found->name), std::move(found->text)};
-    };
-}
 
 std::vector<Diagnostic> publish(const syntax::Diagnostics& diagnostics) {
     std::vector<Diagnostic> all;
@@ -112,36 +99,18 @@ std::string stem_of(const std::string& path) {
 }  // namespace
 
 Effect::Effect(std::string_view source, const CompileOptions& options, passes::Level requested,
-               const semantics::Signature* function)
+               const semantics::Signature* function, const Shape& frame)
     : name(stem_of(options.name)), level(requested) {
-    check_choice(options.host, Host::Obs, "host");
     check_choice(options.space.value_or(Space{}), Space::Linear, "space");
-    FrontEnd front_end(include_handler(options));
-    syntax::Diagnostics& diagnostics = front_end.diagnostics();
+    Translator translator(options);
     try {
-        const DetectionInput signs{source, front_end.preprocess(options.name, source, options.defines)};
-        const HostRules* host = &rules_of(options.host == Host::Auto ? Host::Native : options.host);
-        if (options.host == Host::Auto && !options.is_snippet && function == nullptr) {
-            auto [recognised, evidence] = recognise_host(signs);
-            host = recognised;
-            reflection.host_evidence = std::move(evidence.reason);
-        }
-        reflection.host = host->host;
-
-        semantics::Dialect dialect{.entry = options.entry,
-                                   .technique = options.technique,
-                                   .is_snippet = options.is_snippet,
-                                   .snippet_globals = options.snippet_globals};
-        dialect.may_relax = level == passes::Level::Fast;
-        const std::string_view prelude = host->prepare(signs, dialect);
-        if (function != nullptr) {
-            dialect.is_function = true;
-            dialect.entry = function->name;
-            dialect.parameter_types = function->parameter_types;
-        }
-        module = front_end.translate(dialect, prelude);
+        module = translator.translate(source, frame, level == passes::Level::Fast, function);
+        syntax::Diagnostics& diagnostics = translator.front_end().diagnostics();
+        reflection.host = translator.host;
+        reflection.host_evidence = translator.evidence;
         if (module.is_precise) level = std::min(level, passes::Level::Precise);
-        layout = build_layout(*host, {module, front_end.sources(), diagnostics});
+        layout =
+            build_layout(rules_of(translator.host), {module, translator.front_end().sources(), diagnostics, frame});
         // What a shader says of its colours holds only in its own space.
         if (layout.output_colours == ColourSpace{}) layout.space = options.space.value_or(layout.space);
         layout.sees_stored &= !options.space;
@@ -149,33 +118,32 @@ Effect::Effect(std::string_view source, const CompileOptions& options, passes::L
         reflection.space = layout.suits_any_space ? Space::Planes : layout.space;
         layout.needs_input = !options.is_snippet;
         find_input();
+        std::vector<ir::Program> scalars;
+        if (function == nullptr) {
+            for (const semantics::PassProgram& pass : module.passes)
+                scalars.push_back(
+                    without_derivatives(scalar_of(pass, level, diagnostics), level, pass.location, diagnostics));
+            merge_outputs(scalars, module, layout, input, diagnostics);
+        }
         plan_uniforms();
         plan_textures(diagnostics);
-        if (function == nullptr) plan_passes(diagnostics);
+        if (function == nullptr) plan_passes(std::move(scalars), diagnostics);
         else if (!function->name.empty()) plan_function(*function, diagnostics);
+        if (diagnostics.error_count() > 0) fail_with(diagnostics);
+        reflection.warnings = publish(diagnostics);
     } catch (const syntax::Failure&) {
-        fail_with(diagnostics);
+        fail_with(translator.front_end().diagnostics());
     } catch (const syntax::FatalFailure&) {
-        fail_with(diagnostics);
+        fail_with(translator.front_end().diagnostics());
     }
-    if (diagnostics.error_count() > 0) fail_with(diagnostics);
-    reflection.warnings = publish(diagnostics);
     reflect();
-}
-
-uint32_t Effect::add_texture(BindingLayout::Texture use) {
-    layout.textures.push_back(std::move(use));
-    semantics::Texture& texture = module.textures.emplace_back();
-    texture.size_offset = static_cast<uint32_t>(module.words.size());
-    module.words.resize(module.words.size() + 4);
-    return static_cast<uint32_t>(module.textures.size() - 1);
 }
 
 /// Even a shader that reads no picture can keep the input's alpha.
 void Effect::find_input() {
     while (input < layout.textures.size() && layout.textures[input].role != Role::Input) ++input;
-    if (input == layout.textures.size()) add_texture({Role::Input});
-    if (layout.hands_on_alpha) alpha_source = add_texture({Role::Extra, true});
+    if (input == layout.textures.size()) add_texture(module, layout, {Role::Input});
+    if (layout.hands_on_alpha) alpha_source = add_texture(module, layout, {Role::Extra, true});
 }
 
 void Effect::plan_uniforms() {
@@ -187,11 +155,11 @@ void Effect::plan_uniforms() {
     later.clock = {.frame = 1, .seconds = 1.5, .field = 1};
     for (size_t n = 0; n < module.uniforms.size(); ++n) {
         const semantics::Uniform& uniform = module.uniforms[n];
-        const auto& [description, supplier] = layout.uniforms[n];
+        const auto& [description, supplier, always_follows_clock] = layout.uniforms[n];
         for (uint32_t i = 0; i < uniform.size; ++i)
             default_words[uniform.offset + i] = to_word(description.default_value[i], uniform.base);
         for (uint32_t i = 0; supplier && i < std::min<size_t>(uniform.size, std::tuple_size_v<Numbers>); ++i)
-            follows_clock[uniform.offset + i] = supplier(first)[i] != supplier(later)[i];
+            follows_clock[uniform.offset + i] = always_follows_clock || supplier(first)[i] != supplier(later)[i];
     }
 }
 
@@ -201,7 +169,7 @@ void Effect::plan_textures(syntax::Diagnostics& diagnostics) {
         if (module.textures[n].is_buffer && use.role != Role::Counters)
             diagnostics.stop(module.textures[n].location, "'{}' is a buffer, so it cannot stand for a picture",
                              module.textures[n].name);
-        const bool is_ours = use.role == Role::Target || use.role == Role::Counters;
+        const bool is_ours = use.role == Role::Target || use.role == Role::Counters || use.is_fitted;
         extents.push_back(is_ours ? compile_extent(use.extent, module.textures[n].location, diagnostics)
                                   : std::nullopt);
         if (use.role == Role::Counters && !use.extent.size)
@@ -213,8 +181,10 @@ void Effect::plan_textures(syntax::Diagnostics& diagnostics) {
 void Effect::plan_function(const semantics::Signature& function, syntax::Diagnostics& diagnostics) {
     const semantics::PassProgram& source = module.passes[0];
     const ir::Program scalar = scalar_of(source, level, diagnostics);
-    if (scalar.count_of(Op::Neighbour) + scalar.count_of(Op::Count) > 0)
-        diagnostics.stop(source.location, "'{}' takes derivatives or counts, so it runs only as part of a shader",
+    if (scalar.count_of(Op::Neighbour) + scalar.count_of(Op::Count) > 0 ||
+        std::ranges::any_of(scalar.insts, &ir::Inst::reads_mipmap))
+        diagnostics.stop(source.location,
+                         "'{}' takes derivatives, reads mipmaps or counts, so it runs only as part of a shader",
                          function.name);
     passes.push_back(plan_pass(0, with_arrays(scalar, first_array_plane()), diagnostics));
     passes[0].kind = CompiledPass::MapsArrays;
@@ -224,13 +194,9 @@ void Effect::plan_function(const semantics::Signature& function, syntax::Diagnos
     signature = shd::publish(module.functions).at(own - module.functions.begin());
 }
 
-void Effect::plan_passes(syntax::Diagnostics& diagnostics) {
-    for (uint32_t number = 0; number < module.passes.size(); ++number) {
-        const semantics::PassProgram& source = module.passes[number];
-        passes.push_back(plan_pass(
-            number, without_derivatives(scalar_of(source, level, diagnostics), level, source.location, diagnostics),
-            diagnostics));
-    }
+void Effect::plan_passes(std::vector<ir::Program> scalars, syntax::Diagnostics& diagnostics) {
+    for (uint32_t number = 0; number < scalars.size(); ++number)
+        passes.push_back(plan_pass(number, std::move(scalars[number]), diagnostics));
 
     const auto draws_output = [](const CompiledPass& pass) { return pass.kind == CompiledPass::DrawsOutput; };
     const auto last = std::find_if(passes.rbegin(), passes.rend(), draws_output);
@@ -272,11 +238,11 @@ CompiledPass Effect::plan_pass(uint32_t number, ir::Program scalar, syntax::Diag
                              module.textures[buffer].name);
 
     const CompiledPass::Kind kind = scalar.count_of(Op::Store) == 0 ? CompiledPass::OnlyCounts
-                                    : plan.target                   ? CompiledPass::DrawsTexture
+                                    : !plan.targets.empty()         ? CompiledPass::DrawsTexture
                                                                     : CompiledPass::DrawsOutput;
     return {number,
             kind,
-            plan.target.value_or(0),
+            kind == CompiledPass::DrawsTexture ? plan.targets : std::vector<uint32_t>{},
             compile_extent(plan.extent, source.location, diagnostics),
             {reads.begin(), reads.end()},
             {counts.begin(), counts.end()},
@@ -291,6 +257,7 @@ void Effect::reflect() {
         return reads_any(is_it);
     };
     reflection.reads_duration = reads("shd_duration");
+    reflection.needs_to_settle = layout.draws_in_place && spans_frames();
     reflection.heeds_fields = scan || layout.shifts || reads("shd_scan");
     for (size_t n = 0; n < layout.uniforms.size(); ++n) {
         if (layout.uniforms[n].supplier) continue;
@@ -301,17 +268,18 @@ void Effect::reflect() {
     for (const CompiledPass& pass : passes) {
         for (const uint32_t n : pass.reads) used.insert(layout.textures[n].cut ? layout.textures[n].cut->from : n);
         used.insert(pass.counts.begin(), pass.counts.end());
-        if (pass.kind == CompiledPass::DrawsTexture) used.insert(pass.target);
+        used.insert(pass.targets.begin(), pass.targets.end());
+        std::vector<std::string_view> targets;
+        for (const uint32_t n : pass.targets) targets.push_back(module.textures[n].name);
         if (pass.kind == CompiledPass::DrawsOutput)
             reflection.computes_alpha = module.passes[pass.number].computes_alpha && !layout.ignores_alpha;
-        reflection.passes.push_back({module.passes[pass.number].name,
-                                     pass.kind == CompiledPass::DrawsTexture ? module.textures[pass.target].name : "",
+        reflection.passes.push_back({module.passes[pass.number].name, fmt::to_string(fmt::join(targets, ", ")),
                                      pass.kind == CompiledPass::OnlyCounts});
     }
     for (const uint32_t n : used) {
         const BindingLayout::Texture& use = layout.textures[n];
-        reflection.textures.push_back({module.textures[n].name, use.role, use.role == Role::Extra && use.is_optional,
-                                       module.textures[n].default_file});
+        reflection.textures.push_back(
+            {module.textures[n].name, use.role, use.role == Role::Extra && use.is_optional, use.default_file});
     }
 }
 
@@ -334,7 +302,7 @@ bool Effect::spans_frames() const {
             if (const Role role = layout.textures[n].role;
                 role >= Role::PreviousInput || (role == Role::Target && !is_drawn[n]))
                 return true;
-        if (pass.kind == CompiledPass::DrawsTexture) is_drawn[pass.target] = true;
+        for (const uint32_t n : pass.targets) is_drawn[n] = true;
     }
     return false;
 }
@@ -344,11 +312,9 @@ bool Effect::is_invariant() const {
     std::vector<bool> is_from_input(module.textures.size());
     is_from_input[input] = true;
     const auto knows_place = [&](const CompiledPass& pass) {
-        if (pass.kind == CompiledPass::DrawsTexture) {
-            is_from_input[pass.target] =
-                std::ranges::any_of(pass.reads, [&](uint32_t n) { return bool{is_from_input[n]}; });
-            if (!is_from_input[pass.target]) return false;
-        }
+        const bool reads_input = std::ranges::any_of(pass.reads, [&](uint32_t n) { return bool{is_from_input[n]}; });
+        for (const uint32_t n : pass.targets) is_from_input[n] = reads_input;
+        if (!pass.targets.empty() && !reads_input) return false;
         ir::Rewriter out(pass.code->scalar(), {});
         for (const ir::Value v : pass.code->scalar().values()) {
             ir::Inst inst = out.translate(v);
@@ -359,11 +325,25 @@ bool Effect::is_invariant() const {
         const ir::Program rest = passes::remove_dead_code(std::move(out).finish());
         return rest.has(Op::X) || rest.has(Op::Y);
     };
-    const auto sums_up = [&](const CompiledPass& pass) {
-        return !pass.counts.empty() || (pass.kind == CompiledPass::DrawsTexture && layout.textures[pass.target].reduce);
-    };
+    const auto sums_up = [&](const CompiledPass& pass) { return !pass.counts.empty() || reduces(pass); };
     return !spans_frames() && !reads_any(follows_clock) && std::ranges::none_of(passes, sums_up) &&
            std::ranges::none_of(passes, knows_place);
+}
+
+std::shared_ptr<const Effect> compile_effect(std::string_view source, const CompileOptions& options) {
+    KeptSource kept(source, options);
+    const auto effect = std::make_shared<Effect>(source, kept.options, level_for(options));
+    kept.seal();
+    kept.options.host = effect->reflection.host;
+    if (rules_of(kept.options.host).macros != nullptr) effect->sized_source = std::move(kept);
+    return effect;
+}
+
+const Effect& resizer(passes::Level level) {
+    static const auto& resizers = *new jit::Cache<passes::Level, Effect>;
+    const std::string_view source = std::ranges::find(library(), "resize", &LibraryShader::name)->source;
+    const CompileOptions options{.name = "resize", .host = Host::Native};
+    return *resizers.find_or_make(level, [&] { return std::make_shared<Effect>(source, options, level); });
 }
 
 const Effect& colour_converter(passes::Level level) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compile/formula.h"
+#include "compile/kept_source.h"
 #include "compile/pass_code.h"
 #include "hosts/binding_layout.h"
 
@@ -15,14 +16,19 @@ struct Extent {
 struct CompiledPass {
     uint32_t number = 0;  ///< in the module
     enum Kind : uint8_t { DrawsOutput, DrawsTexture, OnlyCounts, MapsArrays } kind = DrawsOutput;
-    uint32_t target = 0;
+    std::vector<uint32_t> targets{};  ///< textures, one for each colour
     std::optional<Extent> extent{};
     std::vector<uint32_t> reads{};   ///< textures
     std::vector<uint32_t> counts{};  ///< buffers
     std::unique_ptr<PassCode> code{};
 
-    bool reads_its_target() const { return std::find(reads.begin(), reads.end(), target) != reads.end(); }
+    bool draws_over(uint32_t texture) const {
+        return std::ranges::count(targets, texture) > 0 && std::ranges::count(reads, texture) > 0;
+    }
 };
+
+/// A source whose macros tell the frame's shape is first compiled, and reflected, for this one.
+constexpr Shape nominal_frame{1920, 1080, Format::Rgba};
 
 /// A compiled source. Only its caches ever change.
 class Effect {
@@ -30,11 +36,14 @@ public:
     /// Throws an `Error` with the diagnostics. With a `function`, that is the one pass; if it has no name there is
     /// none, and the module only lists the functions.
     Effect(std::string_view source, const CompileOptions& options, passes::Level requested,
-           const semantics::Signature* function = nullptr);
+           const semantics::Signature* function = nullptr, const Shape& frame = nominal_frame);
     Effect(const Effect&) = delete;
     Effect& operator=(const Effect&) = delete;
 
     const CompiledPass& output_pass() const;
+    bool reduces(const CompiledPass& pass) const {
+        return !pass.targets.empty() && layout.textures[pass.targets[0]].reduce;
+    }
     /// A function's arrays are its planes from this one on, one for each number.
     uint32_t first_array_plane() const { return ir::first_plane_of(static_cast<uint32_t>(module.textures.size())); }
 
@@ -67,14 +76,15 @@ public:
     Reflection reflection;
     std::vector<size_t> uniform_of_parameter;
     Signature signature;  ///< of a function
+    /// What is compiled again for a frame that is not the nominal one, if that makes a difference.
+    std::optional<KeptSource> sized_source;
 
 private:
-    uint32_t add_texture(BindingLayout::Texture use);
     void find_input();
     void plan_uniforms();
     void plan_textures(syntax::Diagnostics& diagnostics);
     void plan_function(const semantics::Signature& function, syntax::Diagnostics& diagnostics);
-    void plan_passes(syntax::Diagnostics& diagnostics);
+    void plan_passes(std::vector<ir::Program> scalars, syntax::Diagnostics& diagnostics);
     CompiledPass plan_pass(uint32_t number, ir::Program scalar, syntax::Diagnostics& diagnostics) const;
     void reflect();
 };
@@ -83,9 +93,13 @@ inline passes::Level level_for(const CompileOptions& options) {
     return options.precise ? passes::Level::Precise : passes::Level::Fast;
 }
 
+std::shared_ptr<const Effect> compile_effect(std::string_view source, const CompileOptions& options);
+
 /// The effect that only converts between formats, in YUV.
 const Effect& converter(passes::Level level);
 /// The one that converts the transfer and the primaries of its input to those of its output.
 const Effect& colour_converter(passes::Level level);
+/// The library's `resize`.
+const Effect& resizer(passes::Level level);
 
 }  // namespace shd

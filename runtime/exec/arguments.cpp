@@ -35,6 +35,14 @@ std::optional<size_t> find_texture(const Chain& chain, size_t link, std::string_
     return found;
 }
 
+/// Mostly it has the same number in both lists.
+template <class Global>
+std::optional<size_t> namesake(const std::vector<Global>& from, size_t n, const std::vector<Global>& to) {
+    if (n < to.size() && to[n].name == from[n].name) return n;
+    const auto found = std::ranges::find(to.rbegin(), to.rend(), from[n].name, &Global::name);
+    return found != to.rend() ? std::optional<size_t>(to.rend() - found - 1) : std::nullopt;
+}
+
 /// `names_of(link, add)` lists those that a link has.
 template <class List>
 [[noreturn]] void reject_unknown(const Chain& chain, std::string_view kind, std::string_view name, List names_of) {
@@ -104,6 +112,34 @@ void Arguments::set_expression(Chain::Uniform at, std::optional<Expression> expr
     if (expression) store(at, expressions_.emplace(at, std::move(*expression)).first->second.at(state_.clock));
 }
 
+void Arguments::adopt(const Arguments& other) {
+    for (size_t link = 0; link < given_.size(); ++link) {
+        const semantics::Module& theirs = other.chain_.links[link]->module;
+        const semantics::Module& ours = chain_.links[link]->module;
+        const graph::StreamState::Link& from = other.state_.links[link];
+        graph::StreamState::Link& to = state_.links[link];
+        for (size_t n = 0; n < theirs.uniforms.size(); ++n) {
+            const std::optional<size_t> own =
+                from.is_set[n] ? namesake(theirs.uniforms, n, ours.uniforms) : std::nullopt;
+            if (!own) continue;
+            const semantics::Uniform& source = theirs.uniforms[n];
+            const semantics::Uniform& target = ours.uniforms[*own];
+            if (source.type != target.type)
+                reject("'{}' has another type at this size, so it cannot be set", source.name);
+            std::copy_n(from.words.begin() + source.offset, source.size, to.words.begin() + target.offset);
+            std::copy_n(from.is_animated.begin() + source.offset, source.size, to.is_animated.begin() + target.offset);
+            to.is_set[*own] = true;
+        }
+        for (size_t n = 0; n < other.given_[link].size(); ++n)
+            if (const auto own =
+                    n < theirs.textures.size() ? namesake(theirs.textures, n, ours.textures) : chain_.next_input())
+                to.pictures[*own] = given_[link][*own].picture = other.given_[link][n].picture;
+    }
+    state_.clock = other.state_.clock;
+    state_.is_from_subsampled = other.state_.is_from_subsampled;
+    state_.has_field_to_come = other.state_.has_field_to_come;
+}
+
 void Arguments::animate() {
     for (auto& [at, expression] : expressions_) store(at, expression.at(state_.clock));
 }
@@ -151,6 +187,10 @@ std::vector<double> Arguments::get(std::string_view name) const {
 void Arguments::give(size_t link, size_t texture, const ImageView& picture) {
     const auto& declared = chain_.links[link]->module.textures;
     const bool is_volume = texture < declared.size() && declared[texture].is_volume;
+    if (const Shape& shape = picture.shape;
+        is_volume && declared[texture].is_cube_map && shape.height != 6 * shape.width)
+        reject("'{}' is a cube map, so it takes six square faces, one below the other, and no picture of {}x{}",
+               declared[texture].name, shape.width, shape.height);
     state_.links[link].pictures[texture] = given_[link][texture].picture =
         is_volume ? as_volume(picture, static_cast<int>(declared[texture].depth), declared[texture].name,
                               given_[link][texture].without_gaps)

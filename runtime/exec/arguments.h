@@ -22,6 +22,9 @@ public:
     void set_next_input(const ImageView& picture);
     void set_texture(std::string_view name, const ImageView& picture);
 
+    /// Takes, by name, all that has been given to the same sources as they were compiled for another frame.
+    void adopt(const Arguments& other);
+
     /// Brings the parameters that are expressions up to the stream's time.
     void animate();
     /// Brings the pictures to where a run reads them, and copies any that it would overwrite.

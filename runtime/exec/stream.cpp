@@ -17,6 +17,29 @@ graph::Settings settings_for(const Shape& output, const RunOptions& options) {
             .dithers = options.dithers};
 }
 
+/// All that a host's macros may tell of a frame.
+Shape frame_of(const std::optional<Shape>& input, const Shape& drawn, const Shape& output) {
+    const Traits traits = traits_of(output.format);
+    Shape frame{drawn.width, drawn.height,
+                traits.depth > 8              ? Format::Rgba64
+                : traits.model == Traits::Yuv ? Format::Yuv444p
+                                              : Format::Rgba};
+    if (const Transfer transfer = input.value_or(drawn).tags.colours.transfer;
+        transfer == Transfer::Pq || transfer == Transfer::Hlg)
+        frame.tags.colours.transfer = transfer;
+    return frame;
+}
+
+std::shared_ptr<const Compiled> compile_for(const Chain& chain, std::span<const Shape> frames) {
+    std::vector<std::shared_ptr<const Effect>> links = chain.links;
+    for (size_t n = 0; n < links.size(); ++n)
+        if (const std::optional<KeptSource>& source = chain.links[n]->sized_source;
+            source && frames[n] != nominal_frame)
+            links[n] =
+                std::make_shared<Effect>(source->text, source->options, level_for(source->options), nullptr, frames[n]);
+    return std::make_shared<Compiled>(std::move(links));
+}
+
 }  // namespace
 
 Stream::Stream(std::shared_ptr<const Compiled> compiled, uint32_t strip_rows)
@@ -32,6 +55,27 @@ void Stream::set_field(int field) {
     state_.has_field_to_come = field == 0;
 }
 
+Stream* Stream::stand_in(const Shape& output, std::unique_ptr<Stream>& kept) {
+    const Chain& chain = compiled_->chain;
+    const auto is_sized = [](const auto& link) { return link->sized_source.has_value(); };
+    if (!sized_for_.empty() || std::ranges::none_of(chain.links, is_sized)) return nullptr;
+    arguments_.animate();
+    graph::Oracle oracle(state_);
+    const std::vector<Shape> shapes = infer_shapes(chain, output, oracle);
+    std::vector frames(shapes.size(), nominal_frame);
+    for (size_t n = 0; n < frames.size(); ++n)
+        if (chain.links[n]->sized_source)
+            frames[n] = frame_of(n == 0 ? input_of(chain, oracle) : shapes[n - 1], shapes[n], output);
+    std::unique_ptr<Stream>& other = running_ && running_->sized_for_ == frames ? running_ : kept;
+    if (!other || other->sized_for_ != frames) {
+        other = std::make_unique<Stream>(
+            compiled_->sized.find_or_make(frames, [&] { return compile_for(chain, frames); }), strip_rows_);
+        other->sized_for_ = std::move(frames);
+    }
+    other->arguments_.adopt(arguments_);
+    return other.get();
+}
+
 Shape Stream::output_shape(graph::OutputSize size) {
     if (size) check_shape({size->first, size->second}, "the output");
     graph::Oracle oracle(state_);
@@ -42,12 +86,15 @@ Shape Stream::output_shape(graph::OutputSize size) {
 
 bool Stream::is_pointwise(const Shape& output) {
     check_shape(output, "the output");
+    if (Stream* other = stand_in(output, asked_)) return other->is_pointwise(output);
     state_.limits = {};
     graph::Oracle oracle(state_);
     return graph::is_pointwise(compiled_->chain, infer_shapes(compiled_->chain, output, oracle), oracle);
 }
 
 bool Stream::maps_colours(const Shape& output) {
+    check_shape(output, "the output");
+    if (Stream* other = stand_in(output, asked_)) return other->maps_colours(output);
     const graph::Oracle oracle(state_);
     for (uint32_t n = 0; n < compiled_->chain.links.size(); ++n)
         if (!compiled_->chain.links[n]->is_invariant() || oracle.is_animated(n)) return false;
@@ -61,6 +108,7 @@ bool Stream::draws_fields() {
 
 bool Stream::is_opaque(const Shape& output, const RunOptions& options) {
     check_shape(output, "the output");
+    if (Stream* other = stand_in(output, asked_)) return other->is_opaque(output, options);
     state_.limits = {options.max_iterations, &options.stop, options.deadline};
     graph::Oracle oracle(state_);
     return graph::is_opaque(compiled_->chain, settings_for(output, options), oracle);
@@ -86,18 +134,22 @@ const graph::Graph& Stream::update_plan(Build build, const Shape& output, const 
 
 const Executor& Stream::plan(const Shape& output, const RunOptions& options, const jit::Backend& backend) {
     check_shape(output, "the output");
+    if (Stream* other = stand_in(output, asked_)) return other->plan(output, options, backend);
     const graph::Graph& graph = update_plan(graph::build, output, options, backend);
     executor_->bind(frames_.describe(graph), *oracle_, state_.limits);
     return *executor_;
 }
 
 void Stream::prepare(const Shape& output, const RunOptions& options, const jit::Backend& backend) {
+    check_shape(output, "the output");
+    if (Stream* other = stand_in(output, asked_)) return other->prepare(output, options, backend);
     plan(output, options, backend);
     executor_->generate_code();
 }
 
 void Stream::run(const MutableImageView& output, const RunOptions& options, const jit::Backend& backend) {
     check_view(output, "the output", true);
+    if (Stream* other = stand_in(output.shape, running_)) return other->run(output, options, backend);
     jit::Memory& memory = backend.memory();
     const bool is_direct = &memory_of(output) == &memory && drawable(output.shape) == output.shape;
     arguments_.gather(memory, is_direct ? addresses_of(output) : std::array<AddressRange, 4>{}, options.threads);

@@ -15,6 +15,8 @@ struct Compiled {
 
     Chain chain;
     graph::PlanCache plans;
+    /// The chain compiled again, for the frames of its links, where their macros tell those.
+    jit::Cache<std::vector<Shape>, Compiled> sized;
 };
 
 /// A chain at work on one stream of frames or calls: what `Bindings` refers to. Its functions throw `Error`.
@@ -30,7 +32,7 @@ public:
     void set_time(int64_t frame, double seconds);
     void set_duration(double seconds) { state_.clock.duration = seconds; }
     void set_field(int field);
-    std::span<const Reduction> reductions() const { return reductions_; }
+    std::span<const Reduction> reductions() const { return running_ ? running_->reductions() : reductions_; }
 
     Shape output_shape(graph::OutputSize size);
     bool is_pointwise(const Shape& output);
@@ -51,6 +53,9 @@ public:
 private:
     using Build = graph::Graph (*)(const Chain&, const graph::Settings&, graph::Oracle&);
 
+    /// The stream that does the work, with our arguments, if the chain is compiled for each output. A new one goes to
+    /// `kept`.
+    Stream* stand_in(const Shape& output, std::unique_ptr<Stream>& kept);
     const graph::Graph& update_plan(Build build, const Shape& output, const RunOptions& options,
                                     const jit::Backend& backend);
 
@@ -67,6 +72,11 @@ private:
     std::optional<Executor> executor_;
     Workers workers_;
     ArrayRunner arrays_;
+    /// The stand-ins of the latest run, and of a question about another output, which must not disturb what that
+    /// remembers.
+    std::unique_ptr<Stream> running_;
+    std::unique_ptr<Stream> asked_;
+    std::vector<Shape> sized_for_;  ///< if this is one
 };
 
 }  // namespace shd

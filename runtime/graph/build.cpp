@@ -19,7 +19,9 @@ bool may_read_border(const Part& part) {
     const auto has_border = [](const SamplerState& sampler) {
         return std::ranges::count(sampler.address, semantics::Address::Border) > 0;
     };
-    const auto fetches = [](const CompiledPass& pass) { return pass.code->scalar().has(ir::Op::Fetch); };
+    const auto fetches = [](const CompiledPass& pass) {
+        return pass.code->scalar().has(ir::Op::Fetch) || pass.code->scalar().has(ir::Op::FetchMip);
+    };
     return std::ranges::any_of(part.effect.passes, fetches) ||
            (part.settings.address ? part.settings.address == Address::Border
                                   : std::ranges::any_of(part.effect.layout.samplers, has_border));
@@ -185,8 +187,28 @@ private:
         return output;
     }
 
+    void fit_pictures(Part& part) {
+        for (uint32_t n = 0; n < part.views.size(); ++n) {
+            std::optional<View>& view = part.views[n];
+            if (!view || !part.effect.layout.textures[n].is_fitted) continue;
+            const Shape wanted = part.shapes(oracle_).fitted(n, part.output.shape);
+            if (domain_of(wanted) == domain_of(view->shape)) continue;
+            const Effect& effect = resizer(part.effect.level);
+            const std::string name = graph_.pictures[view->picture].name;
+            Part scaling{effect,
+                         std::nullopt,
+                         "resize " + name,
+                         Views(effect.layout.textures.size()),
+                         add_floats(name + " resized", wanted, view->shape.tags.colours),
+                         {.output = wanted, .alpha = Alpha::Shader}};
+            scaling.views[effect.input] = std::exchange(*view, scaling.output);
+            stages_.add_passes(std::move(scaling));
+        }
+    }
+
     /// Returns what the next link reads.
     View add_link(Part part) {
+        fit_pictures(part);
         const View output = part.output;
         if (part.effect.layout.suits_any_space && can_filter_planes(part)) return add_plane_filter(std::move(part));
         if (works_by_plane(part)) {

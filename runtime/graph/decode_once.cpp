@@ -23,7 +23,7 @@ std::vector<double> count_reads(const Stage& stage) {
     int loops = 0;
     for (const ir::Inst& inst : stage.program.insts) {
         loops += inst.op == ir::Op::Loop ? 1 : inst.op == ir::Op::EndLoop ? -1 : 0;
-        if (inst.kind == ir::Kind::Texel && !inst.read().codes)
+        if (inst.kind == ir::Kind::Texel && !inst.read().codes && !inst.reads_mipmap())
             reads[inst.read().texture] += loops > 0 ? reads_in_loop : 1;
     }
     return reads;
@@ -63,7 +63,8 @@ std::vector<Use> find_uses(const Graph& graph) {
 Stage decoder_for(const Stage& reader, uint32_t texture, const Picture& picture, std::vector<Buffer> channels) {
     using namespace ir;
     Builder out;
-    const uint32_t read = std::bit_cast<uint32_t>(Read{.texture = static_cast<uint8_t>(texture)});
+    const uint32_t read =
+        std::bit_cast<uint32_t>(Read{.texture = static_cast<uint8_t>(texture), .filtering = Read::Unsampled});
     const Value texel = out.emit(Op::Fetch, {out.emit(Op::X), out.emit(Op::Y)}, read);
     for (uint32_t n = 0; n < channels.size(); ++n)
         out.emit(Op::Store, {out.emit(Op::AsInt, {out.emit({Op::Channel, Kind::Float, 1, n, {texel}})})}, n);

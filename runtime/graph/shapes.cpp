@@ -229,6 +229,10 @@ bool LinkShapes::only_moves_samples(const Shape& output) {
             (moved.tags.siting == output.tags.siting && is_interlaced(moved) == is_interlaced(output)));
 }
 
+Shape LinkShapes::fitted(uint32_t texture, const Shape& output) {
+    return resized(effect_.extents[texture], output, scope_of(output, output), effect_.module.textures[texture].name);
+}
+
 void LinkShapes::size_targets(const Shape& output) {
     const auto& passes = effect_.passes;
     const bool sizes_output = std::any_of(passes.begin(), passes.end(), [](const CompiledPass& pass) {
@@ -239,25 +243,36 @@ void LinkShapes::size_targets(const Shape& output) {
     int64_t pixels = 0;
     for (uint32_t n = 0; n < textures_.size(); ++n) {
         const BindingLayout::Texture& use = effect_.layout.textures[n];
-        if (use.role != Role::Target && use.role != Role::Counters) continue;
         const std::string& name = effect_.module.textures[n].name;
+        // Its mipmaps, with their atlas, are about as large as a texture.
+        const auto count = [&](int copies) {
+            if ((pixels += area(*textures_[n]) * (copies + (effect_.module.textures[n].levels != 1 ? 1 : 0))) > allowed)
+                fail(Error::Cause::Shader, "with '{}', the targets together pass the limit of {} pixels", name,
+                     allowed);
+        };
+        if (use.role != Role::Target && use.role != Role::Counters) {
+            if (textures_[n]) count(use.is_fitted && use.role == Role::Extra ? 1 : 0);
+            continue;
+        }
         const Shape base = use.role == Role::Counters ? Shape{output.width, 0, words}
                                                       : drawable({output.width, output.height, use.format});
         // Its size may depend on those before it.
         textures_[n] = use.reduce           ? Shape{1, 1, Format::GbrapF32}
                        : effect_.extents[n] ? resized(effect_.extents[n], base, scope_of(output, output), name)
                                             : base;
-        const bool needs_two = std::any_of(passes.begin(), passes.end(), [&](const CompiledPass& pass) {
-            return pass.kind == CompiledPass::DrawsTexture && pass.target == n && pass.reads_its_target();
-        });
-        if ((pixels += area(*textures_[n]) * (needs_two ? 2 : 1)) > allowed)
-            fail(Error::Cause::Shader, "with '{}', the targets together pass the limit of {} pixels", name, allowed);
+        const bool needs_two =
+            std::any_of(passes.begin(), passes.end(), [&](const CompiledPass& pass) { return pass.draws_over(n); });
+        count(needs_two ? 2 : 1);
     }
 }
 
 Shape LinkShapes::target_of(const CompiledPass& pass, const Shape& output) {
-    const bool reduces = pass.kind == CompiledPass::DrawsTexture && effect_.layout.textures[pass.target].reduce;
-    if (pass.kind == CompiledPass::DrawsTexture && !reduces) return *textures_[pass.target];
+    const bool reduces = effect_.reduces(pass);
+    for (const uint32_t n : pass.targets)
+        if (!same_size(*textures_[n], *textures_[pass.targets[0]]))
+            fail(Error::Cause::Shader, "'{}' and '{}' are targets of one pass, so they must have one size",
+                 effect_.module.textures[pass.targets[0]].name, effect_.module.textures[n].name);
+    if (pass.kind == CompiledPass::DrawsTexture && !reduces) return *textures_[pass.targets[0]];
     if (pass.kind != CompiledPass::OnlyCounts && !reduces) return output;
     const Shape& base = input() ? *input() : output;
     return resized(pass.extent, {base.width, base.height, reduces ? Format::GbrapF32 : Format::Rgba},
@@ -279,6 +294,7 @@ bool LinkShapes::is_pointwise(const Shape& output) {
         std::vector<Value> distances;
         for (const Value v : code.values()) {
             const Inst read = out[out.copy(v)];
+            if (read.reads_mipmap() && comes_from_input(read.read().texture)) return false;
             for (uint32_t axis = 0; axis < 2 && read.kind == Kind::Texel && comes_from_input(read.read().texture);
                  ++axis) {
                 const Term own(out, out.emit(axis == 0 ? Op::X : Op::Y));

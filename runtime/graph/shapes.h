@@ -32,6 +32,9 @@ public:
     /// Whether each chroma sample of the output is one of the input's.
     bool only_moves_samples(const Shape& output);
 
+    /// The size that a picture must have for a texture that is fitted.
+    Shape fitted(uint32_t texture, const Shape& output);
+
     /// Gives the targets and the counters their shapes. What follows needs those.
     void size_targets(const Shape& output);
     Shape target_of(const CompiledPass& pass, const Shape& output);

@@ -4,8 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "graph/mipmaps.h"
 #include "graph/reduction.h"
 #include "pixels/writing.h"
+#include "semantics/mipmaps.h"
 
 namespace shd::graph {
 namespace {
@@ -30,6 +32,12 @@ uint32_t most_loop_tables(const Part& part, const Shape& target) {
             growth = std::max<size_t>(growth, view->shape.format == Format::V210 ? 8 : 3);
     return static_cast<uint32_t>(budget / growth / std::max<size_t>(part.effect.passes.size(), 2) /
                                  std::max(target.width, target.height));
+}
+
+void connect_target(Stage& pass, const View& target, uint32_t colour) {
+    const uint32_t first = semantics::first_plane_of_colour(colour);
+    pass.targets.resize(std::max<size_t>(pass.targets.size(), first + ir::planes_per_texture));
+    for (int n = 0; n < target.shape.plane_count(); ++n) pass.targets[first + n] = target.buffer(n);
 }
 
 }  // namespace
@@ -95,10 +103,13 @@ void StageBuilder::add_passes(Part part) {
         std::for_each(pass.counts.begin(), pass.counts.end(), need);
         const Shape target = shapes.target_of(pass, output);
         Stage stage = stage_of(part, pass, target, shapes.scope_of(output, target), chooser);
-        if (pass.kind == CompiledPass::DrawsTexture) {
-            const View drawn = *(part.views[pass.target] = add(picture_of(pass.target)));
-            if (effect.layout.textures[pass.target].reduce) reduce(std::move(stage), target, part, pass.target);
-            else draw(std::move(stage), drawn);
+        connect_mipmaps(stage, part);
+        for (const uint32_t n : pass.targets) part.views[n] = add(picture_of(n));
+        for (uint32_t n = 1; n < pass.targets.size(); ++n) connect_target(stage, *part.views[pass.targets[n]], n);
+        if (effect.reduces(pass)) {
+            reduce(std::move(stage), target, part, pass.targets[0]);
+        } else if (pass.kind == CompiledPass::DrawsTexture) {
+            draw(std::move(stage), *part.views[pass.targets[0]]);
         } else if (pass.kind == CompiledPass::DrawsOutput) {
             draw(counting_transparency(std::move(stage), part), part.output, part.settings.dithers);
         } else {
@@ -166,6 +177,32 @@ Stage StageBuilder::stage_of(const Part& part, const CompiledPass& pass, const S
     return stage;
 }
 
+/// The program has been specialised, so it reads mipmaps only if these parameters may lead it there.
+void StageBuilder::connect_mipmaps(Stage& stage, const Part& part) {
+    for (const ir::Inst& inst : stage.program.insts) {
+        if (!inst.reads_mipmap()) continue;
+        const uint32_t texture = inst.read().texture;
+        const std::optional<View>& view = part.views[texture];
+        TextureBinding& binding = stage.variant->textures[texture];
+        if (!view || binding.last_level > 0 || part.effect.layout.textures[texture].is_words) continue;
+        const int last_level =
+            semantics::last_level(view->shape.width, view->shape.height, part.effect.module.textures[texture].levels);
+        if (last_level == 0) continue;
+        auto atlas = std::ranges::find_if(atlases_, [&](const Atlas& each) {
+            return each.of == view->buffer(0) && each.key == binding.key && each.last_level == last_level;
+        });
+        if (atlas == atlases_.end())
+            atlas = atlases_.insert(
+                atlas,
+                {view->buffer(0), binding.key, last_level,
+                 add_mipmaps(graph_, stage, texture, {graph_.pictures[view->picture].name, view->shape}, last_level)});
+        binding.mipmaps = static_cast<uint32_t>(stage.sources.size());
+        binding.last_level = last_level;
+        for (uint8_t plane = 0; plane < ir::planes_per_texture; ++plane)
+            stage.sources.push_back({atlas->picture, plane});
+    }
+}
+
 Stage StageBuilder::counting_transparency(Stage stage, const Part& part) {
     const Picture& picture = graph_.pictures[part.output.picture];
     if (!part.settings.counts_transparency || picture.kind != Picture::Output || part.output.plane >= 0 ||
@@ -180,8 +217,7 @@ Stage StageBuilder::counting_transparency(Stage stage, const Part& part) {
 
 /// Adds a pass's stage, and those that pack its chroma.
 void StageBuilder::draw(Stage pass, const View& target, bool dithers) {
-    pass.targets.resize(first_plane_of_codes);
-    for (int n = 0; n < target.shape.plane_count(); ++n) pass.targets[n] = target.buffer(n);
+    connect_target(pass, target, 0);
     pass.variant->target->pixels.dithers =
         dithers && !traits_of(target.shape.format).is_float && graph_.pictures[target.picture].kind == Picture::Output;
     const PixelKey key = pass.variant->target->pixels;

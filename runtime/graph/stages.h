@@ -53,12 +53,22 @@ private:
     ir::Program program_of(const Part& part, const PassCode& code, const Shape& target, uint32_t scope);
     Stage stage_of(const Part& part, const CompiledPass& pass, const Shape& target, uint32_t scope,
                    const VariantChooser& chooser);
+    void connect_mipmaps(Stage& stage, const Part& part);
     Stage counting_transparency(Stage stage, const Part& part);
     void draw(Stage pass, const View& target, bool dithers = false);
+
+    /// The mipmaps of a picture, as some shader sees it.
+    struct Atlas {
+        Buffer of;
+        TextureKey key;
+        int last_level = 0;
+        uint32_t picture = 0;
+    };
 
     const Chain& chain_;
     Graph& graph_;
     Oracle& oracle_;
+    std::vector<Atlas> atlases_;
 };
 
 }  // namespace shd::graph

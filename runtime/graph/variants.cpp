@@ -93,7 +93,7 @@ Variant VariantChooser::variant_of(const CompiledPass& pass, const Shape& target
     for (const uint32_t n : pass.reads) variant.textures[n] = binding_of(n, texture_key(n));
     for (SamplerState& sampler : variant.samplers) {
         sampler.decodes_srgb = {oracle_.is_on(sampler.decodes_srgb, scope)};
-        if (settings_.filter) sampler.filter = static_cast<semantics::Filter>(*settings_.filter);
+        if (settings_.filter) sampler.min_filter = sampler.filter = static_cast<semantics::Filter>(*settings_.filter);
         if (settings_.address) sampler.address.fill(static_cast<semantics::Address>(*settings_.address));
     }
     if (pass.kind == CompiledPass::MapsArrays) return variant;
@@ -103,7 +103,12 @@ Variant VariantChooser::variant_of(const CompiledPass& pass, const Shape& target
         TargetKey{.pixels = pixel_key(target, draws_output),
                   .is_premultiplied = draws_output && layout.is_premultiplied,
                   .encodes_srgb = oracle_.is_on(layout.passes[pass.number].encodes_srgb, scope)});
-    const Alpha usual = effect_.reflection.computes_alpha ? Alpha::Shader : Alpha::Source;
+    for (size_t n = 1; n < pass.targets.size(); ++n)
+        variant.more_targets.push_back(
+            {.pixels = pixel_key(*shapes_.texture(pass.targets[n]), false), .encodes_srgb = key.encodes_srgb});
+    // With no input there is no alpha to keep, so a file gets what HLSL says. A snippet starts from opaque black.
+    const bool has_none_to_keep = !shapes_.input() && layout.needs_input && !layout.ignores_alpha;
+    const Alpha usual = effect_.reflection.computes_alpha || has_none_to_keep ? Alpha::Shader : Alpha::Source;
     const Alpha alpha = !draws_output ? Alpha::Shader : settings_.alpha == Alpha::Auto ? usual : settings_.alpha;
     if (alpha == Alpha::Opaque) key.alpha = TargetKey::Opaque;
     if (alpha == Alpha::Source) {

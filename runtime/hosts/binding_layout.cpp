@@ -1,6 +1,9 @@
 #include "hosts/binding_layout.h"
 
 #include <algorithm>
+#include <cmath>
+
+#include "syntax/names.h"
 
 namespace shd {
 namespace {
@@ -57,7 +60,8 @@ std::optional<uint32_t> LayoutBuilder::find_texture(std::string_view name) const
 }
 
 uint32_t LayoutBuilder::target_named(std::string_view name, syntax::Location at) {
-    const auto texture = find_texture(name);
+    auto texture = find_texture(name);
+    if (!texture) texture = find_texture(syntax::unqualified(name));
     if (texture && !module.textures[*texture].is_buffer) {
         layout.textures[*texture].role = Texture::Role::Target;
         return *texture;
@@ -89,11 +93,25 @@ void LayoutBuilder::choose_input() {
 void LayoutBuilder::set_default_sampler(semantics::Filter filter, semantics::Address address) {
     layout.samplers.clear();
     for (const semantics::Sampler& sampler : module.samplers)
-        layout.samplers.push_back({sampler.filter.value_or(filter),
+        layout.samplers.push_back({sampler.mag_filter.value_or(sampler.min_filter.value_or(filter)),
                                    {sampler.address[0].value_or(address), sampler.address[1].value_or(address),
                                     sampler.address[2].value_or(address)},
                                    sampler.border,
-                                   sampler.decodes_srgb});
+                                   sampler.decodes_srgb,
+                                   sampler.min_filter});
+}
+
+uint32_t add_texture(semantics::Module& module, BindingLayout& layout, BindingLayout::Texture use) {
+    layout.textures.push_back(std::move(use));
+    module.textures.emplace_back().size_offset = static_cast<uint32_t>(module.words.size());
+    module.words.resize(module.words.size() + 4);
+    return static_cast<uint32_t>(module.textures.size() - 1);
+}
+
+double noise(int64_t seed) {
+    auto bits = (static_cast<uint64_t>(seed) + 3) * 0x9E3779B97F4A7C15;
+    bits = (bits ^ bits >> 31) * 0xBF58476D1CE4E5B9;
+    return std::ldexp(static_cast<double>(bits >> 40), -24);
 }
 
 std::string text_of(const semantics::Annotations& annotations, std::string_view name) {

@@ -54,7 +54,8 @@ using Supplier = std::function<Numbers(const FrameInfo&)>;
 struct BindingLayout {
     struct Uniform {
         Parameter description;
-        Supplier supplier{};  ///< without one, it is a parameter
+        Supplier supplier{};         ///< without one, it is a parameter
+        bool follows_clock = false;  ///< even where two frames get the same
     };
 
     /// Either is a float2 or a float, and may be a formula. `size` wins.
@@ -81,11 +82,13 @@ struct BindingLayout {
         bool is_words = false;
         std::optional<Cut> cut{};  ///< what it shows, having no picture of its own
         std::optional<Reduce> reduce{};
-        bool is_data = false;  ///< and no colours that could be decoded to light
+        bool is_data = false;    ///< and no colours that could be decoded to light
+        bool is_fitted = false;  ///< a picture that is given is resized to its extent
+        std::string default_file{};
     };
 
     struct PassBinding {
-        std::optional<uint32_t> target{};  ///< a texture, if not the output
+        std::vector<uint32_t> targets{};  ///< a texture for each colour, if it does not draw the output
         Extent extent{};
         semantics::Switch encodes_srgb{};
     };
@@ -115,7 +118,10 @@ struct BindingLayout {
     bool hands_on_alpha = false;
     bool is_premultiplied = false;
     bool clamps_input = false;
-    bool needs_input = true;  ///< otherwise one that is missing is opaque black
+    /// A pass changes a frame that the next one reads as its input, and a pixel that it discards stays as it was.
+    bool draws_in_place = false;
+    Format frame_format = Format::GbrapF32;  ///< between passes that draw the output
+    bool needs_input = true;                 ///< otherwise one that is missing is opaque black
 };
 
 /// A module, while a host writes its layout.
@@ -123,6 +129,7 @@ struct LayoutBuilder {
     const semantics::Module& module;
     const syntax::Sources& sources;
     syntax::Diagnostics& diagnostics;
+    Shape frame;  ///< for a host that has macros
     BindingLayout layout{};
 
     /// Supplies every uniform of this name.
@@ -137,6 +144,12 @@ struct LayoutBuilder {
     void choose_input();
     void set_default_sampler(semantics::Filter filter, semantics::Address address);
 };
+
+/// Adds a texture that the source does not have.
+uint32_t add_texture(semantics::Module& module, BindingLayout& layout, BindingLayout::Texture use);
+
+/// From 0 to 1. It looks random, but a frame always gets the same number, so that a run can be repeated.
+double noise(int64_t seed);
 
 std::string text_of(const semantics::Annotations& annotations, std::string_view name);
 std::optional<double> number_of(const semantics::Annotations& annotations, std::string_view name);

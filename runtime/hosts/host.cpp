@@ -2,11 +2,22 @@
 
 #include <algorithm>
 
+#include "base/fault.h"
+
 namespace shd {
 namespace {
 
-/// Where the evidence is as strong, the earlier one wins.
-constexpr std::array hosts{&native_host, &virtualdub_host, &obs_host, &mpc_host, &wpf_host};
+struct Registered {
+    std::string_view name;
+    const HostRules* rules;
+};
+
+constexpr std::array registry{
+    Registered{"auto", &native_host},
+#define SHD_HOST(Name, NAME, name) Registered{#name, &name##_host},
+#include "shd/hosts.def"
+#undef SHD_HOST
+};
 
 }  // namespace
 
@@ -21,18 +32,20 @@ bool DetectionInput::has(std::initializer_list<std::string_view> sequence) const
 }
 
 const HostRules& rules_of(Host host) {
-    return **std::find_if(hosts.begin(), hosts.end(), [&](const HostRules* rules) { return rules->host == host; });
+    check_choice(host, static_cast<Host>(registry.size() - 1), "host");
+    return *registry[static_cast<size_t>(host)].rules;
 }
 
 std::string_view name_of(Host host) {
-    return host == Host::Auto ? "auto" : host > Host::Obs ? "" : rules_of(host).name;
+    return static_cast<size_t>(host) < registry.size() ? registry[static_cast<size_t>(host)].name : "";
 }
 
-std::pair<const HostRules*, Evidence> recognise_host(const DetectionInput& source) {
-    std::pair<const HostRules*, Evidence> best{&native_host, {}};
-    for (const HostRules* host : hosts)
-        if (Evidence evidence = host->recognise(source); evidence.strength > best.second.strength)
-            best = {host, std::move(evidence)};
+/// Where the evidence is as strong, the earlier one wins.
+std::pair<Host, Evidence> recognise_host(const DetectionInput& source) {
+    std::pair<Host, Evidence> best{Host::Native, {}};
+    for (size_t n = 1; n < registry.size(); ++n)
+        if (Evidence evidence = registry[n].rules->recognise(source); evidence.strength > best.second.strength)
+            best = {static_cast<Host>(n), std::move(evidence)};
     return best;
 }
 

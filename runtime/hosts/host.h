@@ -5,7 +5,7 @@
 
 namespace shd {
 
-/// A source after preprocessing, in which to look for signs of a host.
+/// A source in which to look for signs of a host. Its tokens are preprocessed, unless that fails without the host.
 struct DetectionInput {
     std::string_view text;  ///< the main file, with its comments
     std::span<const syntax::Token> tokens;
@@ -15,37 +15,38 @@ struct DetectionInput {
 };
 
 struct Evidence {
-    enum Strength : uint8_t { None, Doubtful, Likely, Certain };
+    /// Only words that the host itself defines are certain; a comment may have come along with a port.
+    enum Strength : uint8_t { None, Doubtful, Likely, Strong, Certain };
 
     Strength strength = None;
     std::string reason{};
 };
 
+using Defines = decltype(CompileOptions::defines);
+
 /// One program's conventions for shaders.
 struct HostRules {
-    Host host;
-    std::string_view name;
     Evidence (*recognise)(const DetectionInput& source);
     /// Adjusts the language, and returns what the host declares before the user's source.
     std::string_view (*prepare)(const DetectionInput& source, semantics::Dialect& dialect);
     /// Amends the native layout.
     void (*bind)(LayoutBuilder& builder);
+    /// What it defines for a frame of this shape, which takes a compilation of its own.
+    Defines (*macros)(const Shape& frame) = nullptr;
 };
 
 inline std::string_view declares_nothing(const DetectionInput& /*source*/, semantics::Dialect& /*dialect*/) {
     return {};
 }
 
-extern const HostRules native_host;
-extern const HostRules mpc_host;
-extern const HostRules wpf_host;
-extern const HostRules virtualdub_host;
-extern const HostRules obs_host;
+#define SHD_HOST(Name, NAME, name) extern const HostRules name##_host;
+#include "shd/hosts.def"
+#undef SHD_HOST
 
 const HostRules& rules_of(Host host);
 
 /// The host with the strongest evidence, and that evidence.
-std::pair<const HostRules*, Evidence> recognise_host(const DetectionInput& source);
+std::pair<Host, Evidence> recognise_host(const DetectionInput& source);
 
 BindingLayout build_layout(const HostRules& host, LayoutBuilder builder);
 

@@ -8,8 +8,8 @@ namespace {
 
 Evidence recognise(const DetectionInput& source) {
     if (source.text.find("$MinimumShaderProfile") != std::string_view::npos)
-        return {Evidence::Certain, "it has a $MinimumShaderProfile comment"};
-    if (source.has({"cbuffer", "PS_CONSTANTS"})) return {Evidence::Certain, "it has the cbuffer PS_CONSTANTS"};
+        return {Evidence::Strong, "it has a $MinimumShaderProfile comment"};
+    if (source.has({"cbuffer", "PS_CONSTANTS"})) return {Evidence::Strong, "it has the cbuffer PS_CONSTANTS"};
     if (source.has({"p0", ":", "register", "(", "c0"})) return {Evidence::Likely, "it has p0 in register c0"};
     if (source.has({"s0", ":", "register", "(", "s0"})) return {Evidence::Likely, "its sampler is s0 in register s0"};
     if (source.has({"register", "(", "c0"}) && !source.has({"register", "(", "c2"}))
@@ -56,6 +56,6 @@ void bind(LayoutBuilder& builder) {
 
 }  // namespace
 
-const HostRules mpc_host{Host::Mpc, "mpc", recognise, declares_nothing, bind};
+const HostRules mpc_host{recognise, declares_nothing, bind};
 
 }  // namespace shd

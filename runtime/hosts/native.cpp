@@ -64,7 +64,8 @@ std::optional<Format> format_of(const semantics::Annotations& notes, syntax::Loc
 BindingLayout::Texture describe(const semantics::Texture& texture, syntax::Diagnostics& diagnostics) {
     const semantics::Annotations& notes = texture.annotations;
     BindingLayout::Texture use{.is_optional = number_of(notes, "optional").value_or(0) != 0,
-                               .extent = extent_of(notes)};
+                               .extent = extent_of(notes),
+                               .default_file = texture.default_file};
     if (texture.is_buffer) use.role = Texture::Role::Counters;
     if (const auto previous = choice_of(notes, "previous", {"input", "output"}, texture.location, diagnostics))
         use.role = previous == 0 ? Texture::Role::PreviousInput : Texture::Role::PreviousOutput;
@@ -150,9 +151,10 @@ void bind(LayoutBuilder& builder) {
     for (const semantics::PassProgram& pass : module.passes) {
         BindingLayout::PassBinding& plan = layout.passes.emplace_back(
             BindingLayout::PassBinding{.extent = extent_of(pass.annotations), .encodes_srgb = pass.encodes_srgb});
-        if (const std::string target = text_of(pass.annotations, "target"); !target.empty())
-            plan.target = builder.target_named(target, pass.location);
-        else if (&pass == &module.passes.back()) describe_output(pass, builder);
+        const std::string targets = text_of(pass.annotations, "target");
+        for (const std::string_view name : split_at_commas(targets))
+            plan.targets.push_back(builder.target_named(name, pass.location));
+        if (targets.empty() && &pass == &module.passes.back()) describe_output(pass, builder);
     }
     for (size_t n = 0; n < module.textures.size(); ++n)
         if (layout.textures[n].reduce && layout.textures[n].role != Texture::Role::Target)
@@ -163,6 +165,6 @@ void bind(LayoutBuilder& builder) {
 
 }  // namespace
 
-const HostRules native_host{Host::Native, "native", recognise, declares_nothing, bind};
+const HostRules native_host{recognise, declares_nothing, bind};
 
 }  // namespace shd

@@ -39,20 +39,13 @@ Evidence recognise(const DetectionInput& source) {
 std::string_view prepare(const DetectionInput& source, semantics::Dialect& dialect) {
     dialect.default_entry = "mainImage";
     dialect.checks_only_called_functions = true;
-    dialect.knows_glsl_functions = true;
+    dialect.allows_some_glsl = true;
     dialect.projection = "ViewProj";
     if (dialect.technique.empty() && source.has({"technique", "Draw"})) dialect.technique = "Draw";
     if (source.has({"technique"})) return "";
     // A transition that reads only `image` still has two scenes, which need names.
     static const std::string with_scenes = std::string(fragment_prelude) + "texture2d image_a, image_b;";
     return source.has({"transition_time"}) ? with_scenes : fragment_prelude;
-}
-
-/// Looks random, but a frame always gets the same number, so that a run can be repeated.
-double noise(int64_t seed) {
-    auto bits = static_cast<uint64_t>(seed + 3) * 0x9E3779B97F4A7C15;
-    bits = (bits ^ bits >> 31) * 0xBF58476D1CE4E5B9;
-    return std::ldexp(static_cast<double>(bits >> 40), -24);
 }
 
 void supply_values(LayoutBuilder& builder) {
@@ -133,6 +126,6 @@ void bind(LayoutBuilder& builder) {
 
 }  // namespace
 
-const HostRules obs_host{Host::Obs, "obs", recognise, prepare, bind};
+const HostRules obs_host{recognise, prepare, bind};
 
 }  // namespace shd

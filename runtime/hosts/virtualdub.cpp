@@ -58,13 +58,13 @@ void describe(Parameter& parameter, const semantics::Annotations& notes) {
         parameter.step = (*parameter.maximum - *parameter.minimum) / steps;
 }
 
-std::optional<uint32_t> target_of(const semantics::PassProgram& pass, LayoutBuilder& builder) {
+std::vector<uint32_t> targets_of(const semantics::PassProgram& pass, LayoutBuilder& builder) {
     std::string name = text_of(pass.annotations, "vd_target");
-    if (name.empty()) return std::nullopt;
+    if (name.empty()) return {};
     if ((name == "temp" || name == "temp2") && !builder.find_texture(name))
         name =
             name == "temp2" && builder.find_texture("vd_temptexture2") ? "vd_temptexture2" : "vd_" + name + "texture";
-    return builder.target_named(name, pass.location);
+    return {builder.target_named(name, pass.location)};
 }
 
 void bind(LayoutBuilder& builder) {
@@ -81,7 +81,7 @@ void bind(LayoutBuilder& builder) {
     for (size_t n = 0; n < module.passes.size(); ++n) {
         const bool inherits = n > 0 && n + 1 < module.passes.size() &&
                               find_annotation(module.passes[n].annotations, "vd_target") == nullptr;
-        layout.passes[n].target = inherits ? layout.passes[n - 1].target : target_of(module.passes[n], builder);
+        layout.passes[n].targets = inherits ? layout.passes[n - 1].targets : targets_of(module.passes[n], builder);
     }
     builder.set_default_sampler(semantics::Filter::Point, semantics::Address::Wrap);
     layout.ignores_alpha = true;
@@ -89,6 +89,6 @@ void bind(LayoutBuilder& builder) {
 
 }  // namespace
 
-const HostRules virtualdub_host{Host::VirtualDub, "virtualdub", recognise, declares_nothing, bind};
+const HostRules virtualdub_host{recognise, declares_nothing, bind};
 
 }  // namespace shd

@@ -15,11 +15,11 @@ bool names_pixel_step(std::string_view name) {
 Evidence recognise(const DetectionInput& source) {
     for (const std::string_view tag : {"/// <class>", "/// <description>", "/// <summary>", "/// <defaultValue>"})
         if (source.text.find(tag) != std::string_view::npos)
-            return {Evidence::Certain, fmt::format("it has a '{}' comment", tag)};
+            return {Evidence::Strong, fmt::format("it has a '{}' comment", tag)};
     for (size_t n = 0; n + 3 < source.tokens.size(); ++n)
         if (const auto* at = &source.tokens[n];
             at[0].is("float4") && at[3].is("register") && names_pixel_step(at[1].text))
-            return {Evidence::Certain, fmt::format("it has '{}' in a register", at[1].text)};
+            return {Evidence::Strong, fmt::format("it has '{}' in a register", at[1].text)};
     for (const std::string_view name : {"input", "Input", "implicitInput", "implicitInputSampler", "inputSampler"})
         if (source.has({name, ":", "register", "(", "s0"}))
             return {Evidence::Likely, fmt::format("its sampler is '{}' in register s0", name)};
@@ -134,6 +134,6 @@ void bind(LayoutBuilder& builder) {
 
 }  // namespace
 
-const HostRules wpf_host{Host::Wpf, "wpf", recognise, declares_nothing, bind};
+const HostRules wpf_host{recognise, declares_nothing, bind};
 
 }  // namespace shd

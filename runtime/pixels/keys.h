@@ -11,7 +11,8 @@ struct SamplerState {
     semantics::Filter filter = semantics::Filter::Linear;
     std::array<semantics::Address, 3> address{};
     std::array<float, 4> border{};
-    semantics::Switch decodes_srgb{};  ///< in a variant, it is settled
+    semantics::Switch decodes_srgb{};               ///< in a variant, it is settled
+    std::optional<semantics::Filter> min_filter{};  ///< only a texture with levels takes it
 
     bool operator==(const SamplerState&) const = default;
 };
@@ -49,6 +50,9 @@ struct TextureBinding {
     uint32_t size_offset = 0;  ///< among the uniforms
     /// The first of four planes that hold each texel as the shader sees it, if there are such.
     std::optional<uint32_t> decoded{};
+    /// The first of the four planes of its atlas, which has the levels from 1 to `last_level`.
+    uint32_t mipmaps = 0;
+    int last_level = 0;
 
     bool operator==(const TextureBinding&) const = default;
 };
@@ -76,7 +80,8 @@ struct TargetKey {
 struct Variant {
     std::vector<TextureBinding> textures{};
     std::vector<SamplerState> samplers{};
-    std::optional<TargetKey> target{};  ///< without one, words are stored as they are
+    std::optional<TargetKey> target{};      ///< without one, words are stored as they are
+    std::vector<TargetKey> more_targets{};  ///< for the colours after the first; none is subsampled
 
     bool operator==(const Variant&) const = default;
 };

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/fault.h"
+#include "ir/integer_math.h"
 #include "ir/limits.h"
 #include "pixels/reading.h"
 #include "pixels/writing.h"
@@ -20,22 +21,19 @@ public:
     Program run() && {
         for (const Value v : in_.values()) {
             const Inst& inst = in_[v];
-            switch (inst.op) {
-            case Op::Sample:
-            case Op::SampleVolume:
-            case Op::Fetch: texels_[v] = read(inst); break;
-            case Op::Channel: out_.replace(v, texels_[inst.args[0]][inst.imm].value()); break;
-            case Op::Store:
-                if (variant_.target) results_[inst.imm] = term(inst.args[0]);
-                else out_.copy(v);
-                break;
-            default: out_.copy(v);
-            }
+            if (inst.kind == Kind::Texel) texels_[v] = read(inst);
+            else if (inst.op == Op::Channel) out_.replace(v, texels_[inst.args[0]][inst.imm].value());
+            else if (inst.op == Op::Store && variant_.target) results_[inst.imm] = term(inst.args[0]);
+            else out_.copy(v);
             if (out_.program().size() > limits::instructions)
                 fail(Error::Cause::Shader, "with its reads spelt out, the shader passes the limit of {} instructions",
                      limits::instructions);
         }
-        if (results_[0]) write(final_colour());
+        if (results_[0]) write(final_colour(*variant_.target, 0));
+        for (uint32_t n = 0; n < variant_.more_targets.size(); ++n) {
+            const uint32_t first_plane = semantics::first_plane_of_colour(n + 1);
+            write_pixel(final_colour(variant_.more_targets[n], first_plane), variant_.more_targets[n], first_plane);
+        }
         return std::move(out_).finish();
     }
 
@@ -44,14 +42,24 @@ private:
 
     Rgba read(const Inst& inst) {
         const Read read = inst.read();
-        TextureReader texture(out_, variant_.textures[read.texture]);
-        if (inst.op == Op::Fetch) return texture.fetch(term(inst.args[0]), term(inst.args[1]), read.codes, is_zero_);
-        SamplerState sampler = variant_.samplers[read.sampler];
+        const TextureBinding& binding = variant_.textures[read.texture];
+        SamplerState sampler = read.filtering != Read::Unsampled ? variant_.samplers[read.sampler] : SamplerState{};
+        if (read.filtering == Read::Minify) sampler.filter = sampler.min_filter.value_or(sampler.filter);
+        if (read.filtering == Read::Point) sampler.filter = semantics::Filter::Point;
+        Term x = term(inst.args[0]);
+        const Term y = term(inst.args[1]);
+        TextureReader first_level(out_, binding);
+        if (inst.op == Op::SampleCube) return first_level.sample_cube({x, y, term(inst.args[2])}, sampler);
         if (inst.op == Op::SampleVolume)
-            return texture.sample_volume({term(inst.args[0]), term(inst.args[1]), term(inst.args[2])},
-                                         term(inst.args[3]), sampler, is_zero_);
-        if (read.point) sampler.filter = semantics::Filter::Point;
-        return texture.sample(term(inst.args[0]), term(inst.args[1]), sampler, read.codes, is_zero_);
+            return first_level.sample_volume({x, y, term(inst.args[2])}, term(inst.args[3]), sampler, is_zero_);
+
+        // Even a lane that does not take this branch must read within the atlas.
+        TextureReader texture = inst.reads_mipmap() && binding.last_level > 0
+                                    ? first_level.level(clamp(term(inst.args[2]), 1, binding.last_level))
+                                    : first_level;
+        if (inst.op == Op::FetchMip) x = select(less_unsigned(term(inst.args[2]) - 1, binding.last_level), x, -1);
+        return x.kind() == Kind::Int ? texture.fetch(x, y, read.codes, sampler.decodes_srgb.is_on, is_zero_)
+                                     : texture.sample(x, y, sampler, read.codes, is_zero_);
     }
 
     Term kept_alpha() {
@@ -65,9 +73,8 @@ private:
         return TextureReader(out_, variant_.target->kept_alpha).sample(u, v, {}, false, is_zero_)[3];
     }
 
-    Rgba final_colour() {
-        const TargetKey& target = *variant_.target;
-        Rgba colour{*results_[0], *results_[1], *results_[2], *results_[3]};
+    Rgba final_colour(const TargetKey& target, uint32_t first) {
+        Rgba colour{*results_[first], *results_[first + 1], *results_[first + 2], *results_[first + 3]};
         if (target.encodes_srgb) colour = linear_to_srgb(colour);
         if (target.alpha == TargetKey::Opaque) colour[3] = {out_, out_.constant(1.0F)};
         if (target.alpha == TargetKey::Kept) {
@@ -87,7 +94,7 @@ private:
             apply(Op::Count, {Term(out_, out_.constant(0)), 1}, *counter);
             out_.emit(Op::EndIf);
         }
-        write_pixel(colour, *variant_.target);
+        write_pixel(colour, *variant_.target, 0);
     }
 
     const Program& in_;
@@ -95,7 +102,7 @@ private:
     const ZeroOracle& is_zero_;
     Rewriter out_;
     std::map<Value, Rgba> texels_;
-    std::array<std::optional<Term>, semantics::discard_plane + 1> results_;
+    std::array<std::optional<Term>, semantics::first_plane_of_colour(semantics::most_targets)> results_;
 };
 
 }  // namespace

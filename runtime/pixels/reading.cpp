@@ -4,6 +4,7 @@
 #include "ir/integer_math.h"
 #include "pixels/built_ins.h"
 #include "pixels/chroma_weight.h"
+#include "semantics/mipmaps.h"
 
 namespace shd {
 
@@ -14,11 +15,28 @@ TextureReader::TextureReader(Builder& out, const TextureBinding& texture)
       size_offset_(texture.size_offset),
       first_plane_(texture.first_plane),
       decoded_(texture.decoded),
+      mipmaps_(texture.mipmaps),
       key_(texture.key),
       format_(info(key_.pixels.format)) {}
 
+TextureReader::TextureReader(Builder& out, uint32_t first_plane, const std::array<Term, 2>& size,
+                             std::optional<Term> top)
+    : TextureReader(out,
+                    {.key = {.is_set = true, .pixels = {.format = Format::GbrapF32}}, .first_plane = first_plane}) {
+    size_ = {to_float(size[0]), to_float(size[1])};
+    top_ = top;
+}
+
+TextureReader TextureReader::level(Term number) {
+    const std::array sides{round_to_int(size(0)), round_to_int(size(1))};
+    const std::array own_sides{semantics::side_of_level(sides[0], number), semantics::side_of_level(sides[1], number)};
+    return {out_, mipmaps_, own_sides, semantics::top_of_level(sides[1], number)};
+}
+
 Term TextureReader::own(uint32_t axis) { return {out_, out_.emit(axis == 0 ? Op::X : Op::Y)}; }
-Term TextureReader::size(uint32_t axis) { return {out_, out_.leaf(Op::Uniform, Kind::Float, size_offset_ + axis)}; }
+Term TextureReader::size(uint32_t axis) {
+    return size_ ? (*size_)[axis] : Term(out_, out_.leaf(Op::Uniform, Kind::Float, size_offset_ + axis));
+}
 
 Rgba TextureReader::blank(bool codes) {
     const Term zero(out_, out_.constant(codes ? Kind::Int : Kind::Float, 0));
@@ -64,15 +82,28 @@ Rgba TextureReader::sample_volume(const std::array<Term, 3>& at, Term depth, con
     return interpolate_taps(slices, in_slice);
 }
 
+Rgba TextureReader::sample_cube(const Direction& direction, const SamplerState& sampler) {
+    if (!key_.is_set) return blank(false);
+    const std::array sizes{size(0), size(1)};
+    const CubeFootprint texels = find_cube_footprint(direction, sizes, sampler.filter);
+    std::vector<Rgba> colours;
+    for (const auto& [x, y] : texels.places) colours.push_back(read_with(sampler, {Footprint{{x}}, Footprint{{y}}}));
+    for (size_t n = 0; n < colours[0].size() && colours.size() > 1; ++n) {
+        const Term upper = blend(colours[0][n], colours[1][n], texels.weights[0]);
+        colours[0][n] = blend(upper, blend(colours[2][n], colours[3][n], texels.weights[0]), texels.weights[1]);
+    }
+    return colours[0];
+}
+
 Rgba TextureReader::read_with(const SamplerState& sampler, const Footprints& pixels) {
     return with_border(sampler.decodes_srgb.is_on ? read_linear_light(pixels) : read(pixels, false), pixels,
                        sampler.border);
 }
 
-Rgba TextureReader::fetch(Term x, Term y, bool codes, const ZeroOracle& is_zero) {
+Rgba TextureReader::fetch(Term x, Term y, bool codes, bool decodes_srgb, const ZeroOracle& is_zero) {
     if (!key_.is_set) return blank(codes);
     const Footprints pixels{find_texel(x, size(0), own(0), is_zero), find_texel(y, size(1), own(1), is_zero)};
-    return with_border(read(pixels, codes), pixels, {});
+    return with_border(decodes_srgb ? read_linear_light(pixels) : read(pixels, codes), pixels, {});
 }
 
 /// As a GPU does, this decodes each texel and then blends the light.
@@ -214,6 +245,7 @@ Term TextureReader::number(size_t component, Term x, Term y) {
 
 Term TextureReader::code(size_t component, Term x, Term y) {
     if (key_.pixels.format == Format::V210) return v210_code(component, x, y);
+    if (top_) y = y + *top_;
     const ComponentLayout& at = format_.components[component];
     if (const int32_t column_stride = key_.column_strides[at.plane % 2] / at.element; column_stride != 0) {
         const int32_t across = sand_column_bytes / at.element;

@@ -2,6 +2,7 @@
 
 #include "image/formats.h"
 #include "pixels/addressing.h"
+#include "pixels/cube_map.h"
 #include "pixels/keys.h"
 
 namespace shd {
@@ -10,6 +11,9 @@ namespace shd {
 class TextureReader {
 public:
     TextureReader(ir::Builder& out, const TextureBinding& texture);
+    /// Of planes of floats, which hold a picture of `size` from the row `top` on. These are integers.
+    TextureReader(ir::Builder& out, uint32_t first_plane, const std::array<ir::Term, 2>& size,
+                  std::optional<ir::Term> top = {});
 
     /// With `codes`, the result is integers as stored, and the filter must be `Point`.
     Rgba sample(ir::Term u, ir::Term v, const SamplerState& sampler, bool codes, const ZeroOracle& is_zero);
@@ -18,8 +22,14 @@ public:
     Rgba sample_volume(const std::array<ir::Term, 3>& at, ir::Term depth, const SamplerState& sampler,
                        const ZeroOracle& is_zero);
 
+    /// Of a picture that has the six faces of a cube, one below the other.
+    Rgba sample_cube(const Direction& direction, const SamplerState& sampler);
+
     /// Gives zeros outside the texture.
-    Rgba fetch(ir::Term x, ir::Term y, bool codes, const ZeroOracle& is_zero);
+    Rgba fetch(ir::Term x, ir::Term y, bool codes, bool decodes_srgb, const ZeroOracle& is_zero);
+
+    /// One of its mipmaps, which must exist.
+    TextureReader level(ir::Term number);
 
 private:
     using Footprints = std::array<Footprint, 2>;
@@ -44,6 +54,9 @@ private:
     uint32_t size_offset_;
     uint32_t first_plane_;
     std::optional<uint32_t> decoded_;
+    uint32_t mipmaps_;
+    std::optional<std::array<ir::Term, 2>> size_;  ///< if the uniforms do not have it
+    std::optional<ir::Term> top_;
     TextureKey key_;
     const FormatInfo& format_;
 };

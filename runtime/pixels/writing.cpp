@@ -41,7 +41,7 @@ Term bits_of(Term value, const Traits& traits, bool is_saturated_later) {
 }
 
 /// Stores the elements that hold one sample of the plane's widest component, and whatever shares them.
-void store_block(const FormatInfo& format, int plane, const Samples& sample) {
+void store_block(const FormatInfo& format, int plane, const Samples& sample, uint32_t first_plane = 0) {
     const ComponentLayout block = format.components[format.widest_in(plane)];
     const int32_t element_bits = 8 * block.element;
     const int32_t depth = format.traits.depth;
@@ -66,7 +66,7 @@ void store_block(const FormatInfo& format, int plane, const Samples& sample) {
         }
     }
     if (packs_bytes) elements[0] = apply(Op::PackBytes, {bytes[0], bytes[1], bytes[2], bytes[3]});
-    const uint32_t operand = MemoryOperand::of(plane, block.element);
+    const uint32_t operand = MemoryOperand::of(first_plane + plane, block.element);
     if (block.step == 1) apply(Op::Store, {elements[0]}, operand);
     else if (block.step == 2) apply(Op::Store2, {elements[0], elements[1]}, operand);
     else apply(Op::Store4, {elements[0], elements[1], elements[2], elements[3]}, operand);
@@ -179,7 +179,7 @@ private:
 
 }  // namespace
 
-void write_pixel(const Rgba& colour, const TargetKey& target) {
+void write_pixel(const Rgba& colour, const TargetKey& target, uint32_t first_plane) {
     const PixelKey& key = target.pixels;
     const FormatInfo& format = info(key.format);
     Rgba codes = encode(colour, key.working_space, key.encoding);
@@ -199,7 +199,9 @@ void write_pixel(const Rgba& colour, const TargetKey& target) {
         codes[n] = dithered(codes[n], x, {out, out.emit(Op::Y)}, key);
     }
     for (int plane = 0; plane < Shape{1, 1, key.format}.plane_count(); ++plane)
-        if (!is_packed_later(format, plane)) store_block(format, plane, [&](size_t n, int32_t) { return codes[n]; });
+        if (!is_packed_later(format, plane))
+            store_block(
+                format, plane, [&](size_t n, int32_t) { return codes[n]; }, first_plane);
 }
 
 bool filters_chroma_rows(const PixelKey& pixels) {

@@ -10,8 +10,8 @@ namespace shd {
 /// Among the targets of the pass: Y, or the weight of the chroma if it has one; and then Cb and Cr.
 constexpr uint32_t first_plane_of_codes = ir::planes_per_texture;
 
-/// Emits the stores of a pixel with straight alpha.
-void write_pixel(const Rgba& colour, const TargetKey& target);
+/// Emits the stores of a pixel with straight alpha, to the planes from `first_plane` on.
+void write_pixel(const Rgba& colour, const TargetKey& target, uint32_t first_plane);
 
 /// Whether the planes of codes go through `chroma_rows_program`.
 bool filters_chroma_rows(const PixelKey& pixels);

@@ -70,10 +70,11 @@ def test_code_with_no_input_starts_from_opaque_black(code, wanted):
     assert (floats("-e", code, "--size", "4x4", width=4) == wanted).all()
 
 
-def test_a_file_that_gives_a_scalar_with_no_input_is_opaque():
+def test_a_file_with_no_input_has_the_alpha_that_it_declares():
     source = write("a.fx", "float4 main() : COLOR { return 0.5; }")
+    assert (floats(source, "--size", "4x4", width=4) == 0.5).all()
+    write("a.fx", "float main() : COLOR { return 0.5; }")
     assert (floats(source, "--size", "4x4", width=4) == [0.5, 0.5, 0.5, 1]).all()
-    assert (floats(source, "--size", "4x4", "--alpha", "shader", width=4) == 0.5).all()
     refusal = shdc("run", "identity", "--size", "4x4", "-o", "out.png", status=2).stderr
     assert "no input" in refusal and "src" not in refusal
 

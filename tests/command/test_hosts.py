@@ -316,3 +316,12 @@ def test_an_obs_filter_may_fade_its_image_into_another():
 def test_an_obs_filter_keeps_a_parameter_with_a_transitions_name():
     source = "uniform float transition_time = 0.25; float4 mainImage(VertData v) : TARGET { return transition_time; }"
     assert (floats(write("a.fx", source), "--size", "1x1", "--frames", "0:3", width=1)[..., 0] == 0.25).all()
+
+
+def test_obs_takes_the_constructors_of_arrays(picture):
+    source = """float4 mainImage(VertData v) : TARGET {
+        float gains[2] = float[2](0.2, 0.4);
+        float2 pairs[] = float2[](float2(0, 1), float2(0, 0.8));
+        return float4(gains[0], (float[2](0, gains[1]))[1], pairs[1].y, 1);
+    }"""
+    assert (apply(source) == [51, 102, 204, 255]).all()

@@ -36,8 +36,9 @@ void fuzz_compiler(std::string_view input) {
     const auto choose = [&](size_t count) { return std::exchange(choices, choices / count) % count; };
     const size_t feed = std::min(input.find('\f'), input.size());
     CompileOptions options{.include = [&](std::string_view name, std::string_view) {
-        return name.ends_with(".hlsli") ? std::nullopt
-                                        : std::optional(Source{std::string(name), std::string(input.substr(feed))});
+        return name.ends_with(".hlsli") || name.ends_with(".fxh")
+                   ? std::nullopt
+                   : std::optional(Source{std::string(name), std::string(input.substr(feed))});
     }};
     const size_t kind = choose(7);
     options.is_snippet = kind == 0;

@@ -27,7 +27,7 @@ def shaders():
             f"{declarations}float4 main(float2 uv : TEXCOORD0, float4 position : SV_Position) : COLOR {{\n"
             f"z = tex2D(s, uv).r;\n{body}return sum; }}"
         )
-    for test in texts("tests/command/test_effects.py", "tests/command/test_hosts.py"):
+    for test in texts(*(f"tests/command/test_{name}.py" for name in "effects hosts merging mipmaps reshade".split())):
         strings = (node.value for node in ast.walk(ast.parse(test)) if isinstance(node, ast.Constant))
         yield from (text for text in strings if isinstance(text, str) and "return" in text)
     header = "#pragma once\n#if 1 + 2 > 2\n#define A 1\n#endif"

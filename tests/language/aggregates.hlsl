@@ -1,3 +1,6 @@
+=== the length in a cast may be any constant
+--
+is(((float[2 * (1 + 1)])(z + 3))[3], 3);
 === swizzles and write masks
 float4 v = float4(1, 2, 3, 4) + z;
 v.wx = v.xw;

@@ -93,3 +93,11 @@ is(int3(a, b, c), int3(1, 1, 3));
 int n = 0;
 if (z == 0) if (z > 0) n = 1; else n = 2;
 is(n, 2);
+=== a case may end under a condition that is constant
+--
+MATRIX any_case = 2;
+switch ((int)z) {
+case 0: any_case *= 3; if (1 < 2) break;
+default: any_case = 0; break;
+}
+is(any_case._44, 6);

@@ -77,3 +77,13 @@ an unclosed " hides here
 #endif
 --
 is(CHOSEN, 7);
+=== a narrow integer is the worse overload, unless the argument is one
+int which(uint x) { return 1; }
+int which(min16int x) { return 2; }
+--
+min16int narrow = z;
+is(int2(which((int)z), which(narrow)), int2(1, 2));
+=== an index is evaluated before what it indexes
+int2 next() { static int count = 0; ++count; return int2(count, 10 * count); }
+--
+is(next()[next().x], 20);

@@ -21,6 +21,7 @@ public:
         for (unsigned n = dice_.one_in(4) ? 3 : 1; n > 0; --n) inputs_.push_back(any_picture(input));
         other_ = any_picture(any_shape());
         volume_ = any_picture({3, 9, dice_.one_in(2) ? Format::Rgba : Format::Rgb48});
+        cube_ = any_picture({2, 12, dice_.one_in(2) ? Format::Rgba : Format::Yuv444p});
         target_ = any_shape();
         if (is_smooth_ || !dice_.one_in(4))
             std::tie(target_.width, target_.height) = std::pair(input.width, input.height);
@@ -145,6 +146,7 @@ private:
             if (!is_written(n)) continue;
             stream->arguments().set_texture(fmt::format("{}.other", n + 1), other_.view());
             stream->arguments().set_texture(fmt::format("{}.volume", n + 1), volume_.view());
+            stream->arguments().set_texture(fmt::format("{}.cube", n + 1), cube_.view());
         }
         return stream;
     }
@@ -156,6 +158,7 @@ private:
     std::vector<Image> inputs_;
     Image other_;
     Image volume_;
+    Image cube_;
     Shape target_;
     RunOptions options_{.threads = 1};
     std::array<std::shared_ptr<const Compiled>, 3> compiled_;  ///< by level

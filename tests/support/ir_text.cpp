@@ -52,6 +52,7 @@ Program parse_ir(const std::string& text) {
         auto word = words.begin() + (words[0][0] == '%' ? 2 : 0);
         Inst inst = operation(*word++);
         if (inst.op == Op::Const) inst = constant(*word++);
+        if (inst.op == Op::Fetch) inst.imm = std::bit_cast<uint32_t>(Read{.filtering = Read::Unsampled});
         if (inst.has(Indexed)) inst.imm = MemoryOperand::of(std::stoi(*word), word->ends_with(":u8") ? 1 : 4);
         if (inst.has(Indexed)) ++word;
         for (size_t n = 0; word != words.end(); ++n, ++word) {

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "media/failure.h"
+#include "media/files.h"
 #include "media/pictures.h"
 
 namespace shd::command {
@@ -102,6 +103,12 @@ Chain::Chain(const Request& request, const Chain& model, media::Ratio rate)
 }
 
 void Chain::add_texture(const std::string& name, const std::string& path) {
+    for (size_t n = 0; n < links_.size() && media::extension_of(path) == ".cube"; ++n)
+        for (const Texture& texture : links_[n].reflection().textures)
+            if (name_within(scripts_, n, name) == texture.name &&
+                media::is_picture_extension(media::extension_of(texture.default_file)))
+                throw media::Misuse("'{}' takes a picture that is laid out like {}; the library's lut applies a .cube",
+                                    texture.name, texture.default_file);
     add_source(name, path, media::open_source(path, {}));
     const std::shared_ptr<const Image> shaper = assignments_.back().frame.description.shaper;
     const std::string shaper_name = name + "_shaper";
@@ -142,6 +149,13 @@ void Chain::complete_textures(size_t link, const Reflection& shader) {
     for (const Texture& texture : shader.textures) {
         if (is_assigned(link, texture.name)) continue;
         if (const auto path = script.files.find_picture(texture)) add_texture(name_in_link(link, texture.name), *path);
+        else if (shader.host == Host::ReShade && texture.name == "depth" && texture.is_optional)
+            media::tell("note", "{} reads a game's depth, which is flat without -t depth=FILE", script.options.name);
+        else if (texture.is_optional && !texture.default_file.empty())
+            media::tell(
+                "warning",
+                "{0} names the picture {2}, which was not found, so '{1}' is transparent black without -t {1}=FILE",
+                script.options.name, texture.name, texture.default_file);
         else if (texture.is_optional && shader.host != Host::Native)
             media::tell("warning", "{0} reads the texture '{1}', which is transparent black without -t {1}=FILE",
                         script.options.name, texture.name);
@@ -245,6 +259,17 @@ void Chain::run(int64_t frame, double seconds, const MutableImageView& output, c
                                           1.0)));
     bindings_.set_time(frame, seconds);
     take(shader_.run(bindings_, output, options));
+}
+
+/// The frames are long, so that what adapts by the second is done as soon as what adapts by the frame.
+void Chain::settle(const MutableImageView& output) {
+    constexpr int frames = 60;
+    constexpr double seconds_each = 0.1;
+    media::tell("note", "the effect builds on earlier frames, so it sees this picture {} times first", frames);
+    for (int n = 1; n <= frames; ++n) {
+        bindings_.set_time(n, n * seconds_each);
+        take(shader_.run(bindings_, output, request_.run));
+    }
 }
 
 bool Chain::is_opaque(const std::optional<ImageView>& input, bool trusts_look) const {

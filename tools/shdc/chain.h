@@ -43,6 +43,8 @@ public:
     bool reads_duration() const;
 
     void run(int64_t frame, double seconds, const MutableImageView& output, const RunOptions& options);
+    /// Shows it the same input for a while, as a game that stands still would.
+    void settle(const MutableImageView& output);
     /// How many frames it draws for each of the input, which must have been set.
     int fields();
 

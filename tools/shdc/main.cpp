@@ -26,6 +26,12 @@ template <class T> Choices<T> named(const std::vector<T>& values) {
     return choices;
 }
 
+std::vector<Host> all_hosts() {
+    std::vector<Host> hosts;
+    while (!name_of(static_cast<Host>(hosts.size())).empty()) hosts.push_back(static_cast<Host>(hosts.size()));
+    return hosts;
+}
+
 template <class T, class Target>
 CLI::Option* add_choice(CLI::App& app, const std::string& name, Target& target, const Choices<T>& choices,
                         const std::string& help) {
@@ -220,11 +226,10 @@ void add_compile_options(CLI::App& app, Request& request) {
         ->type_name("DIR")
         ->allow_extra_args(false);
     app.add_option("--entry", request.compile.entry, "The function to start from")->type_name("NAME");
-    app.add_option("--technique", request.compile.technique, "The technique to use, if not the first")
+    app.add_option("--technique", request.compile.technique,
+                   "The technique to use, if not the first; or several, with commas")
         ->type_name("NAME");
-    add_choice(app, "--host", request.compile.host,
-               named<Host>({Host::Auto, Host::Native, Host::Mpc, Host::Wpf, Host::VirtualDub, Host::Obs}),
-               "Whose conventions the file follows");
+    add_choice(app, "--host", request.compile.host, named(all_hosts()), "Whose conventions the file follows");
     add_choice<Space>(app, "--space", request.compile.space,
                       {{"rgb", Space::Rgb}, {"yuv", Space::Yuv}, {"planes", Space::Planes}, {"linear", Space::Linear}},
                       "What the shader sees");
@@ -373,7 +378,7 @@ int main(int argc, char** argv) {
     try {
         return parse_and_run(argc, argv);
     } catch (const shd::Error& error) {
-        if (!error.diagnostics.empty()) return ShaderOrDataAtFault;  // they have been printed
+        if (error.message.empty()) return ShaderOrDataAtFault;  // its diagnostics have been printed
         return report(error.message.c_str(),
                       error.cause == shd::Error::Cause::Argument ? CommandLineAtFault : ShaderOrDataAtFault);
     } catch (const shd::media::Misuse& misuse) {

@@ -99,6 +99,8 @@ private:
         RunOptions options = request_.run;
         if (output_ && output_->awaits_transparency()) options.lost_transparency = &has_lost_transparency;
         options.dithers = output_ && output_->dithers(frame);
+        if (input_.count() == 1 && chain_.shader().reflection().needs_to_settle)
+            chain_.settle(results_[turn_].reshape(shape));
         Report::Row row = run_chain(frame, field, shape, options);
         Resident& result = results_[turn_];
 

@@ -80,6 +80,8 @@ Shader Script::compile_and_report() const {
     Result<Shader> shader = compile(text, options);
     for (const Diagnostic& diagnostic : shader ? shader->reflection().warnings : shader.error().diagnostics)
         fmt::print(stderr, "{}", diagnostic.text);
+    if (!shader && !shader.error().diagnostics.empty())
+        throw Error{shader.error().cause, "", shader.error().diagnostics};
     if (shader && !shader->reflection().host_evidence.empty())
         media::tell("note", "running {} with --host {}, because {}", options.name, name_of(shader->reflection().host),
                     shader->reflection().host_evidence);
@@ -91,7 +93,9 @@ std::pair<std::string, Request::Assignments> split_settings(const std::string& a
     while (end > argument.find(':') && !is_file(argument.substr(0, end))) end = argument.rfind(':', end - 1);
     Request::Assignments settings;
     for (size_t start = end + 1; start <= argument.size();) {
-        const std::string piece = argument.substr(start, argument.find(':', start) - start);
+        size_t colon = argument.find(':', start);
+        while (colon < argument.find('=', start) && argument[colon + 1] == ':') colon = argument.find(':', colon + 2);
+        const std::string piece = argument.substr(start, colon - start);
         const size_t equals = piece.find('=');
         if (equals != 0 && equals != std::string::npos)
             settings.emplace_back(piece.substr(0, equals), piece.substr(equals + 1));
@@ -121,6 +125,11 @@ std::vector<Script> find_scripts(const Request& request) {
         CompileOptions& options = scripts[n].options;
         options.snippet_globals = globals_for(scripts, n, request);
         if (has_file && !is_users(scripts[n])) options.entry = options.technique = "";
+        // It is a keyword, so no parameter has that name.
+        std::erase_if(scripts[n].settings, [&](const auto& setting) {
+            if (setting.first == "technique") options.technique = setting.second;
+            return setting.first == "technique";
+        });
     }
     return scripts;
 }
@@ -131,6 +140,7 @@ std::vector<Shader> compile_and_report(std::span<const Script> scripts) {
         // A shader that is in the chain twice says its warnings once.
         const auto twin = std::ranges::find_if(scripts, [&](const Script& other) {
             return other.options.name == script.options.name && other.text == script.text &&
+                   other.options.technique == script.options.technique &&
                    other.options.snippet_globals == script.options.snippet_globals;
         });
         try {

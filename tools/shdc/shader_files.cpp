@@ -2,6 +2,7 @@
 #include "shdc/shader_files.h"
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
 #include <set>
 
@@ -17,6 +18,33 @@ namespace fs = std::filesystem;
 fs::path real_path(const fs::path& path) {
     std::error_code unknown;
     return fs::canonical(path.empty() ? "." : path, unknown);
+}
+
+std::string lower_case(std::string name) {
+    for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return name;
+}
+
+/// Windows ignores the case of letters, so its shaders do. Of several names that fit, only the exact one counts.
+fs::path in_any_case(fs::path folder, const fs::path& name) {
+    for (const fs::path& step : name) {
+        std::error_code unknown;
+        std::vector<fs::path> alike;
+        if (!fs::exists(folder / step, unknown))
+            for (const fs::directory_entry& entry : fs::directory_iterator(real_path(folder), unknown))
+                if (lower_case(entry.path().filename()) == lower_case(step)) alike.push_back(entry.path().filename());
+        folder /= alike.size() == 1 ? alike[0] : step;
+        if (!fs::exists(folder, unknown)) break;
+    }
+    return folder;
+}
+
+/// Packs of ReShade's effects sort them into folders within one named Shaders.
+fs::path pack_of(const fs::path& folder) {
+    fs::path above = real_path(folder);
+    for (int steps = 0; steps < 3; ++steps, above = above.parent_path())
+        if (lower_case(above.filename()) == "shaders") return above;
+    return folder;
 }
 
 /// From a folder to a file: up to the folder that holds both, and down from there.
@@ -44,9 +72,7 @@ struct Route {
     bool is_customary() const {
         static const std::set<std::string> names{"assets",   "common", "headers",   "images",  "inc",    "include",
                                                  "includes", "lib",    "resources", "shaders", "shared", "textures"};
-        std::string first = down.front();
-        for (char& letter : first) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-        return down.size() == 1 || names.contains(first);
+        return down.size() == 1 || names.contains(lower_case(down.front()));
     }
 };
 
@@ -84,7 +110,7 @@ std::string read_source(const fs::path& path) {
 }
 
 ShaderFiles::ShaderFiles(const fs::path& shader, std::vector<std::string> include_folders)
-    : folder_(shader.parent_path()), include_folders_(std::move(include_folders)) {}
+    : folder_(shader.parent_path()), pack_(pack_of(folder_)), include_folders_(std::move(include_folders)) {}
 
 std::string_view ShaderFiles::objection_to(const fs::path& real, Use use) const {
     const std::string extension = media::extension_of(real);
@@ -102,15 +128,21 @@ std::string_view ShaderFiles::objection_to(const fs::path& real, Use use) const 
         return route.is_hidden() ? "is hidden" : "";
     };
     const auto admits = [&](const std::string& folder) { return objection_from(folder, true).empty(); };
-    return std::any_of(include_folders_.begin(), include_folders_.end(), admits) ? "" : objection_from(folder_, false);
+    const Route from_pack(real_path(pack_), real);
+    const bool is_texture_of_pack = use == Use::Picture && from_pack.steps_up == 1 && from_pack.down.size() > 1 &&
+                                    lower_case(from_pack.down[0]) == "textures" && objection_from(pack_, false).empty();
+    return std::any_of(include_folders_.begin(), include_folders_.end(), admits) || is_texture_of_pack
+               ? ""
+               : objection_from(folder_, false);
 }
 
 ShaderFiles::Finding ShaderFiles::find(std::string name, const std::vector<fs::path>& places, Use use) const {
     const std::string as_written = name;
     std::replace(name.begin(), name.end(), '\\', '/');  // as files from Windows write their paths
     Finding finding;
+    if (name.size() > PATH_MAX) return finding;
     for (const fs::path& place : places) {
-        const fs::path real = real_path(place / name);
+        const fs::path real = real_path(in_any_case(place, name));
         // A device or a pipe could keep us waiting.
         if (std::error_code unknown; !fs::is_regular_file(real, unknown)) continue;
         const std::string_view objection = objection_to(real, use);
@@ -128,6 +160,7 @@ ShaderFiles::Finding ShaderFiles::find(std::string name, const std::vector<fs::p
 std::optional<Source> ShaderFiles::include(std::string_view name, std::string_view includer) const {
     std::vector<fs::path> places{fs::path(includer).parent_path()};
     places.insert(places.end(), include_folders_.begin(), include_folders_.end());
+    if (!includer.starts_with("<library>")) places.insert(places.end(), {folder_, pack_});
     const auto [path, refusal] = find(std::string(name), places, Use::Include);
     if (!refusal.empty()) throw Error{Error::Cause::Shader, refusal};
     return path ? std::optional(Source{*path, read_source(*path)}) : std::nullopt;
@@ -135,8 +168,13 @@ std::optional<Source> ShaderFiles::include(std::string_view name, std::string_vi
 
 std::optional<std::string> ShaderFiles::find_picture(const Texture& texture) const {
     if (texture.default_file.empty()) return std::nullopt;
-    // OBS's plug-in keeps its pictures in a folder beside that of its shaders.
-    const auto [path, refusal] = find(texture.default_file, {folder_, folder_ / "../textures"}, Use::Picture);
+    // OBS's plug-in and ReShade keep pictures in a folder beside that of the shaders, and may sort both alike.
+    const fs::path of_pack = in_any_case(pack_, "../textures");
+    std::vector<fs::path> places{folder_, in_any_case(folder_, "../textures"), of_pack,
+                                 in_any_case(of_pack, real_path(folder_).lexically_relative(real_path(pack_)))};
+    for (const std::string& folder : include_folders_)
+        places.insert(places.end(), {folder, in_any_case(folder, "../textures")});
+    const auto [path, refusal] = find(texture.default_file, places, Use::Picture);
     if (!refusal.empty()) throw media::Failure("{}, or -t {}=FILE", refusal, texture.name);
     return path;
 }

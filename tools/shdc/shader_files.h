@@ -16,7 +16,8 @@ public:
     /// A shader that is no file has only a name, and so lies in the working folder.
     ShaderFiles(const std::filesystem::path& shader, std::vector<std::string> include_folders);
 
-    /// Serves as `CompileOptions::include`. It looks beside the includer, and then in the `-I` folders.
+    /// Serves as `CompileOptions::include`. It looks beside the includer, in the `-I` folders, and in the shader's and
+    /// its pack's.
     std::optional<Source> include(std::string_view name, std::string_view includer) const;
 
     /// The path of the picture that the text suggests for a texture. One that may not be read is a `media::Failure`.
@@ -35,6 +36,7 @@ private:
     std::string_view objection_to(const std::filesystem::path& real, Use use) const;
 
     std::filesystem::path folder_;
+    std::filesystem::path pack_;  ///< a folder "Shaders" a little above that, or else the same
     std::vector<std::string> include_folders_;
 };
 

@@ -56,7 +56,14 @@ SHD_API void shd_error_free(shd_error* error);
 
 /* Compiling */
 
-enum { SHD_HOST_AUTO, SHD_HOST_NATIVE, SHD_HOST_MPC, SHD_HOST_WPF, SHD_HOST_VIRTUALDUB, SHD_HOST_OBS };
+enum {
+    SHD_HOST_AUTO
+#define SHD_HOST(Name, NAME, name) , SHD_HOST_##NAME
+#include "shd/hosts.def"
+#undef SHD_HOST
+};
+/* NULL for the number after the last. */
+SHD_API const char* shd_host_name(int host);
 enum { SHD_SPACE_DEFAULT, SHD_SPACE_RGB, SHD_SPACE_YUV, SHD_SPACE_PLANES, SHD_SPACE_LINEAR };
 
 typedef struct shd_source {

@@ -16,8 +16,14 @@ namespace shd {
 SHD_API std::string_view version();
 
 /// Whose conventions a source follows.
-enum class Host : uint8_t { Auto, Native, Mpc, Wpf, VirtualDub, Obs };
+enum class Host : uint8_t {
+    Auto,
+#define SHD_HOST(Name, NAME, name) Name,
+#include "shd/hosts.def"
+#undef SHD_HOST
+};
 
+/// Empty for the number after the last.
 SHD_API std::string_view name_of(Host host);
 
 /// What a shader sees: red, green and blue; Y, Cb and Cr as stored; each plane in a run of its own; or linear light.
@@ -36,7 +42,7 @@ struct CompileOptions {
     /// To refuse, it throws an `Error` with the cause `Shader`, whose message is reported at the `#include`.
     std::function<std::optional<Source>(std::string_view name, std::string_view includer)> include{};
     std::string entry{};
-    std::string technique{};
+    std::string technique{};  ///< or several, with commas between them
     Host host = Host::Auto;
     /// Wins over what the source asks for.
     std::optional<Space> space{};
@@ -81,7 +87,7 @@ struct Texture {
 
 struct Pass {
     std::string name;
-    std::string target;  ///< a texture's name; empty for the output, and for a pass that only counts
+    std::string target;  ///< the names of textures, with commas; empty for the output, and for a pass that only counts
     bool only_counts = false;
 };
 
@@ -104,6 +110,9 @@ struct Reflection {
     bool reads_duration = false;
     /// It looks at the field order, says its own, or only shifts pixels. Otherwise a change of height mixes fields.
     bool heeds_fields = false;
+    /// It is written for a game, and builds on earlier frames. So its first ones may be far off, as while it adapts to
+    /// the light.
+    bool needs_to_settle = false;
 
     /// Null if there is none of that name.
     SHD_API const Parameter* parameter(std::string_view name) const;

@@ -16,11 +16,15 @@ technique { }
 technique { pass { } }
 === blending
 float4 F() : COLOR { return 0; }
-technique { pass { AlphaBlendEnable = true; PixelShader = compile ps_3_0 F(); } }
-=== a vertex shader that makes vertices
-float4 V(uint id : SV_VertexID) : SV_Position { return id; }
+technique { pass { AlphaBlendEnable = true; SrcBlend = BlendFactor; PixelShader = compile ps_3_0 F(); } }
+=== one target twice
+texture t;
 float4 F() : COLOR { return 0; }
-technique { pass { VertexShader = compile vs_4_0 V(); PixelShader = compile ps_4_0 F(); } }
+technique { pass < string target = "t, t"; > { PixelShader = F; } pass { PixelShader = F; } }
+=== mipmaps of a cube
+TextureCube sky < int levels = 0; >;
+sampler state;
+float4 main(float2 uv : TEXCOORD) : COLOR { return sky.Sample(state, uv.xyy); }
 === a vertex shader with no position
 float2 V(float2 uv : TEXCOORD) : TEXCOORD { return uv; }
 float4 F() : COLOR { return 0; }

@@ -144,7 +144,7 @@ float4 main(float2 uv : TEXCOORD) : COLOR {
     return 0;
 }
 === valid HLSL that is not supported
-TextureCube sky;
+TextureCubeArray sky;
 RWBuffer<float> sums;
 RWBuffer<uint> counts;
 Texture2D picture;
@@ -156,7 +156,33 @@ float4 main(float2 uv : TEXCOORD) : COLOR {
     counts[0] = 1;
     picture.SampleCmp(state, uv, 0.5);
     picture.GatherRed(state, uv, 0, 0, 0, 0);
-    return texCUBE(state, uv.xyy);
+    return noise(uv);
+}
+=== what fxc refuses, though it could have a meaning
+typedef float2 dword;
+typedef float4 string;
+typedef float min16float;
+[numthreads(8)] void count() {}
+float4 main() : COLOR {
+    float1 one = 1;
+    dst(one, one);
+    return lit(one.xx, 1, 1);
+}
+=== a number that is called a struct
+struct DWORD wrong;
+=== names and methods
+namespace a { float inner; struct S { float x; float get(float by) { return x * by; } }; }
+float a::outside;
+float a::S::missing() { return 0; }
+float4 main() : COLOR {
+    a::S s = { inner };
+    a::S t;
+    t.get();
+    t.put(1);
+    a::S::get(1);
+    struct Local { float f() { return 1; } };
+    float pair[2] = float[](1, 2);
+    return this.x;
 }
 === a sampler that is chosen at run time
 sampler list[2];

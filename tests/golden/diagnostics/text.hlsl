@@ -66,7 +66,6 @@ static static float a;
 row_major column_major float2x2 b;
 struct { float c; };
 === syntax that is not supported
-namespace colours { }
-struct Shape { float area() { return 1; } };
-float4 main() : COLOR { return colours::red; }
+interface Shape { float area(); };
+class Square { float side; };
 technique { pass { PixelShader = asm { }; } }

@@ -7,7 +7,7 @@ const shapes = ["", ...words("1 2 3 4").flatMap((rows) => [rows, ...words("1 2 3
 
 export const keywords = words(`
   break case cbuffer column_major compile const continue default discard do else extern for if in inline inout out
-  pass precise register return row_major sampler_state static struct switch technique typedef uniform while`);
+  namespace pass precise register return row_major sampler_state static struct switch technique typedef uniform while`);
 
 export const types = [
   ...words("bool int uint half float double").flatMap((base) => shapes.map((shape) => base + shape)),

@@ -1,0 +1,73 @@
+#include "compile/translator.h"
+
+#include "base/fault.h"
+#include "base/library.h"
+
+namespace shd {
+namespace {
+
+syntax::IncludeHandler include_handler(const CompileOptions& options) {
+    return [&options](std::string_view name, std::string_view includer) -> std::optional<syntax::IncludedFile> {
+        std::optional<Source> found;
+        try {
+            if (options.include) found = call_host("#include", [&] { return options.include(name, includer); });
+        } catch (const Error& error) {
+            if (error.cause != Error::Cause::Shader) throw;
+            throw syntax::RefusedInclude{error.message};
+        }
+        if (!found) found = library_header(name);
+        if (!found) return std::nullopt;
+        return syntax::IncludedFile{std::move(found->name), std::move(found->text)};
+    };
+}
+
+}  // namespace
+
+Translator::Translator(const CompileOptions& options)
+    : host(options.host == Host::Auto ? Host::Native : options.host),
+      options_(options),
+      front_end_(std::in_place, include_handler(options)) {}
+
+/// Gives the tokens, unless the host has macros, without which they mean nothing.
+const syntax::Tokens* Translator::recognise(std::string_view source) {
+    const auto take = [&](const syntax::Tokens& tokens) {
+        auto [recognised, signs] = recognise_host({source, tokens});
+        host = recognised;
+        evidence = std::move(signs.reason);
+        return rules_of(host).macros == nullptr;
+    };
+    try {
+        const syntax::Tokens& tokens = front_end_->preprocess(options_.name, source, options_.defines);
+        return take(tokens) ? &tokens : nullptr;
+    } catch (const syntax::FatalFailure&) {
+        if (take(front_end_->raw_tokens())) throw;
+        return nullptr;
+    }
+}
+
+semantics::Module Translator::translate(std::string_view source, const Shape& frame, bool may_relax,
+                                        const semantics::Signature* function) {
+    const bool looks_for_host = options_.host == Host::Auto && !options_.is_snippet && function == nullptr;
+    const syntax::Tokens* tokens = looks_for_host ? recognise(source) : nullptr;
+    const HostRules& rules = rules_of(host);
+    if (tokens == nullptr) {
+        Defines defines = rules.macros != nullptr ? rules.macros(frame) : Defines{};
+        defines.insert(defines.end(), options_.defines.begin(), options_.defines.end());
+        tokens = &front_end_.emplace(include_handler(options_)).preprocess(options_.name, source, defines);
+    }
+
+    semantics::Dialect dialect{.entry = options_.entry,
+                               .technique = options_.technique,
+                               .is_snippet = options_.is_snippet,
+                               .snippet_globals = options_.snippet_globals,
+                               .may_relax = may_relax};
+    const std::string_view prelude = rules.prepare({source, *tokens}, dialect);
+    if (function != nullptr) {
+        dialect.is_function = true;
+        dialect.entry = function->name;
+        dialect.parameter_types = function->parameter_types;
+    }
+    return front_end_->translate(dialect, prelude);
+}
+
+}  // namespace shd

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "front_end.h"
+#include "hosts/host.h"
+
+namespace shd {
+
+/// Finds whose conventions a source follows, and runs the front end as that host wants it.
+class Translator {
+public:
+    /// `options` must outlast it.
+    explicit Translator(const CompileOptions& options);
+
+    /// Throws as the front end does. `function` is as an `Effect` takes it.
+    semantics::Module translate(std::string_view source, const Shape& frame, bool may_relax,
+                                const semantics::Signature* function);
+
+    FrontEnd& front_end() { return *front_end_; }
+
+    Host host;
+    std::string evidence;
+
+private:
+    const syntax::Tokens* recognise(std::string_view source);
+
+    const CompileOptions& options_;
+    std::optional<FrontEnd> front_end_;
+};
+
+}  // namespace shd

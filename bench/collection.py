@@ -1,4 +1,4 @@
-"""Times each shader of MPC (.hlsl) or obs-shaderfilter (.shader) in a folder against llvmpipe, at 1920x1080."""
+"""Times the shaders in a folder against llvmpipe: MPC's (.hlsl), OBS's (.shader), Shadertoy's and mpv's (.glsl)."""
 import argparse
 import json
 import multiprocessing
@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from glsl_players import Mpv, Shadertoy
 from llvmpipe import Llvmpipe, Pixels, Refused, Values, run
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[1]
 SHDC = ROOT / "build/bin/shdc"
-WIDTH, HEIGHT = 1920, 1080
-HOSTS = {".hlsl": "mpc", ".shader": "obs"}
+HOSTS = {".hlsl": "mpc", ".shader": "obs", ".glsl": "auto"}
 BLOCK = 24
 LARGEST_MEAN_ERROR = 2
 MOST_SECONDS = 40
@@ -37,9 +37,16 @@ def block_means(pixels: Pixels) -> Pixels:
     return np.asarray(Image.fromarray(pixels[..., :3]).reduce(BLOCK))
 
 
-def time_peer(path: Path, picture: Path, parameters: Values) -> tuple[float, Pixels]:
-    peer = Llvmpipe(np.asarray(Image.open(picture)))
-    peer.use(path, path.suffix == ".shader", parameters)
+def peer_for(path: Path, host: str, pixels: Pixels, parameters: Values) -> Llvmpipe:
+    if host in ("mpv", "shadertoy"):
+        return (Mpv if host == "mpv" else Shadertoy)(pixels, path.read_text("utf-8-sig", "ignore"))
+    peer = Llvmpipe(pixels)
+    peer.use(path, host == "obs", parameters)
+    return peer
+
+
+def time_peer(path: Path, host: str, picture: Path, parameters: Values) -> tuple[float, Pixels]:
+    peer = peer_for(path, host, np.asarray(Image.open(picture)), parameters)
     peer.draw()
     return 1000 * min(timeit.repeat(peer.draw, number=1, repeat=2)), block_means(peer.picture())
 
@@ -47,17 +54,20 @@ def time_peer(path: Path, picture: Path, parameters: Values) -> tuple[float, Pix
 def measure(path: Path, picture: Path, backend: str) -> Row:
     shader = [path, "--host", HOSTS[path.suffix]]
     job = [*shader, "-i", picture, "--backend", backend, "--threads", "1"]
-    parameters = json.loads(run(SHDC, "info", *shader, "--json"))["parameters"]
-    defaults = {parameter["name"]: np.ravel(parameter["default"]).tolist() for parameter in parameters}
+    info = json.loads(run(SHDC, "info", *shader, "--json"))
+    defaults = {parameter["name"]: np.ravel(parameter["default"]).tolist() for parameter in info["parameters"]}
+    if info["host"] == "shadertoy":
+        job += [f"-tiChannel{n}={picture}" for n in (1, 2, 3)]
     with multiprocessing.Pool(1) as process:  # nothing else can stop Mesa
         try:
-            peer_ms, theirs = process.apply_async(time_peer, (path, picture, defaults)).get(MOST_SECONDS)
+            peer_ms, theirs = process.apply_async(time_peer, (path, info["host"], picture, defaults)).get(MOST_SECONDS)
         except multiprocessing.TimeoutError:
             raise Refused(f"llvmpipe takes over {MOST_SECONDS} s") from None
 
     output = picture.with_name("output.png")
     run(SHDC, "run", *job, "-o", output)
-    error = np.abs(block_means(np.asarray(Image.open(output).convert("RGBA"))).astype(int) - theirs).mean()
+    ours = block_means(np.asarray(Image.open(output).convert("RGBA")))
+    error = np.abs(ours.astype(int) - theirs).mean() if ours.shape == theirs.shape else 255
     if error > LARGEST_MEAN_ERROR:
         raise Refused(f"the pictures differ by {error:.1f} codes")
 
@@ -79,9 +89,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--backend", default="auto", help="shd's; llvmpipe uses AVX2 at most")
+    parser.add_argument("--size", default="1920x1080", help="of the input")
     arguments = parser.parse_args()
     paths = sorted(path for path in arguments.folder.rglob("*") if path.suffix in HOSTS)
-    photo = Image.open(ROOT / "samples/balloons.png").convert("RGBA").resize((WIDTH, HEIGHT))
+    photo = Image.open(ROOT / "samples/balloons.png").convert("RGBA").resize(tuple(map(int, arguments.size.split("x"))))
     rows = []
     print("| Shader | shd, ms | llvmpipe, ms | Times as fast | Compile, ms |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

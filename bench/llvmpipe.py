@@ -1,4 +1,4 @@
-"""Runs a shader of MPC or obs-shaderfilter on Mesa's llvmpipe, by way of glslang and SPIRV-Cross."""
+"""Runs other people's shaders on Mesa's llvmpipe. HLSL gets there by way of glslang and SPIRV-Cross."""
 import ctypes
 import os
 import re

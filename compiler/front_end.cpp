@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "glsl/built_ins.h"
+#include "glsl/translate.h"
 #include "large_stack.h"
 #include "semantics/entry.h"
 #include "syntax/parser.h"
@@ -48,7 +50,7 @@ void point_out_glsl(const syntax::Tokens& tokens, syntax::Diagnostics& diagnosti
     });
     const bool is_declared = sign - tokens.begin() >= 2 && sign[-2].is("typedef");
     if (sign != tokens.end() && !is_declared)
-        diagnostics.error(sign->location, "'{}' belongs to GLSL, and shd compiles HLSL", sign->text);
+        diagnostics.error(sign->location, "'{}' belongs to GLSL, but this is compiled as HLSL; see --host", sign->text);
 }
 
 }  // namespace
@@ -66,8 +68,9 @@ syntax::Tokens FrontEnd::built_in_tokens(std::string_view text) {
 
 const syntax::Tokens& FrontEnd::preprocess(std::string name, std::string_view text, const Defines& defines) {
     const uint32_t file = sources_.add_file(std::move(name), text);
-    for (const auto& [macro, value] : defines) preprocessor_.pin(macro, value);
-    tokens_ = preprocessor_.run(file);
+    syntax::Preprocessor preprocessor(sources_, diagnostics_, include_);
+    for (const auto& [macro, value] : defines) preprocessor.pin(macro, value);
+    tokens_ = preprocessor.run({file});
     stop_on_errors();
     return tokens_;
 }
@@ -83,18 +86,34 @@ syntax::Tokens FrontEnd::raw_tokens() const {
 }
 
 semantics::Module FrontEnd::translate(const semantics::Dialect& dialect, std::string_view prelude) {
+    return on_enough_stack([&] { return translate_hlsl(dialect, prelude); });
+}
+
+semantics::Module FrontEnd::translate(const semantics::Dialect& dialect, const glsl::Program& program,
+                                      const Defines& defines) {
+    std::vector<syntax::Tokens> units;
+    for (const glsl::Unit& unit : program.units) {
+        syntax::Preprocessor preprocessor(sources_, diagnostics_, include_, true);
+        for (const auto& [macro, value] : defines) preprocessor.pin(macro, value);
+        units.push_back(glsl::preprocess(unit, preprocessor, sources_));
+        stop_on_errors();
+    }
+    return on_enough_stack([&] { return translate_glsl(dialect, program, units); });
+}
+
+semantics::Module FrontEnd::on_enough_stack(const std::function<semantics::Module()>& translate) {
     const size_t of_preprocessor = diagnostics_.all().size();
     try {
-        return translate_here(dialect, prelude);
+        return translate();
     } catch (const syntax::NeedsStack&) {
         diagnostics_.start_again_deeper(of_preprocessor);
     }
     semantics::Module module;
-    run_on_large_stack([&] { module = translate_here(dialect, prelude); });
+    run_on_large_stack([&] { module = translate(); });
     return module;
 }
 
-semantics::Module FrontEnd::translate_here(const semantics::Dialect& dialect, std::string_view prelude) {
+semantics::Module FrontEnd::translate_hlsl(const semantics::Dialect& dialect, std::string_view prelude) {
     ast::Unit unit;
     syntax::Parser parser(unit, diagnostics_);
     parser.parse_file(built_in_tokens(std::string(built_ins).append(prelude)));
@@ -116,8 +135,26 @@ semantics::Module FrontEnd::translate_here(const semantics::Dialect& dialect, st
     semantics::Tree tree;
     semantics::Module module;
     module.is_precise = !dialect.may_relax;
-    semantics::Checker(tree, module, dialect, diagnostics_).check(unit, predeclared, end);
+    semantics::Checker checker(tree, module, dialect, diagnostics_);
+    checker.predeclare(std::span(unit.items).first(predeclared));
+    checker.check(std::span(unit.items).subspan(predeclared), end);
     stop_on_errors();
+    semantics::emit_passes(tree, dialect, module, diagnostics_);
+    return module;
+}
+
+semantics::Module FrontEnd::translate_glsl(const semantics::Dialect& dialect, const glsl::Program& program,
+                                           std::span<const syntax::Tokens> units) {
+    ast::Unit parsed;
+    syntax::Parser(parsed, diagnostics_)
+        .parse_file(built_in_tokens(std::string(built_ins) + program.prelude + glsl::library_for(units)));
+    semantics::Tree tree;
+    semantics::Module module;
+    module.is_precise = !dialect.may_relax;
+    semantics::Checker host(tree, module, dialect, diagnostics_);
+    host.predeclare(parsed.items);
+    stop_on_errors();
+    glsl::check(program, units, parsed, std::move(host), diagnostics_);
     semantics::emit_passes(tree, dialect, module, diagnostics_);
     return module;
 }

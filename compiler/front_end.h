@@ -1,5 +1,6 @@
 #pragma once
 
+#include "glsl/program.h"
 #include "semantics/checker.h"
 #include "syntax/preprocessor.h"
 
@@ -11,7 +12,7 @@ class FrontEnd {
 public:
     using Defines = std::vector<std::pair<std::string, std::string>>;
 
-    explicit FrontEnd(syntax::IncludeHandler include) : preprocessor_(sources_, diagnostics_, std::move(include)) {}
+    explicit FrontEnd(syntax::IncludeHandler include) : include_(std::move(include)) {}
 
     const syntax::Tokens& preprocess(std::string name, std::string_view text, const Defines& defines);
     /// The files that have been read so far as they stand, directives and all.
@@ -20,18 +21,25 @@ public:
     /// `prelude` is source that comes before the user's: what the host declares. A deeply nested source
     /// starts again on a stack of our own, so that the caller's may be small.
     semantics::Module translate(const semantics::Dialect& dialect, std::string_view prelude);
+    /// Both steps, for GLSL whose text is among the `sources`.
+    semantics::Module translate(const semantics::Dialect& dialect, const glsl::Program& program,
+                                const Defines& defines);
 
-    const syntax::Sources& sources() const { return sources_; }
+    syntax::Sources& sources() { return sources_; }
+    const syntax::IncludeHandler& include() const { return include_; }
     syntax::Diagnostics& diagnostics() { return diagnostics_; }
 
 private:
-    semantics::Module translate_here(const semantics::Dialect& dialect, std::string_view prelude);
+    semantics::Module on_enough_stack(const std::function<semantics::Module()>& translate);
+    semantics::Module translate_hlsl(const semantics::Dialect& dialect, std::string_view prelude);
+    semantics::Module translate_glsl(const semantics::Dialect& dialect, const glsl::Program& program,
+                                     std::span<const syntax::Tokens> units);
     syntax::Tokens built_in_tokens(std::string_view text);
     void stop_on_errors() const;
 
     syntax::Sources sources_;
     syntax::Diagnostics diagnostics_{sources_};
-    syntax::Preprocessor preprocessor_;
+    syntax::IncludeHandler include_;
     syntax::Tokens tokens_;
 };
 

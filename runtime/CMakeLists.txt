@@ -1,4 +1,5 @@
 find_package(asmjit CONFIG REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 
 shd_add_part(base base SEES jit front_end)
@@ -13,6 +14,7 @@ shd_add_part(api api SEES exec)
 
 target_include_directories(shd_base_headers INTERFACE include)
 target_link_libraries(shd_base PRIVATE shd_shaders TBB::tbb)
+target_link_libraries(shd_hosts PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(shd_api PRIVATE SHD_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(base/thread_pool.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 

@@ -10,13 +10,6 @@
 namespace shd::semantics {
 namespace {
 
-std::string type_list(std::span<const Node* const> arguments) {
-    std::vector<std::string_view> names;
-    names.reserve(arguments.size());
-    for (const Node* argument : arguments) names.emplace_back(argument->type->name);
-    return fmt::format("({})", fmt::join(names, ", "));
-}
-
 /// Gives nothing if the arguments do not fit.
 std::optional<uint64_t> call_cost(const Function& function, const std::vector<const Node*>& arguments,
                                   bool keeps_shapes) {
@@ -83,6 +76,13 @@ const Type* type_of_letter(char letter, const Type* generic) {
 }
 
 }  // namespace
+
+std::string Checker::type_list(std::span<const Node* const> arguments) const {
+    std::vector<std::string> names;
+    names.reserve(arguments.size());
+    for (const Node* argument : arguments) names.push_back(spelt(*argument->type));
+    return fmt::format("({})", fmt::join(names, ", "));
+}
 
 const Node* Checker::check_call(const Token& name, const Nodes& arguments) {
     const OverloadSets sets = look_up(functions_, name);
@@ -180,7 +180,7 @@ const Function* Checker::choose_overload(const Token& name, const OverloadSets& 
 
 const Node* Checker::call(const Function& function, Location at, const Nodes& arguments) {
     if (&function == context_.function)
-        diagnostics_.fail(at, "'{}' calls itself, and HLSL has no recursion", function.name);
+        diagnostics_.fail(at, "'{}' calls itself, and shaders have no recursion", function.name);
     note_call(function);
     Nodes operands;
     for (const Parameter& parameter : function.parameters) {

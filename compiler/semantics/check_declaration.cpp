@@ -9,6 +9,15 @@ size_t Checker::total_size(const Nodes& parts) {
     return size;
 }
 
+/// Sources for other compilers define such types as `half`, and fxc does not reserve those in capitals.
+bool Checker::clashes_with_type(std::string_view name, const Type* alias, bool is_typedef) const {
+    const auto numeric = syntax::numeric_type_name(name);
+    if (!is_typedef) return numeric.has_value();
+    const bool keeps_size =
+        numeric && alias != nullptr && alias->size() == std::max(numeric->first, 1U) * std::max(numeric->second, 1U);
+    return name == "string" || (numeric && !keeps_size && std::islower(name[0]) != 0);
+}
+
 /// A local declaration adds its statements to `block`; a global one has none.
 void Checker::check_declaration(const ast::Declaration& declaration, Statement* block, bool counts_loop) {
     const ast::TypeName& name = *declaration.type;
@@ -30,15 +39,7 @@ void Checker::check_declaration(const ast::Declaration& declaration, Statement* 
             symbol.is_const_type = is_const(name);
         };
         if (type != nullptr) attempt(define);
-        // Sources for other compilers define such types as `half`, and fxc does not reserve those in capitals.
-        const std::string_view own = declarator.name.text;
-        const auto numeric = syntax::numeric_type_name(own);
-        const bool keeps_size = numeric && symbol.type != nullptr &&
-                                symbol.type->size() == std::max(numeric->first, 1U) * std::max(numeric->second, 1U);
-        const bool is_taken = declaration.is_typedef
-                                  ? own == "string" || (numeric && !keeps_size && std::islower(own[0]) != 0)
-                                  : numeric.has_value();
-        if (block == nullptr && is_taken)
+        if (block == nullptr && clashes_with_type(declarator.name.text, symbol.type, declaration.is_typedef))
             diagnostics_.error(declarator.name.location, "'{}' is already a type", declarator.name.text);
         declare(declarator.name, symbol);
         if (symbol.variable == nullptr || symbol.variable->storage != Variable::Local) continue;

@@ -38,6 +38,8 @@ Node& Checker::make(Node::Kind kind, const Type* type, Location at, Nodes operan
         only_computes && std::all_of(operands.begin(), operands.end(), [](const Node* n) { return n->is_constant; });
     diagnostics_.use_budget(at, 1 + operands.size());
     Node& node = tree_.nodes.emplace_back(Node{kind, type, at, std::move(operands), is_constant});
+    node.has_effects = kind == Node::Call || (kind >= Node::Clip && kind <= Node::Reference) ||
+                       std::ranges::any_of(node.operands, [](const Node* n) { return n != nullptr && n->has_effects; });
     if (kind == Node::Slice || kind == Node::Pick || kind == Node::Index) node.variable = node.operands[0]->variable;
     return node;
 }
@@ -92,8 +94,7 @@ const Node* Checker::check(const Expr& expr) {
     for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
         const Token& op = (*link)->token;
         const Node* right = check(*(*link)->operands[1]);
-        left = op.is(",") ? &make(Node::Comma, right->type, op.location, {left, right})
-                          : apply(op.text, op.location, {left, right});
+        left = op.is(",") ? &make(Node::Comma, right->type, op.location, {left, right}) : check_binary(op, left, right);
     }
     return left;
 }
@@ -169,7 +170,7 @@ const Node* Checker::check_member(const Node* object, const Token& name) {
         known.push_back(field.name);
         if (name.is(field.name)) return member_of(object, field);
     }
-    diagnostics_.fail(name.location, "'{}' has no member '{}'{}", object->type->name, name.text,
+    diagnostics_.fail(name.location, "'{}' has no member '{}'{}", spelt(*object->type), name.text,
                       syntax::suggestion(name.text, known));
 }
 
@@ -185,7 +186,7 @@ const Node* Checker::check_swizzle(const Node* object, const Token& name) {
     if (type.kind == Type::Matrix) {
         sources = matrix_swizzle(name.text, type);
     } else {
-        const std::string_view letters = vector_letters(name.text, dialect_.is_reshade);
+        const std::string_view letters = vector_letters(name.text, customs_.has_stpq);
         const bool is_swizzle = name.text.find_first_not_of(letters) == std::string_view::npos;
         for (size_t n = 0; is_swizzle && n < name.text.size(); ++n) {
             sources.push_back(static_cast<uint32_t>(letters.find(name.text[n])));
@@ -194,11 +195,11 @@ const Node* Checker::check_swizzle(const Node* object, const Token& name) {
             letter.offset += letter.expansion == 0 ? static_cast<uint32_t>(n) : 0;
             const std::string subject =
                 object->kind == Node::Name ? fmt::format("'{}'", object->variable->name) : "this";
-            diagnostics_.fail(letter, "{} is a {} and has no component '{}'", subject, type.name, name.text[n]);
+            diagnostics_.fail(letter, "{} is a {} and has no component '{}'", subject, spelt(type), name.text[n]);
         }
     }
     if (sources.empty() || sources.size() > 4)
-        diagnostics_.fail(name.location, "'{}' is not a swizzle of a {}", name.text, type.name);
+        diagnostics_.fail(name.location, "'{}' is not a swizzle of a {}", name.text, spelt(type));
     const auto size = static_cast<uint32_t>(sources.size());
     return pick(object, swizzle_type(type.base, size), std::move(sources));
 }
@@ -207,10 +208,10 @@ const Node* Checker::check_index(const Node* object, const Node* index, Location
     const Type& type = *object->type;
     if (type.kind == Type::Texture || type.kind == Type::Buffer) return texel_at(object, index);
     if (type.kind == Type::Scalar || type.kind > Type::Array)
-        diagnostics_.fail(at, "'{}' cannot be indexed", type.name);
+        diagnostics_.fail(at, "'{}' cannot be indexed", spelt(type));
     if (!index->type->is_single())
-        diagnostics_.fail(index->location, "an index must be a scalar, not '{}'", index->type->name);
-    index = convert(index, scalar_type(Base::Int));
+        diagnostics_.fail(index->location, "an index must be a scalar, not '{}'", spelt(*index->type));
+    index = as_integer(index);
 
     const Type* element = type.kind == Type::Array    ? type.element
                           : type.kind == Type::Matrix ? vector_type(type.base, type.columns)
@@ -219,7 +220,8 @@ const Node* Checker::check_index(const Node* object, const Node* index, Location
     if (!known) return &make(Node::Index, element, object->location, {object, index});
     const uint32_t length = type.kind == Type::Array ? type.length : type.size() / element->size();
     if (known->front() >= length)
-        diagnostics_.fail(index->location, "index {} is outside '{}'", static_cast<int32_t>(known->front()), type.name);
+        diagnostics_.fail(index->location, "index {} is outside '{}'", static_cast<int32_t>(known->front()),
+                          spelt(type));
     Node& slice = make(Node::Slice, element, object->location, {object});
     slice.number = known->front() * element->size();
     return &slice;

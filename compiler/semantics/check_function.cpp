@@ -80,7 +80,7 @@ std::pair<Function, Function*> Checker::declare_function(const ast::Function& so
         diagnostics_.fail(at, "'{}' has not been declared with these parameters", source.name.text);
     if (earlier == overloads.end()) earlier = overloads.insert(earlier, &tree_.functions.emplace_back(declared));
     if (!(*earlier)->is_predeclared && (*earlier)->result != declared.result)
-        diagnostics_.fail(at, "'{}' was declared before to return '{}'", declared.name, (*earlier)->result->name);
+        diagnostics_.fail(at, "'{}' was declared before to return '{}'", declared.name, spelt(*(*earlier)->result));
     return {std::move(declared), *earlier};
 }
 
@@ -158,7 +158,7 @@ void Checker::check_body(Function& function, const ast::Function& source) {
     function.body = &body;
     if (function.result->kind != Type::Void && !context_.has_return && body.falls_through &&
         diagnostics_.error_count() == errors_before)
-        diagnostics_.error(function.location, "'{}' must return a '{}'", function.name, function.result->name);
+        diagnostics_.error(function.location, "'{}' must return a '{}'", function.name, spelt(*function.result));
     context_ = {};
 }
 

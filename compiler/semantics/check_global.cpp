@@ -92,7 +92,7 @@ uint32_t Checker::add_texture(const Global& global, const Type& type, std::span<
     texture.levels = count("levels", 0, 1);
     if (type.kind == Type::Texture) texture.channels = type.element->size();
     if (dialect_.is_reshade && !in_predeclared_) {
-        texture.storage.emplace();
+        texture.storage = Texture::Storage{};
         for (const ast::State& state : states) attempt([&] { apply_state(texture, state); });
     }
     module_.words.resize(module_.words.size() + 4);
@@ -106,6 +106,7 @@ uint32_t Checker::add_sampler(const Global& global, std::span<const ast::State> 
     Sampler sampler;
     static_cast<Global&>(sampler) = global;
     sampler.owns_texture = true;
+    sampler.is_flipped = dialect_.y_is_up && find_annotation(global.annotations, "unflipped") == nullptr;
     if (dialect_.is_reshade) sampler.mag_filter = sampler.min_filter = sampler.mip_filter = Filter::Linear;
     for (const ast::State& state : states) attempt([&] { apply_state(sampler, state); });
     if (sampler.owns_texture) sampler.texture = add_texture(global, *tree_.types.object(Type::Sampler), {});

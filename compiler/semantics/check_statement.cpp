@@ -70,9 +70,9 @@ const Node* Checker::check_condition(const ast::Expr& source) {
     attempt([&] {
         const Node* value = check(source);
         if (!value->type->is_single())
-            diagnostics_.fail(value->location, "a condition must be a scalar, not '{}'{}", value->type->name,
+            diagnostics_.fail(value->location, "a condition must be a scalar, not '{}'{}", spelt(*value->type),
                               value->type->is_numeric() ? "; use any() or all()" : "");
-        condition = convert(value, scalar_type(Base::Bool));
+        condition = implicit(value, scalar_type(Base::Bool));
     });
     return condition;
 }
@@ -101,10 +101,10 @@ void Checker::check_if(const Stmt& source, Statement& statement) {
     }
 }
 
-/// As in fxc, what a `for` declares belongs to the scope around it. In ReShade it does not.
+/// As in fxc, what a `for` declares belongs to the scope around it. In ReShade and GLSL it does not.
 void Checker::check_loop(const Stmt& source, Statement& block) {
     std::optional<ScopeGuard> own_scope;
-    if (dialect_.is_reshade) own_scope.emplace(*this, &block);
+    if (customs_.loops_have_scope) own_scope.emplace(*this, &block);
     if (source.start != nullptr && source.start->kind == Stmt::Declare)
         check_declaration(*source.start->declaration, &block, true);
     else if (source.start != nullptr) block.statements.push_back(check_statement(*source.start));
@@ -116,7 +116,7 @@ void Checker::check_loop(const Stmt& source, Statement& block) {
     if (source.step != nullptr) attempt([&] { loop.step = check(*source.step); });
     const bool could_break = std::exchange(context_.can_break, true);
     const bool could_continue = std::exchange(context_.can_continue, true);
-    loop.body = check_scoped(*source.body);
+    loop.body = check_loop_body(*source.body);
     context_.can_break = could_break;
     context_.can_continue = could_continue;
 
@@ -161,9 +161,9 @@ bool Checker::always_jumps(const Statement& statement) {
 void Checker::check_switch(const Stmt& source, Statement& statement) {
     const Node* selector = check(*source.value);
     if (!selector->type->is_single())
-        diagnostics_.fail(selector->location, "cannot switch on '{}'", selector->type->name);
+        diagnostics_.fail(selector->location, "cannot switch on '{}'", spelt(*selector->type));
     statement.kind = Statement::Switch;
-    statement.value = convert(selector, scalar_type(Base::Int));
+    statement.value = as_integer(selector);
 
     const ScopeGuard scope(*this, &statement);
     const bool could_break = std::exchange(context_.can_break, true);
@@ -181,7 +181,8 @@ void Checker::check_switch(const Stmt& source, Statement& statement) {
         const size_t errors_before = diagnostics_.error_count();
         check_statements(arm.body->statements, body);
         const bool shares_next_body = body.statements.empty() && &arm != &source.arms.back();
-        if (!shares_next_body && diagnostics_.error_count() == errors_before && !always_jumps(body))
+        if (!customs_.cases_fall_through && !shares_next_body && diagnostics_.error_count() == errors_before &&
+            !always_jumps(body))
             diagnostics_.error(arm.token.location, "this case must end in break or return");
         statement.arms.push_back({test, &body});
     }
@@ -202,7 +203,7 @@ void Checker::check_return(const Stmt& source, Statement& statement) {
     statement.falls_through = false;
     if (gives_value != (function.result->kind != Type::Void)) {
         if (gives_value) diagnostics_.fail(statement.location, "'{}' is void and cannot return a value", function.name);
-        diagnostics_.fail(statement.location, "'{}' must return a '{}'", function.name, function.result->name);
+        diagnostics_.fail(statement.location, "'{}' must return a '{}'", function.name, spelt(*function.result));
     }
     if (!gives_value) return;
 
@@ -210,7 +211,7 @@ void Checker::check_return(const Stmt& source, Statement& statement) {
     function.returns_alpha |= context_.is_reachable && !is_rgb && !value->type->is_single();
     if (dialect_.is_snippet && is_rgb)
         value = fill(function.result, {value, literal(Base::Int, 1, value->location)}, value->location);
-    statement.value = convert(value, function.result);
+    statement.value = implicit(value, function.result);
 }
 
 }  // namespace shd::semantics

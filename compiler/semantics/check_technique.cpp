@@ -19,7 +19,7 @@ bool draws_output(const ast::Item* item) {
 
 }  // namespace
 
-void Checker::check_passes(const ast::Unit& unit, Location end) {
+void Checker::check_passes(std::span<const ast::Item> items, Location end) {
     enter("");
     if (dialect_.is_function) list_functions();
     if (dialect_.is_function && dialect_.entry.empty()) {
@@ -27,7 +27,7 @@ void Checker::check_passes(const ast::Unit& unit, Location end) {
         return;
     }
     if (dialect_.entry.empty())
-        for (const ast::Item* item : choose_techniques(unit, end)) {
+        for (const ast::Item* item : choose_techniques(items, end)) {
             enter(item->prefix);
             check_technique(technique_in(item));
         }
@@ -37,10 +37,10 @@ void Checker::check_passes(const ast::Unit& unit, Location end) {
     module_.passes.emplace_back().location = tree_.passes[0].pixel.function->location;
 }
 
-std::vector<const ast::Item*> Checker::choose_techniques(const ast::Unit& unit, Location end) {
+std::vector<const ast::Item*> Checker::choose_techniques(std::span<const ast::Item> items, Location end) {
     std::vector<const ast::Item*> all;
     std::vector<std::string_view> names;
-    for (const ast::Item& item : unit.items)
+    for (const ast::Item& item : items)
         if (std::holds_alternative<ast::Technique>(item.what))
             names.push_back(technique_in(all.emplace_back(&item)).name);
     if (dialect_.technique.empty() && dialect_.is_reshade) {

@@ -145,9 +145,8 @@ const Type* Checker::array_of(const Type* element, int64_t length, Location at) 
 
 int64_t Checker::constant_integer(const ast::Expr& expr, std::string_view what) {
     const Node* value = check(expr);
-    const auto words = value->type->is_single()
-                           ? constant_value(*convert(value, scalar_type(Base::Int)), module_, diagnostics_)
-                           : std::nullopt;
+    const auto words =
+        value->type->is_single() ? constant_value(*as_integer(value), module_, diagnostics_) : std::nullopt;
     if (!words) diagnostics_.fail(expr.token.location, "{} must be a constant integer", what);
     return static_cast<int32_t>(words->front());
 }

@@ -30,13 +30,16 @@ Checker::ScopeGuard::~ScopeGuard() {
     checker_.scopes_.pop_back();
 }
 
-void Checker::check(const ast::Unit& unit, size_t predeclared, Location end) {
-    const ScopeGuard built_ins(*this);
-    for (const ast::Item& item : std::span(unit.items).first(predeclared)) check_item(item);
+void Checker::predeclare(std::span<const ast::Item> items) {
+    scopes_.emplace_back();
+    for (const ast::Item& item : items) check_item(item);
     in_predeclared_ = false;
-    const ScopeGuard globals(*this);
-    for (const ast::Item& item : std::span(unit.items).subspan(predeclared)) check_item(item);
-    attempt([&] { check_passes(unit, end); });
+    scopes_.emplace_back();
+}
+
+void Checker::check(std::span<const ast::Item> items, Location end) {
+    for (const ast::Item& item : items) check_item(item);
+    attempt([&] { check_passes(items, end); });
     while (!called_.empty()) {
         const auto [function, source] = called_.back();
         called_.pop_back();
@@ -105,6 +108,7 @@ void Checker::shorten_names() {
 }
 
 void Checker::declare(const Token& name, Symbol symbol) {
+    if (name.text.empty()) return;
     if (!syntax::prefix_of(name.text).empty())
         return diagnostics_.error(name.location, "'{}' must be declared inside its namespace", name.text);
     const auto [entry, is_new] = scopes_.back().symbols.try_emplace(qualified(name), symbol);
@@ -114,17 +118,25 @@ void Checker::declare(const Token& name, Symbol symbol) {
     entry->second = symbol;
 }
 
-void Checker::fail_unknown(const Token& name, std::string_view what) {
-    std::vector<std::string_view> known{"tex2D", "float", "float2", "float3", "float4", "sampler", "Texture2D"};
-    for (const Scope& scope : scopes_)
-        for (const auto& entry : scope.symbols) known.push_back(entry.first);
-    for (const auto& entry : functions_) known.push_back(entry.first);
+std::string Checker::hint_for(const Token& unknown, std::string_view what,
+                              std::vector<std::string_view> declared) const {
+    if (const std::string_view in_hlsl = translate_glsl(unknown.text); !in_hlsl.empty())
+        return fmt::format("; that is GLSL, and HLSL says '{}'", in_hlsl);
+    declared.insert(declared.begin(), {"tex2D", "float", "float2", "float3", "float4", "sampler", "Texture2D"});
     if (what == "function")
-        for (const Intrinsic& intrinsic : all_intrinsics()) known.push_back(intrinsic.name);
+        for (const Intrinsic& intrinsic : all_intrinsics()) declared.push_back(intrinsic.name);
+    return syntax::suggestion(unknown.text, declared);
+}
 
-    const std::string_view in_hlsl = translate_glsl(name.text);
-    const std::string hint = in_hlsl.empty() ? syntax::suggestion(name.text, known)
-                                             : fmt::format("; that is GLSL, and HLSL says '{}'", in_hlsl);
+void Checker::fail_unknown(const Token& name, std::string_view what) {
+    std::vector<std::string_view> known;
+    const auto add = [&](std::string_view own) {
+        known.push_back(own.substr(own.starts_with(prefixes_[0]) ? prefixes_[0].size() : 0));
+    };
+    for (const Scope& scope : scopes_)
+        for (const auto& entry : scope.symbols) add(entry.first);
+    for (const auto& entry : functions_) add(entry.first);
+    const std::string hint = hint_for(name, what, std::move(known));
     scopes_.front().symbols.try_emplace(name.text);  // once is enough
     diagnostics_.fail(name.location, "unknown {} '{}'{}", what, name.text, hint);
 }

@@ -16,6 +16,7 @@ struct Dialect {
     bool checks_only_called_functions = false;
     bool allows_some_glsl = false;  ///< a few functions, and the constructors of arrays
     bool is_reshade = false;
+    bool y_is_up = false;      ///< for samplers, and for the inputs of GLSL
     std::string projection{};  ///< if vertices come in pixels: the uniform matrix that takes them to clip space
     /// The entry is no shader: its program reads its inputs as arguments and stores its outputs, a component to a
     /// plane. Without an entry there is one pass, with no program.
@@ -28,15 +29,23 @@ struct Dialect {
 
 /// Resolves names and types, builds the checked tree, and describes the globals in the module.
 /// After an error it goes on with the next statement; names whose declarations failed stay silent.
+/// It has the rules of HLSL, and what is virtual is what another language decides otherwise.
 class Checker {
 public:
     Checker(Tree& tree, Module& module, const Dialect& dialect, syntax::Diagnostics& diagnostics)
         : tree_(tree), module_(module), dialect_(dialect), diagnostics_(diagnostics) {}
 
-    /// The first `predeclared` items are not the user's, who may declare their names again.
-    void check(const ast::Unit& unit, size_t predeclared, Location end);
+    virtual ~Checker() = default;
 
-private:
+    /// These are not the user's, who may declare their names again.
+    void predeclare(std::span<const ast::Item> items);
+    /// The user's, and then the passes.
+    void check(std::span<const ast::Item> items, Location end);
+
+protected:
+    /// For another language to go on from what has been predeclared.
+    Checker(Checker&&) = default;
+
     using Token = syntax::Token;
     using Nodes = std::vector<const Node*>;
     using Overloads = std::vector<Function*>;  ///< there are none if a declaration failed
@@ -101,6 +110,8 @@ private:
     void declare(const Token& name, Symbol symbol);
     void shorten_names();
     static std::string_view translate_glsl(std::string_view name);
+    virtual std::string hint_for(const Token& unknown, std::string_view what,
+                                 std::vector<std::string_view> declared) const;
     [[noreturn]] void fail_unknown(const Token& name, std::string_view what);
     Variable& make_variable(std::string_view name, const Type* type, Variable::Storage storage = Variable::Local);
     /// Runs `step`, and carries on if it reports an error.
@@ -114,23 +125,26 @@ private:
     }
 
     // check_type.cpp
-    const Type* resolve(const ast::TypeName& name);
+    virtual const Type* resolve(const ast::TypeName& name);
+    virtual std::string spelt(const Type& type) const { return type.name; }
+    std::string type_list(std::span<const Node* const> arguments) const;
     const Type* resolve_built_in(const ast::TypeName& name, syntax::NamedType kind);
     const Type* resolve_struct(const ast::TypeName& name);
     const Type* with_dimensions(const Type* type, std::span<const ast::Expr* const> dimensions, Location at);
     const Type* array_of(const Type* element, int64_t length, Location at);
     int64_t constant_integer(const ast::Expr& expr, std::string_view what);
-    void allow_modifiers(const ast::TypeName& name, unsigned allowed, std::string_view where);
+    virtual void allow_modifiers(const ast::TypeName& name, unsigned allowed, std::string_view where);
     bool is_const(const ast::TypeName& name) const;
     static bool is_narrow(const ast::TypeName& name) {
         return name.name.text.starts_with("min1") && name.name.text.find("int") != std::string_view::npos;
     }
 
     // check_declaration.cpp
+    virtual bool clashes_with_type(std::string_view name, const Type* alias, bool is_typedef) const;
     void check_declaration(const ast::Declaration& declaration, Statement* block, bool counts_loop = false);
-    Variable& check_variable(const ast::TypeName& name, const Type* type, const ast::Declarator& declarator,
-                             bool is_global);
-    const Node* check_initialiser(const ast::Expr& source, const Type* type);
+    virtual Variable& check_variable(const ast::TypeName& name, const Type* type, const ast::Declarator& declarator,
+                                     bool is_global);
+    virtual const Node* check_initialiser(const ast::Expr& source, const Type* type);
     static size_t total_size(const Nodes& parts);
     void flatten_list(const ast::Expr& list, Nodes& parts);
     const Node* fill(const Type* type, const Nodes& parts, Location at);
@@ -168,8 +182,8 @@ private:
     void note_call(const Function& function);
 
     // check_technique.cpp
-    void check_passes(const ast::Unit& unit, Location end);
-    std::vector<const ast::Item*> choose_techniques(const ast::Unit& unit, Location end);
+    void check_passes(std::span<const ast::Item> items, Location end);
+    std::vector<const ast::Item*> choose_techniques(std::span<const ast::Item> items, Location end);
     std::vector<const ast::Item*> enabled_techniques(const std::vector<const ast::Item*>& all);
     void check_technique(const ast::Technique& technique);
     Entry check_entry(const Token& name, std::span<const ast::Expr* const> arguments);
@@ -180,6 +194,7 @@ private:
     void check_statements(std::span<const ast::Stmt* const> sources, Statement& block);
     const ast::Attribute* one_attribute_of(const ast::Stmt& source, std::initializer_list<std::string_view> names);
     void check_if(const ast::Stmt& source, Statement& statement);
+    virtual const Statement* check_loop_body(const ast::Stmt& body) { return check_scoped(body); }
     void check_loop(const ast::Stmt& source, Statement& block);
     void limit_iterations(Statement& loop, Statement& block, const ast::Expr& limit);
     void check_switch(const ast::Stmt& source, Statement& statement);
@@ -190,7 +205,7 @@ private:
 
     // check_expression.cpp
     const Node* check(const ast::Expr& expr);
-    const Node* check_operand(const ast::Expr& expr);
+    virtual const Node* check_operand(const ast::Expr& expr);
     Nodes check_all(std::span<const ast::Expr* const> exprs);
     const Node* check_literal(const Token& token);
     const Node* check_name(const Token& name);
@@ -203,7 +218,16 @@ private:
     const Node* check_cast(const ast::Expr& expr);
     const Node* check_conditional(const Nodes& operands, Location at);
     const Node* check_assignment(const Token& op, const Node* target, const Node* value, Node::Kind kind);
-    void require_assignable(const Node* target);
+    virtual void require_assignable(const Node* target);
+    virtual const Node* check_binary(const Token& op, const Node* left, const Node* right) {
+        return apply(op.text, op.location, {left, right});
+    }
+    /// Where the user has written no conversion. `convert` allows all that HLSL does, and serves the checker itself.
+    virtual const Node* implicit(const Node* value, const Type* to) { return convert(value, to); }
+    const Node* as_integer(const Node* value) {
+        return value->type == scalar_type(Base::Uint) ? cast(value, scalar_type(Base::Int))
+                                                      : implicit(value, scalar_type(Base::Int));
+    }
     const Node* convert(const Node* value, const Type* to);
     const Node* cast(const Node* value, const Type* to);
     const Node* literal(Base base, uint32_t bits, Location at);
@@ -240,6 +264,12 @@ private:
     Module& module_;
     const Dialect& dialect_;
     syntax::Diagnostics& diagnostics_;
+    /// Small matters on which languages and dialects differ.
+    struct Customs {
+        bool loops_have_scope = false;  ///< for what a `for` declares
+        bool has_stpq = false;
+        bool cases_fall_through = false;
+    } customs_{dialect_.is_reshade, dialect_.is_reshade};
     std::vector<Scope> scopes_;
     std::vector<std::string> prefixes_{""};  ///< that a name may have here, from the innermost to the empty one
     std::unordered_map<std::string_view, Overloads> functions_;

@@ -71,6 +71,7 @@ Lanes Emitter::evaluate_leftmost(const Node& node) {
     case Node::Literal: return {{out_.constant(kind_of(node.type->base), node.number)}};
     case Node::Held: return held_.back();
     case Node::Choose: return choose(node);
+    case Node::Branch: return choose_lazily(node);
     case Node::Assign:
     case Node::AssignAfter: return assign(node);
     case Node::Concatenate: {
@@ -173,6 +174,20 @@ Lanes Emitter::choose(const Node& node) {
     return result;
 }
 
+Lanes Emitter::choose_lazily(const Node& node) {
+    const Term test = term(evaluate(*node.operands[0])[0]);
+    if (const auto known = test.constant()) return evaluate(*node.operands[known != 0U ? 1 : 2]);
+    variables_.set(*node.result, zeros(*node.type));
+    Branch branch = open_branch(test);
+    variables_.set(*node.result, evaluate(*node.operands[1]));
+    open_else(branch);
+    variables_.set(*node.result, evaluate(*node.operands[2]));
+    close_branch(branch);
+    Lanes result = variables_.lanes(*node.result);
+    variables_.forget(*node.result);
+    return result;
+}
+
 Lanes Emitter::assign(const Node& node) {
     const Place place = locate(*node.operands[0]);
     const Lanes before = read(place);
@@ -220,7 +235,7 @@ Lanes Emitter::call(const Function& function, std::vector<Lanes>& arguments, Loc
     if (function.body == nullptr && outside_ != Outside::Uniforms) throw NotConstant{};
     if (function.body == nullptr) diagnostics_.stop(at, "'{}' is declared but has no body", function.name);
     if (std::find(calls_.begin(), calls_.end(), &function) != calls_.end())
-        diagnostics_.stop(at, "'{}' comes to call itself, and HLSL has no recursion", function.name);
+        diagnostics_.stop(at, "'{}' comes to call itself, and shaders have no recursion", function.name);
     const syntax::NestingGuard guard(depth_, diagnostics_, at, "calls and loops");
 
     use_budget(48 + arguments.size());

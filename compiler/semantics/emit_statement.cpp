@@ -99,6 +99,10 @@ void Emitter::run_switch(const Statement& statement) {
         if (arm.test != nullptr) misses_all = both(misses_all, misses(arm));
     use_budget(statement.arms.size());
 
+    // Where a case runs on into the next, a lane stays in the switch from its label until it breaks.
+    const bool runs_on = std::ranges::any_of(statement.arms, [](const Statement::Arm& arm) {
+        return arm.body->falls_through && !arm.body->statements.empty();
+    });
     Term skips = always;
     for (const Statement::Arm& arm : statement.arms) {
         skips = both(skips, arm.test != nullptr ? misses(arm) : !misses_all);
@@ -106,10 +110,11 @@ void Emitter::run_switch(const Statement& statement) {
         if_running(
             [&] {
                 run(*arm.body);
-                set_flag(broke_, false);
+                if (!runs_on) set_flag(broke_, false);
             },
-            !std::exchange(skips, always));
+            !(runs_on ? skips : std::exchange(skips, always)));
     }
+    if (runs_on) set_flag(broke_, false);
 }
 
 }  // namespace shd::semantics

@@ -33,6 +33,7 @@ Lanes Emitter::use_texture(const Node& node, std::vector<Lanes>& arguments) {
     declared.is_named = true;
     declared.is_volume |= node.dimensions == Dimensions::Volume;
     if (node.dimensions == Dimensions::Cube) declared.make_cube_map();
+    if (declared.is_volume && declared.is_predeclared) declared.levels = 1;
     if (declared.levels != 1 &&
         (declared.is_volume || (node.texture_op == TextureOp::Fetch && !is_real(node.type->base))))
         diagnostics_.stop(node.location, "mipmaps of a 3D texture, a cube or a texture of integers are not supported");

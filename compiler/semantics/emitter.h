@@ -37,6 +37,7 @@ public:
     Lanes evaluate(const Node& node);
     /// Leaves the final values of the parameters in `arguments`.
     Lanes call(const Function& function, std::vector<Lanes>& arguments, Location at);
+    Lanes value_of(const Variable& variable) { return read(whole(variable)); }
     Lanes zeros(const Type& type);
     ir::Term term(ir::Lane lane) { return {out_, out_.scalar(lane)}; }
     ir::Term discarded() { return flag(discarded_); }
@@ -85,6 +86,7 @@ private:
     Lanes continue_chain(const Node& node, Lanes first);
     Lanes operate(const Node& node, std::vector<Lanes>& arguments);
     Lanes choose(const Node& node);
+    Lanes choose_lazily(const Node& node);
     Lanes assign(const Node& node);
     Lanes converted(const Lanes& lanes, std::span<const Component> from, std::span<const Component> to);
     Lanes evaluate_holding(const Node& node, Lanes held);

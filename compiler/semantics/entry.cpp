@@ -89,7 +89,7 @@ private:
     using Outputs = std::map<Semantic, Output>;
 
     void emit_function(const Tree& tree, const Entry& entry, PassProgram& pass) {
-        initialise_globals(tree);
+        initialise_globals(tree, entry);
         const Function& function = *entry.function;
         Builder& out = emitter_.out();
         std::vector<Lanes> arguments;
@@ -110,9 +110,10 @@ private:
         pass.program = std::move(out).finish();
     }
 
-    void initialise_globals(const Tree& tree) {
+    void initialise_globals(const Tree& tree, const Entry& entry) {
         for (const Variable* global : tree.globals) {
-            if (!global->is_used) continue;
+            diagnostics_.use_budget(entry.function->location, entry.interface.size() / 8);
+            if (!global->is_used || std::ranges::count(entry.interface, global, &Parameter::variable) > 0) continue;
             if (global->name == dialect_.projection && global->type == matrix_type(Base::Float, 4, 4))
                 emitter_.bind(*global, projection());
             else emitter_.initialise(*global);
@@ -251,7 +252,11 @@ private:
         if (name == "vpos") return {{to_float(x), to_float(y), 0.0F, 1.0F}};
         if (const auto varying = varyings_.find(slot.semantic); varying != varyings_.end()) return varying->second;
         if (name == "texcoord") return {{centre_of(x, target_size(0)), centre_of(y, target_size(1)), 0.0F, 1.0F}};
-        return {constant_input(slot)};
+        if (!name.starts_with(varying_prefix)) return {constant_input(slot)};
+        if (name.ends_with("color.") || name.ends_with("colour.")) return {Register{1.0F, 1.0F, 1.0F, 1.0F}};
+        const Term row = dialect_.y_is_up ? round_to_int(target_size(1)) - 1 - y : y;
+        if (name == fragment_position) return {{to_float(x) + 0.5F, to_float(row) + 0.5F, 0.5F, 1.0F}};
+        return {{centre_of(x, target_size(0)), centre_of(row, target_size(1)), 0.0F, 1.0F}};
     }
 
     Register constant_input(const Slot& slot) {
@@ -263,19 +268,23 @@ private:
 
     /// With a corner, the entry is a vertex shader.
     Outputs run(const Tree& tree, const Entry& entry, std::optional<unsigned> corner) {
-        initialise_globals(tree);
         const Function& function = *entry.function;
-        Builder& out = emitter_.out();
-        std::vector<Lanes> arguments;
-        for (const Parameter& parameter : function.parameters) {
-            Lanes& lanes = arguments.emplace_back(argument(entry, arguments.size()));
-            if (parameter.is_uniform || !parameter.is_in) continue;
-            for (const Slot& slot : slots_of(parameter)) {
+        const auto with_input = [&](const Parameter& parameter, Lanes lanes) {
+            for (const Slot& slot :
+                 parameter.is_in && !parameter.is_uniform ? slots_of(parameter) : std::vector<Slot>()) {
                 const Output input = corner ? Output{vertex_input(slot, *corner)} : pixel_input(slot);
                 for (uint32_t n = 0; n < slot.type->size(); ++n)
-                    lanes[slot.offset + n] = {input.as(slot.type->base, n, out).value()};
+                    lanes[slot.offset + n] = {input.as(slot.type->base, n, emitter_.out()).value()};
             }
-        }
+            return lanes;
+        };
+        for (const Parameter& global : entry.interface)
+            emitter_.bind(*global.variable, with_input(global, emitter_.zeros(*global.type)));
+        initialise_globals(tree, entry);
+        std::vector<Lanes> arguments;
+        arguments.reserve(function.parameters.size());
+        for (const Parameter& parameter : function.parameters)
+            arguments.push_back(with_input(parameter, argument(entry, arguments.size())));
         const Lanes result = emitter_.call(function, arguments, function.location);
 
         Outputs outputs;
@@ -290,6 +299,8 @@ private:
         collect(slots_of(*function.result, function.semantic, function.name, function.location), result);
         for (size_t n = 0; n < arguments.size(); ++n)
             if (function.parameters[n].is_out) collect(slots_of(function.parameters[n]), arguments[n]);
+        for (const Parameter& global : entry.interface)
+            if (global.is_out) collect(slots_of(global), emitter_.value_of(*global.variable));
         return outputs;
     }
 

@@ -183,6 +183,15 @@ Lanes determinant(const WholeOperands& a) {
     return {{minor(a, 0, (1U << std::min(a.types[0]->rows, a.types[0]->columns)) - 1).value()}};
 }
 
+Lanes same(const WholeOperands& a) {
+    Term all(a.out, a.out.constant(true));
+    for (size_t n = 0; n < a.values[0].size(); ++n) {
+        const Term first = scalar_at(a, 0, n);
+        all = all & equal(first, scalar_at(a, 1, n));
+    }
+    return {{all.value()}};
+}
+
 template <Term (*function)(Term)> Term unary(Operands& a) { return function(a[0]); }
 template <Term (*function)(Term, Term)> Term binary(Operands& a) { return function(a[0], a[1]); }
 template <Op op> Term primitive(Operands& a) { return apply(op, {a[0]}); }
@@ -274,6 +283,7 @@ constexpr auto table = std::to_array<Intrinsic>({
     {"project()",   "44",   Real,    [](Operands& a) { return a[0] / component(a[0], 3); }},  // for tex2Dproj; no shader can name it
     {"all",         "bM",   Logical, nullptr, reduce<Op::BAnd>},
     {"any",         "bM",   Logical, nullptr, reduce<Op::BOr>},
+    {"same()",      "bMM",  Any,     nullptr, same},  // GLSL's ==, of any two values of one type
     {"mul",         "?MM",  Numeric, nullptr, multiply},
     {"transpose",   "?M",   Any,     nullptr, transpose},
     {"determinant", "sM",   Real,    nullptr, determinant},

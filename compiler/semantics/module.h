@@ -96,6 +96,7 @@ struct Sampler : Global {
     std::optional<Filter> mag_filter;
     std::optional<Filter> min_filter;
     std::optional<Filter> mip_filter;  ///< without one, derivatives choose no level
+    bool is_flipped = false;           ///< its coordinates start at the bottom
     float lod_bias = 0;
     std::array<float, 2> lod_range{0, 32};
     std::array<std::optional<Address>, 3> address;

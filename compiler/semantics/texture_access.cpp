@@ -65,6 +65,18 @@ TextureAccess::Texel TextureAccess::read(Op op, std::initializer_list<Term> oper
     return channels;
 }
 
+TextureAccess::Texel TextureAccess::read_at(Op op, const Uv& place, std::optional<Term> level,
+                                            Read::Filtering filtering) const {
+    Term y = place[1];
+    if (sampler_ != nullptr && sampler_->is_flipped && !texture_.is_volume) {
+        const Term rows = level ? side_of_level(round_to_int(size(1)), *level) : round_to_int(size(1));
+        // A point on the edge between two rows takes the later, which is now the other one.
+        const bool takes_point = filtering == Read::Point || sampler_->mag_filter == Filter::Point;
+        y = y.kind() == Kind::Int ? rows - 1 - y : takes_point ? 1.0F - 0x1p-8F / to_float(rows) - y : 1.0F - y;
+    }
+    return level ? read(op, {place[0], y, *level}, filtering) : read(op, {place[0], y}, filtering);
+}
+
 Lanes TextureAccess::lanes_of(const Texel& texel) const {
     Lanes lanes;
     for (const Term channel : texel)
@@ -118,11 +130,11 @@ TextureAccess::Texel TextureAccess::sample_levels(const Uv& uv, Terms offset, Te
     constexpr int32_t one = 256;
     const auto first_level = [&](Read::Filtering filtering) {
         const Uv at = moved(uv, offset);
-        return read(Op::Sample, {at[0], at[1]}, filtering);
+        return read_at(Op::Sample, at, {}, filtering);
     };
     const auto mipmap = [&](Term level) {
         const Uv at = moved(uv, offset, level);
-        return read(Op::SampleMip, {at[0], at[1], level}, Read::Minify);
+        return read_at(Op::SampleMip, at, level, Read::Minify);
     };
     const auto [least, most] = sampler_->lod_range;
     const Term wanted = round_to_int(
@@ -165,7 +177,7 @@ Lanes TextureAccess::sample(Dimensions dimensions, Terms place, Terms offset, Lo
     const Uv uv{place[0], dimensions == Dimensions::Line ? Term(out_, out_.constant(0.5F)) : place[1]};
     if (texture_.levels != 1) return lanes_of(sample_levels(uv, offset, level_of_detail(uv, lod, choice)));
     const Uv at = moved(uv, offset);
-    return lanes_of(read(Op::Sample, {at[0], at[1]}, Read::Magnify));
+    return lanes_of(read_at(Op::Sample, at, {}, Read::Magnify));
 }
 
 /// The four texels that bilinear filtering would blend, anticlockwise from the lower left.
@@ -174,7 +186,7 @@ Lanes TextureAccess::gather(Terms place, Terms offset, uint32_t channel) const {
     Texel corners;
     for (size_t n = 0; n < corners.size(); ++n) {
         const Term u = uv[0] + (n == 1 || n == 2 ? 0.5F : -0.5F) * size(2);
-        corners[n] = read(Op::Sample, {u, uv[1] + (n < 2 ? 0.5F : -0.5F) * size(3)}, Read::Point)[channel];
+        corners[n] = read_at(Op::Sample, {u, uv[1] + (n < 2 ? 0.5F : -0.5F) * size(3)}, {}, Read::Point)[channel];
     }
     return lanes_of(corners);
 }
@@ -196,10 +208,10 @@ Lanes TextureAccess::fetch(Dimensions dimensions, Terms position, Terms offset) 
     return lanes_of(either(
         equal(level, 0),
         [&] {
-            return read(Op::Fetch, {at[0], at[1]}, filtering);
+            return read_at(Op::Fetch, {at[0], at[1]}, {}, filtering);
         },
         [&] {
-            return read(Op::FetchMip, {at[0], at[1], level}, filtering);
+            return read_at(Op::FetchMip, {at[0], at[1]}, level, filtering);
         }));
 }
 

@@ -37,6 +37,8 @@ private:
     ir::Term level_of_detail(const Uv& uv, Lod lod, Terms choice) const;
     Texel sample_levels(const Uv& uv, Terms offset, ir::Term lod) const;
     Texel read(ir::Op op, std::initializer_list<ir::Term> operands, ir::Read::Filtering filtering) const;
+    /// The same, of a place in the picture or in one of its mipmaps, as the sampler counts.
+    Texel read_at(ir::Op op, const Uv& place, std::optional<ir::Term> level, ir::Read::Filtering filtering) const;
     template <class Then, class Else> Texel either(ir::Term condition, Then then, Else otherwise) const;
     Lanes lanes_of(const Texel& texel) const;
 

@@ -60,6 +60,7 @@ struct Node {
         Concatenate,
         Operation,  ///< an operator or an intrinsic
         Choose,     ///< ?:
+        Branch,     ///< the same, but it runs only the side that it chooses, by way of `result`
         Comma,
         Call,
         Texture,      ///< `texture_op`
@@ -75,12 +76,14 @@ struct Node {
     Location location;
     std::vector<const Node*> operands{};
     bool is_constant = false;  ///< known without running anything
+    bool has_effects = false;  ///< or may have
     TextureOp texture_op = TextureOp::Sample;
     Dimensions dimensions = Dimensions::Plane;
     Lod lod = Lod::Implicit;
     uint32_t number = 0;
     std::vector<uint32_t> sources{};
     Variable* variable = nullptr;  ///< of a name, or the one that a slice, pick or index is part of
+    const Variable* result = nullptr;
     const Function* function = nullptr;
     const Intrinsic* intrinsic = nullptr;
 };
@@ -145,7 +148,8 @@ struct Function {
 /// A function as a pass calls it.
 struct Entry {
     const Function* function = nullptr;
-    std::vector<const Node*> arguments;  ///< for uniform parameters; null for the others
+    std::vector<const Node*> arguments;   ///< for uniform parameters; null for the others
+    std::vector<Parameter> interface {};  ///< globals that are its inputs and outputs, as in GLSL
 };
 
 struct PassEntries {

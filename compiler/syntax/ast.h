@@ -29,15 +29,17 @@ enum Modifier : unsigned {
     Inline = 1 << 11,
     Interpolation = 1 << 12,
     Normalised = 1 << 13,
-    Flat = 1 << 14,  ///< comes with Interpolation
+    Flat = 1 << 14,     ///< comes with Interpolation
+    Varying = 1 << 15,  ///< in older GLSL: out of the vertex shader, and into the fragment shader
 };
 
 struct TypeName {
     unsigned modifiers = 0;
     Token name;
     bool is_unsigned = false;
-    const TypeName* element = nullptr;  ///< in angle brackets
-    std::vector<const Expr*> sizes;     ///< in angle brackets, after the element
+    const TypeName* element = nullptr;    ///< in angle brackets
+    std::vector<const Expr*> sizes;       ///< in angle brackets, after the element
+    std::vector<const Expr*> dimensions;  ///< in GLSL, as in float[3]
     bool defines_struct = false;
     const TypeName* base = nullptr;
     std::vector<const Declaration*> fields;

@@ -115,7 +115,7 @@ private:
     Token::Kind scan_symbol() {
         constexpr std::array longer{"<<="sv, ">>="sv, "++"sv, "--"sv, "<<"sv, ">>"sv, "<="sv, ">="sv,
                                     "=="sv,  "!="sv,  "&&"sv, "||"sv, "+="sv, "-="sv, "*="sv, "/="sv,
-                                    "%="sv,  "&="sv,  "|="sv, "^="sv, "##"sv, "::"sv};
+                                    "%="sv,  "&="sv,  "|="sv, "^="sv, "##"sv, "::"sv, "^^"sv};
         if (peek(1) == peek() || peek(1) == '=') {
             for (const std::string_view symbol : longer) {
                 if (!text_.substr(at_).starts_with(symbol)) continue;

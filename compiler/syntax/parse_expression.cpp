@@ -57,7 +57,7 @@ const Expr* Parser::parse_assignment() {
 
 const Expr* Parser::parse_binary(int lowest) {
     const Expr* left = parse_unary();
-    for (int precedence = 0; (precedence = binary_precedence(peek())) >= lowest;) {
+    for (int precedence = 0; (precedence = precedence_of(peek())) >= lowest;) {
         const RecursionGuard recursion = descend();
         const Token op = take();
         left = &make(Expr::Binary, op, {left, parse_binary(precedence + 1)});

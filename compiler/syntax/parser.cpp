@@ -6,9 +6,8 @@
 #include "syntax/names.h"
 
 namespace shd::syntax {
-namespace {
 
-bool is_reserved(std::string_view name) {
+bool Parser::is_reserved(std::string_view name) const {
     static const std::unordered_set<std::string_view> reserved{
         "break", "case", "cbuffer", "const", "continue", "default", "discard", "do", "else", "extern", "false", "for",
         "if", "in", "inline", "inout", "out", "register", "return", "static", "struct", "switch", "true", "typedef",
@@ -21,8 +20,6 @@ bool is_reserved(std::string_view name) {
         "virtual"};
     return reserved.contains(name);
 }
-
-}  // namespace
 
 std::string_view Parser::joined(std::string_view first, std::string_view second, Location at) {
     if (first.size() + second.size() > limits::name_length)

@@ -7,10 +7,12 @@
 namespace shd::syntax {
 
 /// Recursive descent for declarations and statements, operator precedence for expressions. After an
-/// error it skips to the next statement or declaration, so that one run finds several.
+/// error it skips to the next statement or declaration, so that one run finds several. It reads HLSL, and what is
+/// virtual is what another language says otherwise.
 class Parser {
 public:
     Parser(ast::Unit& unit, Diagnostics& diagnostics) : unit_(unit), diagnostics_(diagnostics) {}
+    virtual ~Parser() = default;
 
     /// Adds the declarations in `tokens` to the unit.
     void parse_file(Tokens tokens);
@@ -19,7 +21,7 @@ public:
     /// Parses the value of a state, where that is an expression.
     const ast::Expr* parse_value(Tokens tokens);
 
-private:
+protected:
     // parser.cpp: the token stream
     void start(Tokens tokens);
     std::string_view joined(std::string_view first, std::string_view second, Location at);
@@ -30,27 +32,28 @@ private:
     bool accept(std::string_view spelling);
     void expect(std::string_view spelling);
     void expect_closing_angle();
+    virtual bool is_reserved(std::string_view name) const;
     Token expect_name(std::string_view what);
     [[noreturn]] void fail_expecting(std::string_view what);
     void recover(size_t start);
     NestingGuard nest_brackets() { return {brackets_, diagnostics_, peek().location, "brackets"}; }
     RecursionGuard descend() { return {diagnostics_, peek().location}; }
-    bool is_type(const Token& token) const;
+    virtual bool is_type(const Token& token) const;
     void declare_name(const Token& name, bool names_type);
     void forget_names(size_t kept);
 
     // parse_declaration.cpp
-    void parse_item();
+    virtual void parse_item();
     void parse_namespace();
     template <class What> void add_item(What what) { unit_.items.push_back({std::move(what), prefix_}); }
-    bool at_declaration() const;
+    virtual bool at_declaration() const;
     unsigned modifier_here() const;
     unsigned parse_modifiers();
-    const ast::TypeName* parse_type();
+    virtual const ast::TypeName* parse_type();
     void parse_struct(ast::TypeName& type);
     const ast::Declaration* parse_declaration();
     const ast::Declaration* parse_declarators(const ast::TypeName* type, bool is_typedef);
-    ast::Declarator parse_declarator();
+    virtual ast::Declarator parse_declarator();
     void parse_bindings(Token& semantic, Token& binding);
     std::vector<const ast::Declaration*> parse_annotations();
     /// Only a struct has `methods`.
@@ -81,11 +84,12 @@ private:
     const ast::Expr* parse_expression();
     const ast::Expr* parse_initialiser();
     const ast::Expr* parse_assignment();
+    virtual int precedence_of(const Token& token) const { return binary_precedence(token); }
     const ast::Expr* parse_binary(int lowest);
     const ast::Expr* parse_unary();
-    const ast::Expr* parse_cast();
+    virtual const ast::Expr* parse_cast();
     const ast::Expr* parse_postfix(const ast::Expr* operand);
-    const ast::Expr* parse_primary();
+    virtual const ast::Expr* parse_primary();
     const ast::Expr* parse_constructor();
     void parse_arguments(std::vector<const ast::Expr*>& arguments);
     ast::Expr& make(ast::Expr::Kind kind, const Token& token, std::vector<const ast::Expr*> operands = {});

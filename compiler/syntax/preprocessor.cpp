@@ -26,18 +26,21 @@ void Preprocessor::pin(std::string_view name, std::string_view value) {
     macros_.define(line, true);
 }
 
-Tokens Preprocessor::run(uint32_t file) {
+Tokens Preprocessor::run(Excerpt excerpt) {
     Tokens out;
-    read_file(file, out);
-    const std::string& text = sources_.file(file).text;
-    out.push_back({"", {file, static_cast<uint32_t>(text.find_last_not_of(" \t\n") + 1)}});
+    read_file(excerpt, out);
+    const std::string& text = sources_.file(excerpt.file).text;
+    out.push_back({"", {excerpt.file, static_cast<uint32_t>(text.find_last_not_of(" \t\n", excerpt.end - 1) + 1)}});
     return out;
 }
 
-void Preprocessor::read_file(uint32_t file, Tokens& out) {
-    const std::string& text = sources_.file(file).text;
-    macros_.use_budget(text.size() + 1, {file});
-    const Tokens tokens = tokenise(text, {file}, diagnostics_);
+void Preprocessor::read_file(Excerpt excerpt, Tokens& out) {
+    const auto text =
+        std::string_view(sources_.file(excerpt.file).text).substr(excerpt.begin, excerpt.end - excerpt.begin);
+    const Location origin{excerpt.file, static_cast<uint32_t>(excerpt.begin)};
+    macros_.use_budget(text.size() + 1, origin);
+    diagnostics_.use_budget(origin, text.size() / 64);
+    const Tokens tokens = tokenise(text, origin, diagnostics_);
     const auto starts_directive = [](const Token& token) { return token.starts_line && token.is("#"); };
 
     std::vector<Conditional> open;
@@ -116,11 +119,22 @@ void Preprocessor::read_directive(std::span<const Token> line, Tokens& out) {
     } else if (name.is("pragma")) {
         if (line.size() > 1 && line[1].is("once")) included_once_.insert(sources_.file(name.location.file).name);
     } else if (name.is("version") || name.is("extension")) {
-        diagnostics_.stop(name.location, "#{} belongs to GLSL, and shd compiles HLSL", name.text);
+        if (!reads_glsl_)
+            diagnostics_.stop(name.location, "#{} belongs to GLSL, but this is compiled as HLSL; see --host",
+                              name.text);
+        if (name.is("version")) read_version(line);
     } else if (!name.is("line")) {
         reject_strays({&name, 1}, diagnostics_);
         diagnostics_.fail(name.location, "unknown directive '#{}'", name.text);
     }
+}
+
+/// Every version gets the same rules, so this only sets the macros.
+void Preprocessor::read_version(std::span<const Token> line) {
+    if (line.size() < 2 || line[1].kind != Token::Number)
+        diagnostics_.fail(line[0].location, "#version needs a number");
+    pin("__VERSION__", line[1].text);
+    if (line[1].is("100") || line.back().is("es")) pin("GL_ES", "1");
 }
 
 std::optional<IncludedFile> Preprocessor::find_file(std::string_view quoted, Location at) {
@@ -153,7 +167,7 @@ void Preprocessor::include(std::span<const Token> line, Tokens& out) {
     if (!found) diagnostics_.stop(at, "cannot find the included file '{}'", name);
     if (included_once_.contains(found->name)) return;
     const NestingGuard guard(depth_, diagnostics_, at, "includes");
-    read_file(sources_.add_file(found->name, found->text, at), out);
+    read_file({sources_.add_file(found->name, found->text, at)}, out);
 }
 
 }  // namespace shd::syntax

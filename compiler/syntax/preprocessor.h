@@ -21,15 +21,19 @@ using IncludeHandler = std::function<std::optional<IncludedFile>(std::string_vie
 
 class Preprocessor {
 public:
-    Preprocessor(Sources& sources, Diagnostics& diagnostics, IncludeHandler include)
-        : sources_(sources), diagnostics_(diagnostics), macros_(sources, diagnostics), include_(std::move(include)) {}
+    Preprocessor(Sources& sources, Diagnostics& diagnostics, IncludeHandler include, bool reads_glsl = false)
+        : sources_(sources),
+          diagnostics_(diagnostics),
+          macros_(sources, diagnostics),
+          include_(std::move(include)),
+          reads_glsl_(reads_glsl) {}
 
     /// Defines a macro that wins over the source's own `#define` of that name.
     void pin(std::string_view name, std::string_view value);
     bool is_defined(std::string_view name) const { return macros_.is_defined(name); }
 
-    /// The tokens of a file, then an End token. Macros carry over from one call to the next.
-    Tokens run(uint32_t file);
+    /// The tokens of a text, then an End token. Macros carry over from one call to the next.
+    Tokens run(Excerpt excerpt);
 
 private:
     struct Conditional {
@@ -39,7 +43,8 @@ private:
         bool has_else = false;
     };
 
-    void read_file(uint32_t file, Tokens& out);
+    void read_file(Excerpt excerpt, Tokens& out);
+    void read_version(std::span<const Token> line);
     bool read_conditional(std::span<const Token> line, std::vector<Conditional>& open);
     bool holds(std::span<const Token> line);
     void read_directive(std::span<const Token> line, Tokens& out);
@@ -51,6 +56,7 @@ private:
     Diagnostics& diagnostics_;
     Macros macros_;
     IncludeHandler include_;
+    bool reads_glsl_;
     std::set<std::string> included_once_;
     size_t depth_ = 0;
 };

@@ -15,6 +15,13 @@ struct Location {
     uint32_t expansion = 0;  ///< the macro call that brought this text here; 0 for none
 };
 
+/// Some whole lines of a file.
+struct Excerpt {
+    uint32_t file = 0;
+    size_t begin = 0;
+    size_t end = std::string::npos;
+};
+
 struct SourceFile {
     std::string name;
     std::string text;

@@ -88,6 +88,11 @@ Result<bool> Shader::maps_colours(Bindings& bindings, const Shape& target) const
     return guarded<bool>([&] { return bindings.stream_of(*compiled_).maps_colours(target); });
 }
 
+Result<std::vector<Diagnostic>> Shader::warnings(Bindings& bindings, const Shape& target) const {
+    return guarded<std::vector<Diagnostic>>(
+        [&] { return bindings.stream_of(*compiled_).chain_for(target).reflection.warnings; });
+}
+
 Result<bool> Shader::draws_fields(Bindings& bindings) const {
     return guarded<bool>([&] { return bindings.stream_of(*compiled_).draws_fields(); });
 }
@@ -118,7 +123,11 @@ Result<std::string> Shader::dump(Stage stage, Bindings& bindings, const Shape& t
     return guarded<std::string>([&] {
         check_choice(stage, Stage::Lowered, "stage");
         check_options(options);
-        if (stage < Stage::Assembly) return dump_links(compiled_->chain, stage);
+        if (stage < Stage::Assembly)
+            return dump_links(needs_recompiling(compiled_->chain) && target.width > 0
+                                  ? bindings.stream_of(*compiled_).chain_for(target)
+                                  : compiled_->chain,
+                              stage);
         if (stage == Stage::Assembly && (options.backend == Backend::Interpreter || options.backend == Backend::OpenCl))
             reject("{} has no assembly",
                    options.backend == Backend::OpenCl ? "the opencl back end" : "the interpreter");

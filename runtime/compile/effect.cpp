@@ -99,24 +99,24 @@ std::string stem_of(const std::string& path) {
 }  // namespace
 
 Effect::Effect(std::string_view source, const CompileOptions& options, passes::Level requested,
-               const semantics::Signature* function, const Shape& frame)
+               const semantics::Signature* function, const Occasion& occasion)
     : name(stem_of(options.name)), level(requested) {
     check_choice(options.space.value_or(Space{}), Space::Linear, "space");
     Translator translator(options);
     try {
-        module = translator.translate(source, frame, level == passes::Level::Fast, function);
+        module = translator.translate(source, occasion, level == passes::Level::Fast, function);
         syntax::Diagnostics& diagnostics = translator.front_end().diagnostics();
         reflection.host = translator.host;
         reflection.host_evidence = translator.evidence;
         if (module.is_precise) level = std::min(level, passes::Level::Precise);
-        layout =
-            build_layout(rules_of(translator.host), {module, translator.front_end().sources(), diagnostics, frame});
+        layout = build_layout(translator.host, translator.bind,
+                              {module, translator.front_end().sources(), diagnostics, occasion.frame});
         // What a shader says of its colours holds only in its own space.
         if (layout.output_colours == ColourSpace{}) layout.space = options.space.value_or(layout.space);
         layout.sees_stored &= !options.space;
         layout.suits_any_space &= !options.space;
         reflection.space = layout.suits_any_space ? Space::Planes : layout.space;
-        layout.needs_input = !options.is_snippet;
+        layout.needs_input &= !options.is_snippet;
         find_input();
         std::vector<ir::Program> scalars;
         if (function == nullptr) {
@@ -335,7 +335,8 @@ std::shared_ptr<const Effect> compile_effect(std::string_view source, const Comp
     const auto effect = std::make_shared<Effect>(source, kept.options, level_for(options));
     kept.seal();
     kept.options.host = effect->reflection.host;
-    if (rules_of(kept.options.host).macros != nullptr) effect->sized_source = std::move(kept);
+    if (const HostRules& rules = rules_of(kept.options.host); rules.macros != nullptr || rules.joins_neighbours)
+        effect->sized_source = std::move(kept);
     return effect;
 }
 

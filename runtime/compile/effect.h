@@ -3,7 +3,7 @@
 #include "compile/formula.h"
 #include "compile/kept_source.h"
 #include "compile/pass_code.h"
-#include "hosts/binding_layout.h"
+#include "hosts/package.h"
 
 namespace shd {
 
@@ -27,16 +27,13 @@ struct CompiledPass {
     }
 };
 
-/// A source whose macros tell the frame's shape is first compiled, and reflected, for this one.
-constexpr Shape nominal_frame{1920, 1080, Format::Rgba};
-
 /// A compiled source. Only its caches ever change.
 class Effect {
 public:
     /// Throws an `Error` with the diagnostics. With a `function`, that is the one pass; if it has no name there is
     /// none, and the module only lists the functions.
     Effect(std::string_view source, const CompileOptions& options, passes::Level requested,
-           const semantics::Signature* function = nullptr, const Shape& frame = nominal_frame);
+           const semantics::Signature* function = nullptr, const Occasion& occasion = {});
     Effect(const Effect&) = delete;
     Effect& operator=(const Effect&) = delete;
 
@@ -76,7 +73,7 @@ public:
     Reflection reflection;
     std::vector<size_t> uniform_of_parameter;
     Signature signature;  ///< of a function
-    /// What is compiled again for a frame that is not the nominal one, if that makes a difference.
+    /// What is compiled again for another occasion than the nominal one, if that makes a difference.
     std::optional<KeptSource> sized_source;
 
 private:

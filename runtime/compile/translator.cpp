@@ -28,14 +28,15 @@ Translator::Translator(const CompileOptions& options)
       options_(options),
       front_end_(std::in_place, include_handler(options)) {}
 
-/// Gives the tokens, unless the host has macros, without which they mean nothing.
+/// Gives the tokens, unless the host has macros or another language, so that they mean nothing.
 const syntax::Tokens* Translator::recognise(std::string_view source) {
     const auto take = [&](const syntax::Tokens& tokens) {
         auto [recognised, signs] = recognise_host({source, tokens});
         host = recognised;
         evidence = std::move(signs.reason);
-        return rules_of(host).macros == nullptr;
+        return rules_of(host).macros == nullptr && rules_of(host).unpack == nullptr;
     };
+    if (!take({})) return nullptr;  // as its comments show
     try {
         const syntax::Tokens& tokens = front_end_->preprocess(options_.name, source, options_.defines);
         return take(tokens) ? &tokens : nullptr;
@@ -45,13 +46,17 @@ const syntax::Tokens* Translator::recognise(std::string_view source) {
     }
 }
 
-semantics::Module Translator::translate(std::string_view source, const Shape& frame, bool may_relax,
+semantics::Module Translator::translate(std::string_view source, const Occasion& occasion, bool may_relax,
                                         const semantics::Signature* function) {
     const bool looks_for_host = options_.host == Host::Auto && !options_.is_snippet && function == nullptr;
     const syntax::Tokens* tokens = looks_for_host ? recognise(source) : nullptr;
     const HostRules& rules = rules_of(host);
+    if (rules.unpack != nullptr && (options_.is_snippet || function != nullptr))
+        reject("a snippet or a script is HLSL, so it cannot have the host {}", name_of(host));
+    if (rules.unpack != nullptr) return translate_glsl(source, occasion, may_relax);
+    bind = rules.bind;
     if (tokens == nullptr) {
-        Defines defines = rules.macros != nullptr ? rules.macros(frame) : Defines{};
+        Defines defines = rules.macros != nullptr ? rules.macros(occasion.frame) : Defines{};
         defines.insert(defines.end(), options_.defines.begin(), options_.defines.end());
         tokens = &front_end_.emplace(include_handler(options_)).preprocess(options_.name, source, defines);
     }
@@ -68,6 +73,20 @@ semantics::Module Translator::translate(std::string_view source, const Shape& fr
         dialect.parameter_types = function->parameter_types;
     }
     return front_end_->translate(dialect, prelude);
+}
+
+semantics::Module Translator::translate_glsl(std::string_view source, const Occasion& occasion, bool may_relax) {
+    FrontEnd& front_end = front_end_.emplace(include_handler(options_));
+    if (source.size() > limits::source_bytes)
+        front_end.diagnostics().stop({front_end.sources().add_file(options_.name, "")},
+                                     "the source is larger than the limit of {} MiB", limits::source_bytes >> 20);
+    const uint32_t file = front_end.sources().add_file(options_.name, source);
+    Package package = rules_of(host).unpack(
+        {front_end.sources(), front_end.diagnostics(), front_end.include(), options_, occasion, file});
+    bind = std::move(package.bind);
+    return front_end.translate(
+        {.entry = "", .technique = "", .y_is_up = package.program.y_is_up, .may_relax = may_relax}, package.program,
+        options_.defines);
 }
 
 }  // namespace shd

@@ -12,16 +12,19 @@ public:
     explicit Translator(const CompileOptions& options);
 
     /// Throws as the front end does. `function` is as an `Effect` takes it.
-    semantics::Module translate(std::string_view source, const Shape& frame, bool may_relax,
+    semantics::Module translate(std::string_view source, const Occasion& occasion, bool may_relax,
                                 const semantics::Signature* function);
 
     FrontEnd& front_end() { return *front_end_; }
 
     Host host;
     std::string evidence;
+    /// The host's amendments to the native layout.
+    std::function<void(LayoutBuilder&)> bind;
 
 private:
     const syntax::Tokens* recognise(std::string_view source);
+    semantics::Module translate_glsl(std::string_view source, const Occasion& occasion, bool may_relax);
 
     const CompileOptions& options_;
     std::optional<FrontEnd> front_end_;

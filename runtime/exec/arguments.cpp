@@ -20,7 +20,7 @@ template <class Visit> void for_each_texture_name(const Chain& chain, size_t lin
     const auto offer = [&](std::string_view name, size_t texture) {
         const BindingLayout::Texture& use = effect.layout.textures[texture];
         if ((use.role == Texture::Role::Extra || (use.role == Texture::Role::Input && link == 0)) && !use.cut &&
-            !name.empty())
+            !use.picture && !name.starts_with("shd_") && !name.empty())
             visit(name, texture);
     };
     for (size_t n = effect.module.textures.size(); n-- > 0;) offer(effect.module.textures[n].name, n);
@@ -72,6 +72,8 @@ Arguments::Arguments(const Chain& chain, graph::StreamState& state) : chain_(cha
                                .pictures = std::vector<std::optional<ImageView>>(textures),
                                .is_animated = std::vector<bool>(effect->default_words.size())});
         given_.emplace_back(textures);
+        for (size_t n = 0; n < effect->layout.textures.size(); ++n)
+            if (const auto& picture = effect->layout.textures[n].picture) give(given_.size() - 1, n, picture->view());
     }
 }
 
@@ -112,29 +114,25 @@ void Arguments::set_expression(Chain::Uniform at, std::optional<Expression> expr
     if (expression) store(at, expressions_.emplace(at, std::move(*expression)).first->second.at(state_.clock));
 }
 
-void Arguments::adopt(const Arguments& other) {
-    for (size_t link = 0; link < given_.size(); ++link) {
-        const semantics::Module& theirs = other.chain_.links[link]->module;
-        const semantics::Module& ours = chain_.links[link]->module;
-        const graph::StreamState::Link& from = other.state_.links[link];
-        graph::StreamState::Link& to = state_.links[link];
-        for (size_t n = 0; n < theirs.uniforms.size(); ++n) {
-            const std::optional<size_t> own =
-                from.is_set[n] ? namesake(theirs.uniforms, n, ours.uniforms) : std::nullopt;
-            if (!own) continue;
-            const semantics::Uniform& source = theirs.uniforms[n];
-            const semantics::Uniform& target = ours.uniforms[*own];
-            if (source.type != target.type)
-                reject("'{}' has another type at this size, so it cannot be set", source.name);
-            std::copy_n(from.words.begin() + source.offset, source.size, to.words.begin() + target.offset);
-            std::copy_n(from.is_animated.begin() + source.offset, source.size, to.is_animated.begin() + target.offset);
-            to.is_set[*own] = true;
-        }
-        for (size_t n = 0; n < other.given_[link].size(); ++n)
-            if (const auto own =
-                    n < theirs.textures.size() ? namesake(theirs.textures, n, ours.textures) : chain_.next_input())
-                to.pictures[*own] = given_[link][*own].picture = other.given_[link][n].picture;
+void Arguments::adopt(size_t link, const Arguments& other, size_t origin) {
+    const semantics::Module& theirs = other.chain_.links[origin]->module;
+    const semantics::Module& ours = chain_.links[link]->module;
+    const graph::StreamState::Link& from = other.state_.links[origin];
+    graph::StreamState::Link& to = state_.links[link];
+    for (size_t n = 0; n < theirs.uniforms.size(); ++n) {
+        const std::optional<size_t> own = from.is_set[n] ? namesake(theirs.uniforms, n, ours.uniforms) : std::nullopt;
+        if (!own) continue;
+        const semantics::Uniform& source = theirs.uniforms[n];
+        const semantics::Uniform& target = ours.uniforms[*own];
+        if (source.type != target.type) reject("'{}' has another type at this size, so it cannot be set", source.name);
+        std::copy_n(from.words.begin() + source.offset, source.size, to.words.begin() + target.offset);
+        std::copy_n(from.is_animated.begin() + source.offset, source.size, to.is_animated.begin() + target.offset);
+        to.is_set[*own] = true;
     }
+    for (size_t n = 0; n < other.given_[origin].size(); ++n)
+        if (const auto own =
+                n < theirs.textures.size() ? namesake(theirs.textures, n, ours.textures) : chain_.next_input())
+            to.pictures[*own] = given_[link][*own].picture = other.given_[origin][n].picture;
     state_.clock = other.state_.clock;
     state_.is_from_subsampled = other.state_.is_from_subsampled;
     state_.has_field_to_come = other.state_.has_field_to_come;

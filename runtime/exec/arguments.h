@@ -22,8 +22,8 @@ public:
     void set_next_input(const ImageView& picture);
     void set_texture(std::string_view name, const ImageView& picture);
 
-    /// Takes, by name, all that has been given to the same sources as they were compiled for another frame.
-    void adopt(const Arguments& other);
+    /// Takes, by name, all that has been given to the link that this one was compiled again from.
+    void adopt(size_t link, const Arguments& other, size_t origin);
 
     /// Brings the parameters that are expressions up to the stream's time.
     void animate();

@@ -17,29 +17,6 @@ graph::Settings settings_for(const Shape& output, const RunOptions& options) {
             .dithers = options.dithers};
 }
 
-/// All that a host's macros may tell of a frame.
-Shape frame_of(const std::optional<Shape>& input, const Shape& drawn, const Shape& output) {
-    const Traits traits = traits_of(output.format);
-    Shape frame{drawn.width, drawn.height,
-                traits.depth > 8              ? Format::Rgba64
-                : traits.model == Traits::Yuv ? Format::Yuv444p
-                                              : Format::Rgba};
-    if (const Transfer transfer = input.value_or(drawn).tags.colours.transfer;
-        transfer == Transfer::Pq || transfer == Transfer::Hlg)
-        frame.tags.colours.transfer = transfer;
-    return frame;
-}
-
-std::shared_ptr<const Compiled> compile_for(const Chain& chain, std::span<const Shape> frames) {
-    std::vector<std::shared_ptr<const Effect>> links = chain.links;
-    for (size_t n = 0; n < links.size(); ++n)
-        if (const std::optional<KeptSource>& source = chain.links[n]->sized_source;
-            source && frames[n] != nominal_frame)
-            links[n] =
-                std::make_shared<Effect>(source->text, source->options, level_for(source->options), nullptr, frames[n]);
-    return std::make_shared<Compiled>(std::move(links));
-}
-
 }  // namespace
 
 Stream::Stream(std::shared_ptr<const Compiled> compiled, uint32_t strip_rows)
@@ -57,22 +34,17 @@ void Stream::set_field(int field) {
 
 Stream* Stream::stand_in(const Shape& output, std::unique_ptr<Stream>& kept) {
     const Chain& chain = compiled_->chain;
-    const auto is_sized = [](const auto& link) { return link->sized_source.has_value(); };
-    if (!sized_for_.empty() || std::ranges::none_of(chain.links, is_sized)) return nullptr;
+    if (!recompiled_.empty() || !needs_recompiling(chain)) return nullptr;
     arguments_.animate();
-    graph::Oracle oracle(state_);
-    const std::vector<Shape> shapes = infer_shapes(chain, output, oracle);
-    std::vector frames(shapes.size(), nominal_frame);
-    for (size_t n = 0; n < frames.size(); ++n)
-        if (chain.links[n]->sized_source)
-            frames[n] = frame_of(n == 0 ? input_of(chain, oracle) : shapes[n - 1], shapes[n], output);
-    std::unique_ptr<Stream>& other = running_ && running_->sized_for_ == frames ? running_ : kept;
-    if (!other || other->sized_for_ != frames) {
-        other = std::make_unique<Stream>(
-            compiled_->sized.find_or_make(frames, [&] { return compile_for(chain, frames); }), strip_rows_);
-        other->sized_for_ = std::move(frames);
+    std::vector<Recompiled> plan = plan_recompiling(chain, state_, output);
+    std::unique_ptr<Stream>& other = running_ && running_->recompiled_ == plan ? running_ : kept;
+    if (!other || other->recompiled_ != plan) {
+        const auto compile = [&] { return std::make_shared<Compiled>(recompile(chain, plan)); };
+        other = std::make_unique<Stream>(compiled_->recompiled.find_or_make(plan, compile), strip_rows_);
+        other->recompiled_ = std::move(plan);
     }
-    other->arguments_.adopt(arguments_);
+    for (size_t link = 0; link < other->recompiled_.size(); ++link)
+        other->arguments_.adopt(link, arguments_, other->recompiled_[link].origin);
     return other.get();
 }
 
@@ -99,6 +71,12 @@ bool Stream::maps_colours(const Shape& output) {
     for (uint32_t n = 0; n < compiled_->chain.links.size(); ++n)
         if (!compiled_->chain.links[n]->is_invariant() || oracle.is_animated(n)) return false;
     return is_pointwise(output);
+}
+
+const Chain& Stream::chain_for(const Shape& output) {
+    check_shape(output, "the output");
+    const Stream* other = stand_in(output, asked_);
+    return (other != nullptr ? other : this)->compiled_->chain;
 }
 
 bool Stream::draws_fields() {

@@ -4,6 +4,7 @@
 #include "exec/arrays.h"
 #include "exec/executor.h"
 #include "exec/frames.h"
+#include "exec/recompile.h"
 #include "graph/build.h"
 #include "graph/shapes.h"
 
@@ -15,8 +16,7 @@ struct Compiled {
 
     Chain chain;
     graph::PlanCache plans;
-    /// The chain compiled again, for the frames of its links, where their macros tell those.
-    jit::Cache<std::vector<Shape>, Compiled> sized;
+    jit::Cache<std::vector<Recompiled>, Compiled> recompiled;
 };
 
 /// A chain at work on one stream of frames or calls: what `Bindings` refers to. Its functions throw `Error`.
@@ -37,6 +37,8 @@ public:
     Shape output_shape(graph::OutputSize size);
     bool is_pointwise(const Shape& output);
     bool maps_colours(const Shape& output);
+    /// As it has been compiled for this output.
+    const Chain& chain_for(const Shape& output);
     bool draws_fields();
     bool is_opaque(const Shape& output, const RunOptions& options);
 
@@ -76,7 +78,7 @@ private:
     /// remembers.
     std::unique_ptr<Stream> running_;
     std::unique_ptr<Stream> asked_;
-    std::vector<Shape> sized_for_;  ///< if this is one
+    std::vector<Recompiled> recompiled_;  ///< if this is one
 };
 
 }  // namespace shd

@@ -63,7 +63,7 @@ TextureKey VariantChooser::texture_key(uint32_t texture) const {
     if (!shape) return {};
     if (use.is_words) return {.is_set = true, .pixels = {.format = words, .encoding = {.is_yuv = false, .bits = 32}}};
 
-    const bool is_outside = use.role != Role::Target;
+    const bool is_outside = use.role != Role::Target && !use.picture;
     TextureKey key{.is_set = true,
                    .pixels = pixel_key(*shape, is_outside),
                    .clamps = is_outside && layout.clamps_input,

@@ -78,6 +78,11 @@ void LayoutBuilder::set_input(uint32_t texture) {
     layout.textures[texture].role = Texture::Role::Input;
 }
 
+void LayoutBuilder::insist_on_input(std::optional<uint32_t> texture) {
+    for (BindingLayout::Texture& use : layout.textures) use.is_optional = true;
+    if (texture) set_input(*texture);
+}
+
 void LayoutBuilder::choose_input() {
     std::optional<std::pair<Claim, uint32_t>> best;
     for (uint32_t n = 0; n < module.textures.size(); ++n) {

@@ -85,6 +85,7 @@ struct BindingLayout {
         bool is_data = false;    ///< and no colours that could be decoded to light
         bool is_fitted = false;  ///< a picture that is given is resized to its extent
         std::string default_file{};
+        std::shared_ptr<const Image> picture{};  ///< of numbers, which the source itself holds
     };
 
     struct PassBinding {
@@ -138,6 +139,8 @@ struct LayoutBuilder {
     std::optional<uint32_t> find_texture(std::string_view name) const;
     /// Like `find_texture`, for a pass's annotation; a name that is no texture's is an error.
     uint32_t target_named(std::string_view name, syntax::Location at);
+    /// Makes this the one main input, and lets no other texture take its place.
+    void insist_on_input(std::optional<uint32_t> texture);
     /// Makes this the one main input.
     void set_input(uint32_t texture);
     /// Settles the main input, once every other role is known. One that the host has set stays if the source reads it.

@@ -49,14 +49,13 @@ std::pair<Host, Evidence> recognise_host(const DetectionInput& source) {
     return best;
 }
 
-BindingLayout build_layout(const HostRules& host, LayoutBuilder builder) {
+BindingLayout build_layout(Host host, const std::function<void(LayoutBuilder&)>& bind, LayoutBuilder builder) {
     native_host.bind(builder);
-    if (&host != &native_host) host.bind(builder);
+    // At home the others' shaders saw 8-bit pictures, and a texture that nobody had set was no error.
+    const bool is_foreign = builder.layout.clamps_input = host != Host::Native;
+    if (is_foreign) bind(builder);
     builder.choose_input();
-    if (&host == &native_host) return std::move(builder.layout);
-    // At home these shaders saw 8-bit pictures, and a texture that nobody had set was no error.
-    builder.layout.clamps_input = true;
-    for (BindingLayout::Texture& texture : builder.layout.textures) texture.is_optional = true;
+    for (BindingLayout::Texture& texture : builder.layout.textures) texture.is_optional |= is_foreign;
     return std::move(builder.layout);
 }
 

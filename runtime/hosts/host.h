@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hosts/binding_layout.h"
+#include "hosts/package.h"
 #include "semantics/checker.h"
 
 namespace shd {
@@ -33,6 +33,10 @@ struct HostRules {
     void (*bind)(LayoutBuilder& builder);
     /// What it defines for a frame of this shape, which takes a compilation of its own.
     Defines (*macros)(const Shape& frame) = nullptr;
+    /// A host of GLSL has this in place of `prepare` and `bind`.
+    Package (*unpack)(const Unpacker& source) = nullptr;
+    /// Its files act as one where they stand next to each other, and are compiled for each input, output and parameter.
+    bool joins_neighbours = false;
 };
 
 inline std::string_view declares_nothing(const DetectionInput& /*source*/, semantics::Dialect& /*dialect*/) {
@@ -48,6 +52,7 @@ const HostRules& rules_of(Host host);
 /// The host with the strongest evidence, and that evidence.
 std::pair<Host, Evidence> recognise_host(const DetectionInput& source);
 
-BindingLayout build_layout(const HostRules& host, LayoutBuilder builder);
+/// `bind` is the host's, or its package's.
+BindingLayout build_layout(Host host, const std::function<void(LayoutBuilder&)>& bind, LayoutBuilder builder);
 
 }  // namespace shd

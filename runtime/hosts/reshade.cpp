@@ -75,11 +75,7 @@ Supplier clock_for(std::string_view source, const semantics::Annotations& notes,
         return [](const FrameInfo& now) { return Numbers{static_cast<double>(now.clock.frame)}; };
     if (source == "date") return [](const FrameInfo& now) { return Numbers{2000, 1, 1, now.clock.seconds}; };
     if (source == "pingpong") return ping_pong(notes);
-    if (source == "frametime")
-        return [](const FrameInfo& now) {
-            return Numbers{1000 *
-                           (now.clock.frame > 0 ? now.clock.seconds / static_cast<double>(now.clock.frame) : 1.0 / 60)};
-        };
+    if (source == "frametime") return [](const FrameInfo& now) { return Numbers{1000 * mean_frame_time(now.clock)}; };
     if (source != "random") return {};
     const double low = number_of(notes, "min").value_or(0);
     const double count = number_of(notes, "max").value_or(INT16_MAX) - low + 1;
@@ -141,8 +137,7 @@ void bind(LayoutBuilder& builder) {
                     module.textures[target].name);
             layout.textures[target].role = Role::Target;
         }
-    for (BindingLayout::Texture& use : layout.textures) use.is_optional = true;  // so none is taken for the input
-    builder.set_input(back_buffer);
+    builder.insist_on_input(back_buffer);
     layout.textures[back_buffer].is_fitted = true;
     layout.textures[depth_buffer].is_data = true;
     layout.draws_in_place = true;

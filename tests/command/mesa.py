@@ -1,4 +1,4 @@
-"""Mesa's software renderer, as another implementation of sampling."""
+"""Mesa's software renderer, as another implementation of sampling and of GLSL."""
 import ctypes
 
 import numpy as np
@@ -16,6 +16,14 @@ def render(expression, pixels, size, filters=("Linear", "Linear", "Linear"), add
     """A GLSL expression of `uv` and the sampler `s`, which is a cube if there are six pictures, and else has mipmaps.
 
     The filters are for magnifying, for minifying and between levels."""
+    source = f"""#version 130
+        uniform sampler{"Cube" if pixels.ndim == 4 else "2D"} s;
+        void main() {{ vec2 uv = gl_FragCoord.xy / vec2{size}; gl_FragColor = {expression}; }}"""
+    return draw(source, pixels, size, filters, address)
+
+
+def draw(source, pixels, size, filters=("Linear", "Linear", "Linear"), address="Clamp"):
+    """A fragment shader, all of whose samplers show `pixels`. The first row is the one at y = 0."""
     try:
         library = ctypes.CDLL("libOSMesa.so.8")
     except OSError:
@@ -42,9 +50,6 @@ def render(expression, pixels, size, filters=("Linear", "Linear", "Linear"), add
     for axis in WRAP_S, WRAP_T:
         gl("TexParameteri", kind, axis, ADDRESSES[address])
 
-    source = f"""#version 130
-        uniform sampler{"Cube" if is_cube else "2D"} s;
-        void main() {{ vec2 uv = gl_FragCoord.xy / vec2{size}; gl_FragColor = {expression}; }}"""
     shader, program, is_linked = gl("CreateShader", FRAGMENT_SHADER), gl("CreateProgram"), np.zeros(1, np.int32)
     gl("ShaderSource", shader, 1, ctypes.byref(ctypes.c_char_p(source.encode())), None)
     gl("CompileShader", shader)

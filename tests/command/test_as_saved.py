@@ -107,7 +107,7 @@ print(locale.str(float(shd.Script("float f(float x) { return x * 2.5 + 1.25e-1; 
 )
 def test_the_cause_is_named(text, cause):
     Path("a.fx").write_bytes(text if isinstance(text, bytes) else text.encode())
-    assert cause in shdc("check", "a.fx", status=1).stderr
+    assert cause in shdc("check", "a.fx", "--host", "native" if cause == "GLSL" else "auto", status=1).stderr
 
 
 def test_glsl_is_not_blamed_for_a_name_that_the_shader_declares():

@@ -85,6 +85,14 @@ def test_a_typed_shader_changes_the_pixels(edit, rgb):
     page.shows(rgb, "before")
 
 
+def test_glsl_runs_and_is_highlighted_in_its_own_words(edit, rgb):
+    page = edit(
+        "void mainImage(out vec4 c, vec2 xy) { c = fract(texture(iChannel0, xy / iResolution.xy).bgra / 2.) * 2.; }"
+    )
+    page.shows(rgb[..., ::-1])
+    assert "vec4" in page.all_say(".cm-type") and "fract" in page.all_say(".cm-builtin")
+
+
 def test_an_error_shows_on_its_line_and_the_picture_stays(edit, rgb):
     page = edit(GAIN.replace("return", "/* é😀 */ return"))
     page.go_to_end_of(4)

@@ -93,7 +93,9 @@ def test_eight_targets_of_one_pass(picture, any_engine):
     assert "must have one size" in shdc("run", "a.fx", "-i", "in.png", "-o", "out.png", status=1).stderr
 
 
-TRIANGLE = """struct Vertex { float4 place : SV_Position; float2 uv : TEXCOORD; uint big : A; nointerpolation float id : B; };
+TRIANGLE = """struct Vertex {
+        float4 place : SV_Position; float2 uv : TEXCOORD; uint big : A; nointerpolation float id : B;
+    };
     Vertex Place(uint id : SV_VertexID) {
         float4 places[3] = { %s };
         Vertex vertex = { places[id], 2 * (id == uint2(2, 1)), 0xFFFFFF01 + id, id + 5 };

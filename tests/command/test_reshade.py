@@ -30,7 +30,9 @@ def values(source, *options, width=1):
 def test_auto_finds_it_with_or_without_the_header(picture):
     assert "--host reshade, because it includes" in shdc("check", write("a.fx", effect("pixel"))).stderr
     alone = """texture frame : COLOR; sampler s { Texture = frame; };
-        void Place(uint id : SV_VertexID, out float4 xy : SV_Position) { xy = float4(id == uint2(1, 2) ? 3 : -1, 0, 1); }
+        void Place(uint id : SV_VertexID, out float4 xy : SV_Position) {
+            xy = float4(id == uint2(1, 2) ? 3 : -1, 0, 1);
+        }
         float3 Main(float4 xy : VPOS) : COLOR { return tex2D(s, xy.xy / float2(BUFFER_WIDTH, BUFFER_HEIGHT)).bgr; }
         technique T { pass { VertexShader = Place; PixelShader = Main; } }"""
     assert (apply(alone) == picture[..., [2, 1, 0, 3]]).all()
@@ -205,7 +207,8 @@ def test_a_pack_has_its_own_headers_and_pictures_in_any_case(picture):
     write("pack/Shaders/Common.fxh", "#define GAIN 2")
     save("pack/Textures/Maker/Dirt.PNG", noise(4, 6, 3))
     declarations = """#include "common.FXH"
-        texture Dirt < source = "dirt.png"; > { Width = 37; Height = 11; Format = RG8; }; sampler s { Texture = Dirt; };"""
+        texture Dirt < source = "dirt.png"; > { Width = 37; Height = 11; Format = RG8; };
+        sampler s { Texture = Dirt; };"""
     write("pack/Shaders/Maker/a.fx", effect("tex2Dfetch(s, xy.xy) / GAIN", declarations))
     shdc("run", "pack/Shaders/Maker/a.fx", "-i", "in.png", "-o", "out.png")
     shdc("run", "resize", "--size=37x11", "-i", "pack/Textures/Maker/Dirt.PNG", "-o", "wanted.png")
@@ -253,8 +256,8 @@ def test_each_link_can_have_its_technique_and_those_that_are_off_are_listed():
 
 
 def test_a_setting_may_have_a_namespace():
-    write("a.fx", effect("A::B::k + m", "namespace A { namespace B { uniform float k; } } uniform float m;"))
-    assert_near(floats("a.fx:A::B::k=0.25:m=0.5", "--size=1x1", width=1)[..., :3], 0.75, 1e-4)
+    write("a.fx", effect("A::B::k + k", "namespace A { namespace B { uniform float k; } } uniform float k;"))
+    assert_near(floats("a.fx:A::B::k=0.25:k=0.5", "--size=1x1", width=1)[..., :3], 0.75, 1e-4)
 
 
 def test_a_misspelt_state_is_named():

@@ -52,4 +52,16 @@ void fuzz_compiler(std::string_view input) {
     }
 }
 
+/// What follows a form feed is ISF's vertex shader.
+void fuzz_glsl(std::string_view input) {
+    const size_t feed = std::min(input.find('\f'), input.size());
+    const CompileOptions options{.include = [&](std::string_view name, std::string_view) {
+        return feed < input.size() ? std::optional(Source{std::string(name), std::string(input.substr(feed))})
+                                   : std::nullopt;
+    }};
+    if (const Result<Shader> shader = compile(input.substr(0, feed), options); survives(shader))
+        run_shader(*shader, std::array{Format::Rgba, Format::Gray, Format::Yuv420p}[input.size() % 3],
+                   input.size() % 2 == 0 ? Backend::Interpreter : Backend::Auto);
+}
+
 }  // namespace shd::test

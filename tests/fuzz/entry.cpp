@@ -9,9 +9,11 @@ using namespace shd::test;
 
 auto chosen_target() {
     static const std::map<std::string_view, void (*)(std::string_view)> targets{
-        {"compiler", fuzz_compiler}, {"cube", fuzz_cube}, {"parameters", fuzz_parameters}, {"y4m", fuzz_y4m}};
+        {"compiler", fuzz_compiler},     {"glsl", fuzz_glsl}, {"hosts", fuzz_glsl}, {"cube", fuzz_cube},
+        {"parameters", fuzz_parameters}, {"y4m", fuzz_y4m}};
     const char* const name = std::getenv("FUZZ_TARGET");
-    require(name != nullptr && targets.contains(name), "set FUZZ_TARGET to compiler, cube, parameters or y4m");
+    require(name != nullptr && targets.contains(name),
+            "set FUZZ_TARGET to compiler, glsl, hosts, cube, parameters or y4m");
     return targets.at(name);
 }
 
@@ -28,7 +30,9 @@ int LLVMFuzzerTestOneInput(const char* data, size_t size) {
 }
 
 size_t LLVMFuzzerCustomMutator(char* data, size_t size, size_t room, unsigned seed) {
-    if (chosen_target() != fuzz_compiler || seed % 5 == 0) return LLVMFuzzerMutate(data, size, room);
+    // GLSL comes with headers that are not made of statements.
+    const unsigned fifths_by_bytes = chosen_target() == fuzz_compiler ? 1 : chosen_target() == fuzz_glsl ? 2 : 5;
+    if (seed % 5 < fifths_by_bytes) return LLVMFuzzerMutate(data, size, room);
     static std::string earlier;
     const std::string other = std::exchange(earlier, std::string(data, size));
     return mutate_shader(earlier, other, seed).copy(data, room);

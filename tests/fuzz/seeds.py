@@ -34,6 +34,17 @@ def shaders():
     yield '#include "a"\n#include "a"\nfloat4 main() : COLOR { return A; }\f' + header
 
 
+def glsl():
+    for case in cases("tests/glsl/*.glsl"):
+        declarations, _, body = case.rpartition("--\n")
+        start = "uniform sampler2D s; vec2 p = gl_FragCoord.xy; vec4 r;\n"
+        yield f"{start}{declarations}void main() {{\n{body}gl_FragColor = r; }}"
+
+
+def hosts():
+    yield from cases("tests/fuzz/hosts.txt")
+
+
 def videos():
     for colour, size in [("420jpeg", 6), ("422p10", 16), ("444alpha", 16), ("mono", 4)]:
         yield f"YUV4MPEG2 W2 H2 F30:1 It A1:1 C{colour} XCOLORRANGE=FULL\n" + 3 * ("FRAME\n" + "x" * size)
@@ -51,6 +62,8 @@ TARGETS = {
         shaders,
         ["compiler/syntax/*.cpp", "compiler/semantics/*.cpp", "runtime/hosts/*.cpp", "runtime/image/formats.cpp"],
     ),
+    "glsl": (glsl, ["compiler/syntax/*.cpp", "compiler/glsl/*.cpp"]),
+    "hosts": (hosts, ["runtime/hosts/*.cpp"]),
     "cube": (cubes, ["tools/media/cube.cpp"]),
     "parameters": (
         lambda: ["1.5f", "1, -2e3, +4", "true", "#00ff80c0", "hard", "4294967295", "saturate(shd_time / 2), shd_frame"],

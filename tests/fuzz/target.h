@@ -10,6 +10,7 @@ namespace shd::test {
 
 void fuzz_compiler(std::string_view input);
 void fuzz_cube(std::string_view input);
+void fuzz_glsl(std::string_view input);
 void fuzz_parameters(std::string_view input);
 void fuzz_y4m(std::string_view input);
 

@@ -231,6 +231,14 @@ void Chain::warn_of_mixed_ranges(const Shape& input, const Shape& output) const 
                         each.text);
 }
 
+/// Those of the first compilation have been shown.
+void Chain::warn_of_occasion(const Shape& output) {
+    if (std::ranges::none_of(links_, [](const Shader& link) { return link.reflection().host == Host::Mpv; })) return;
+    for (const Diagnostic& each : take(shader_.warnings(bindings_, output)))
+        if (std::ranges::count(shader_.reflection().warnings, each.text, &Diagnostic::text) == 0)
+            media::tell("warning", "{}:{}: {}", each.file, each.line, each.message);
+}
+
 bool Chain::mixes_fields() const {
     const auto scales = [](const Shader& link) { return link.reflection().scales; };
     const bool last_link_scales = request_.size && std::ranges::none_of(links_, scales);
@@ -248,6 +256,7 @@ Shape Chain::connect(const std::optional<ImageView>& input, const std::optional<
     if (!shape && !input && !request_.size && shape.error().cause == Error::Cause::Argument)
         throw media::Misuse("name an input with -i, or give the output a --size");
     if (shape && input) warn_of_mixed_ranges(input->shape, *shape);
+    if (shape && std::exchange(latest_shape_, *shape) != *shape) warn_of_occasion(*shape);
     return take(std::move(shape));
 }
 

@@ -59,6 +59,7 @@ private:
     void complete_textures(size_t link, const Reflection& shader);
     bool is_assigned(size_t link, std::string_view name) const;
     void warn_of_mixed_ranges(const Shape& input, const Shape& output) const;
+    void warn_of_occasion(const Shape& output);
     void advance_textures(double seconds);
 
     const Request& request_;
@@ -66,6 +67,7 @@ private:
     std::vector<Shader> links_;
     Shader shader_;
     Bindings bindings_;
+    Shape latest_shape_;
     media::Ratio rate_;
     std::vector<Assignment> assignments_;
     /// The parameters that run from 0 to 1, and the number of frames in which they do.

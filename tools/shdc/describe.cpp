@@ -92,8 +92,9 @@ void info(const Request& request) {
     for (const Parameter& parameter : shader.parameters) print_parameter(parameter);
     if (!shader.textures.empty()) fmt::print("Textures:\n");
     for (const Texture& texture : shader.textures)
-        fmt::print("  {:<30}  {}{}{}\n", texture.name, name_of(texture.role), texture.is_optional ? ", optional" : "",
-                   texture.role == Texture::Role::Extra ? " (-t)" : "");
+        fmt::print("  {:<30}  {}{}{}{}{}\n", texture.name, name_of(texture.role),
+                   texture.is_optional ? ", optional" : "", texture.role == Texture::Role::Extra ? " (-t)" : "",
+                   texture.default_file.empty() ? "" : ": ", texture.default_file);
     fmt::print("Passes:\n");
     for (size_t n = 0; n < shader.passes.size(); ++n) {
         const auto& [name, target, only_counts] = shader.passes[n];

@@ -304,7 +304,7 @@ void check_device(const CLI::App& command, const RunOptions& options) {
 }
 
 int parse_and_run(int argc, char** argv) {
-    CLI::App app("Runs HLSL pixel shaders as picture filters, on the CPU or a GPU.", "shdc");
+    CLI::App app("Runs HLSL and GLSL pixel shaders as picture filters, on the CPU or a GPU.", "shdc");
     app.set_version_flag("--version", fmt::format("shdc {}", version()));
     app.require_subcommand(0, 1);
     app.get_formatter()->column_width(34);

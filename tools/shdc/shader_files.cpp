@@ -89,7 +89,8 @@ bool holds_unrelated_files(const fs::path& folder) {
 /// Only shaders have these extensions, so such a file can be told from the user's others wherever it lies.
 bool is_shader(const std::string& extension) {
     static const std::set<std::string> extensions{".hlsl",   ".hlsli", ".fx",    ".fxh", ".fxsub", ".effect",
-                                                  ".shader", ".cg",    ".cginc", ".psh", ".vsh"};
+                                                  ".shader", ".cg",    ".cginc", ".psh", ".vsh",   ".glsl",
+                                                  ".frag",   ".hook",  ".fs",    ".vs"};
     return extensions.contains(extension);
 }
 

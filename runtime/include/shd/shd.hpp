@@ -10,7 +10,8 @@
 #include "shd/image.hpp"
 #include "shd/result.hpp"
 
-/// Compiles HLSL pixel shaders and runs them on pictures and arrays in memory. Nothing here prints or opens a file.
+/// Compiles HLSL and GLSL pixel shaders and runs them on pictures and arrays in memory. Nothing here prints or opens a
+/// file.
 namespace shd {
 
 SHD_API std::string_view version();
@@ -192,6 +193,9 @@ public:
 
     /// Whether each colour of the output depends on the input's colour there and on nothing else, as with a LUT.
     SHD_API Result<bool> maps_colours(Bindings& bindings, const Shape& target) const;
+
+    /// Its warnings with this input and this target, for which some hosts compile it again.
+    SHD_API Result<std::vector<Diagnostic>> warnings(Bindings& bindings, const Shape& target) const;
 
     /// Whether it is to run twice for each input: after `Bindings::set_field(0)`, and after `set_field(1)`.
     SHD_API Result<bool> draws_fields(Bindings& bindings) const;

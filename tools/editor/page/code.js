@@ -1,6 +1,5 @@
-import { complete, offerWhileTyping } from "./completion.js";
+import { complete, languageOf, offerWhileTyping } from "./completion.js";
 import { byId } from "./dom.js";
-import * as hlsl from "./hlsl.js";
 
 /** @import { Problem } from "./api.js" */
 
@@ -17,7 +16,7 @@ export class Code {
   constructor(text) {
     this.#editor = CodeMirror(byId("code"), {
       value: text,
-      mode: hlsl.mode,
+      mode: languageOf(text).mode,
       theme: "shd",
       indentUnit: 4,
       lineNumbers: true,
@@ -42,6 +41,10 @@ export class Code {
       },
     });
     offerWhileTyping(this.#editor);
+    this.onChange(() => {
+      const { mode } = languageOf(this.text);
+      if (mode !== this.#editor.getOption("mode")) this.#editor.setOption("mode", mode);
+    });
     new ResizeObserver(() => this.#editor.refresh()).observe(byId("code"));
   }
 

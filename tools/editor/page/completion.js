@@ -1,4 +1,8 @@
+import * as glsl from "./glsl.js";
 import * as hlsl from "./hlsl.js";
+
+/** @param {string} text */
+export const languageOf = (text) => (glsl.isLanguageOf(text) ? glsl : hlsl);
 
 /**
  * The names that the text uses. Any that is not the language's was declared, here or in an include.
@@ -21,8 +25,9 @@ export function complete(editor, otherNames) {
 
   const text = editor.getValue();
   const declared = namesIn(`${text.slice(0, editor.indexFromPos(from))} ${text.slice(editor.indexFromPos(to))}`);
-  const functions = dot ? hlsl.methods : hlsl.intrinsics;
-  const language = dot ? [] : [...otherNames, ...hlsl.constants, ...hlsl.keywords, ...hlsl.types];
+  const { methods, intrinsics, constants, keywords, types } = languageOf(text);
+  const functions = dot ? methods : intrinsics;
+  const language = dot ? [] : [...otherNames, ...constants, ...keywords, ...types];
   const names = [...new Set([...declared, ...functions.keys(), ...language])].filter((name) => name.startsWith(start));
   if (start && names.includes(start)) return null;
 

@@ -1,7 +1,5 @@
-// The words of the language, for highlighting and completion.
-
-/** @param {string} text */
-const words = (text) => text.trim().split(/\s+/);
+// The words of HLSL, for highlighting and completion.
+import { modeOf, signatures, words } from "./words.js";
 
 const shapes = ["", ...words("1 2 3 4").flatMap((rows) => [rows, ...words("1 2 3 4").map((n) => `${rows}x${n}`)])];
 
@@ -23,14 +21,6 @@ export const constants = words(`
 
 /** What `-e` code sees. */
 export const snippetNames = words("pixel uv xy src");
-
-/**
- * @param {Record<string, string>} groups names, by their arguments
- * @returns {Map<string, string>} arguments, by name
- */
-function signatures(groups) {
-  return new Map(Object.entries(groups).flatMap(([takes, names]) => words(names).map((name) => [name, takes])));
-}
 
 export const intrinsics = signatures({
   x: `abs acos all any asfloat asin asint asuint atan ceil clip cos cosh countbits D3DCOLORtoUBYTE4 ddx ddx_coarse
@@ -69,19 +59,4 @@ export const methods = signatures({
   "out width, out height": "GetDimensions",
 });
 
-/** @param {Iterable<string>} names */
-const table = (names) => Object.fromEntries([...names].map((name) => [name, true]));
-
-/** The settings of CodeMirror's mode for languages like C. */
-export const mode = {
-  name: "clike",
-  keywords: table(keywords),
-  types: table(types),
-  atoms: table(constants),
-  builtin: table([...intrinsics.keys(), ...methods.keys()]),
-  blockKeywords: table(words("do else for if struct switch while")),
-  hooks: {
-    /** @param {CodeMirror.StringStream} line */
-    "#": (line) => line.match(/([^/]|\/(?![/*]))*/) && "meta",
-  },
-};
+export const mode = modeOf(keywords, types, constants, [...intrinsics.keys(), ...methods.keys()]);

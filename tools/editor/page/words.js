@@ -1,0 +1,35 @@
+// What the lists of each language are made with.
+
+/** @param {string} text */
+export const words = (text) => text.trim().split(/\s+/);
+
+/**
+ * @param {Record<string, string>} groups names, by their arguments
+ * @returns {Map<string, string>} arguments, by name
+ */
+export function signatures(groups) {
+  return new Map(Object.entries(groups).flatMap(([takes, names]) => words(names).map((name) => [name, takes])));
+}
+
+/** @param {string[]} names */
+const table = (names) => Object.fromEntries(names.map((name) => [name, true]));
+
+/**
+ * The settings of CodeMirror's mode for languages like C.
+ * @param {string[]} keywords
+ * @param {string[]} types
+ * @param {string[]} constants
+ * @param {string[]} functions
+ */
+export const modeOf = (keywords, types, constants, functions) => ({
+  name: "clike",
+  keywords: table(keywords),
+  types: table(types),
+  atoms: table(constants),
+  builtin: table(functions),
+  blockKeywords: table(words("do else for if struct switch while")),
+  hooks: {
+    /** @param {CodeMirror.StringStream} line */
+    "#": (line) => line.match(/([^/]|\/(?![/*]))*/) && "meta",
+  },
+});

@@ -141,7 +141,7 @@ GRAPH_FAULTS = {
     ),
     "shared rows are counted twice": (
         "runtime/exec/strips.cpp",
-        "copy.repeated.counters = discarding(counters);",
+        "copy.repeated.counters = discarded_counters;",
         "",
     ),
     "a schedule outlives its windows": (

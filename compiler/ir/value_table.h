@@ -46,7 +46,7 @@ private:
         // The products do not wait for each other.
         const auto& [a, b, c, d] = inst.args;
         const uint64_t mixed = (uint64_t{inst.imm} << 8 | static_cast<uint8_t>(inst.op)) * 0x9E3779B97F4A7C15 +
-                               a.index * 0xC2B2AE3D27D4EB4F + b.index * 0x165667B19E3779F9 +
+                               a.index * 0xC2B2AE3D27D4EB4F + b.index * 0x165667B19E3779F9U +
                                (c.index + (uint64_t{d.index} << 16)) * 0xD6E8FEB86659FD93;
         return static_cast<uint32_t>(mixed >> 32 ^ mixed >> 48);
     }

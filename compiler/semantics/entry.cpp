@@ -219,9 +219,13 @@ private:
         const std::array x = corners(position, 0);
         const std::array y = corners(position, 1);
         const std::array size{target_size(0), target_size(1)};
+        const std::array w = corners(position, 3);
         const auto shape = [&] {
-            if constexpr (Count == 3) return Triangle(x, y, corners(position, 3), size[0], size[1]);
-            else return Quad(x, y, size[0], size[1]);
+            const auto is_one = [](Term value) { return value.constant() == std::bit_cast<uint32_t>(1.0F); };
+            // HLSL's quad has no perspective.
+            if constexpr (Count == 3) return Triangle(x, y, w, size[0], size[1]);
+            else if (vertex.interface.empty() || std::ranges::all_of(w, is_one)) return Quad(x, y, size[0], size[1]);
+            else return Quad(x, y, w, size[0], size[1]);
         }();
         varyings_ = at[0];
         for (auto& [semantic, varying] : varyings_) {

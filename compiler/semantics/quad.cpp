@@ -32,10 +32,28 @@ Quad::Quad(const Corners& clip_x, const Corners& clip_y, Term width, Term height
     Builder& out = *width.builder();
     const Corners x = in_target(clip_x, width, 0b1010);
     const Corners y = in_target({-clip_y[0], -clip_y[1], -clip_y[2], -clip_y[3]}, height, 0b1100);
+    locate(x, y, {centre_of({out, out.emit(Op::X)}, width) - x[0], centre_of({out, out.emit(Op::Y)}, height) - y[0]});
+}
+
+/// Seen along the ray through the pixel, the quad is a parallelogram again, and the pixel is at the origin.
+Quad::Quad(const Corners& clip_x, const Corners& clip_y, const Corners& clip_w, Term width, Term height) {
+    Builder& out = *width.builder();
+    const std::array ray{centre_of({out, out.emit(Op::X)}, width) * 2.0F - 1.0F,
+                         1.0F - centre_of({out, out.emit(Op::Y)}, height) * 2.0F};
+    Corners x;
+    Corners y;
+    for (size_t n = 0; n < x.size(); ++n) {
+        x[n] = clip_x[n] - ray[0] * clip_w[n];
+        y[n] = clip_y[n] - ray[1] * clip_w[n];
+    }
+    locate(x, y, {-x[0], -y[0]});
+    covers_pixel_ = covers_pixel_ & (interpolate(clip_w) > 0.0F);
+}
+
+/// `pixel` counts from the first corner.
+void Quad::locate(const Corners& x, const Corners& y, const std::array<Term, 2>& pixel) {
     const std::array top{x[1] - x[0], y[1] - y[0]};
     const std::array left{x[2] - x[0], y[2] - y[0]};
-    const std::array pixel{centre_of({out, out.emit(Op::X)}, width) - x[0],
-                           centre_of({out, out.emit(Op::Y)}, height) - y[0]};
     const Term area = cross(top[0], top[1], left[0], left[1]);
     across_ = cross(pixel[0], pixel[1], left[0], left[1]) / area;
     down_ = cross(top[0], top[1], pixel[0], pixel[1]) / area;

@@ -15,12 +15,17 @@ public:
     /// The corners are in clip space, and the size of the target in pixels.
     Quad(const Corners& clip_x, const Corners& clip_y, ir::Term width, ir::Term height);
 
+    /// In perspective.
+    Quad(const Corners& clip_x, const Corners& clip_y, const Corners& clip_w, ir::Term width, ir::Term height);
+
     ir::Term covers_pixel() const { return covers_pixel_; }
 
     /// As over a strip of two triangles.
     ir::Term interpolate(const Corners& value) const;
 
 private:
+    void locate(const Corners& x, const Corners& y, const std::array<ir::Term, 2>& pixel);
+
     ir::Term across_;
     ir::Term down_;
     ir::Term covers_pixel_;

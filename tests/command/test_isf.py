@@ -79,3 +79,13 @@ def test_a_transition_runs_over_the_output():
 )
 def test_a_bad_header_gets_an_error(header, message):
     assert message in shdc("check", write("a.fs", isf("vec4(1)", **header)), status=1).stderr
+
+
+def test_a_vertex_shader_draws_in_perspective():
+    write("a.vs", "void main() { isf_vertShaderInit(); gl_Position.w = 2 + gl_Position.x; }")
+    got = floats(write("a.fs", isf("vec4(isf_FragNormCoord, 0, 1)", INPUTS=[])), "--size=16x16", width=16)
+    across, up = np.meshgrid(np.linspace(-15, 15, 16) / 16, np.linspace(15, -15, 16) / 16)
+    x = 2 * across / (1 - across)
+    y = up * (2 + x)
+    is_inside = (abs(x) < 1) & (abs(y) < 1)
+    assert_near(got, np.dstack([(x + 1) / 2, (y + 1) / 2, 0 * x, 1 + 0 * x]) * is_inside[..., None], 1e-5)

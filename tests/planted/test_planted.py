@@ -6,7 +6,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
-PROGRAMS = 3000
+PROGRAMS = 6000
 
 FAULTS = {
     "a join keeps what the jump did not load": (

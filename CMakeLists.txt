@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(shd VERSION 0.1.0 DESCRIPTION "HLSL pixel shaders as picture filters on the CPU" LANGUAGES C CXX)
+project(shd VERSION 0.2.0 DESCRIPTION "HLSL pixel shaders as picture filters on the CPU" LANGUAGES C CXX)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -12,12 +12,19 @@ option(SHD_WARNINGS_AS_ERRORS "Treat the compiler's warnings as errors" OFF)
 option(SHD_VERIFY_IR "Verify the IR after every pass" OFF)
 set(SHD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
+# Most of a file's time goes on the standard headers, so those of a folder are compiled as one.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 include(cmake/CompilerOptions.cmake)
 include(GNUInstallDirs)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME command)
 
 # The parts find each other by relative paths, so the build folder is laid out as an installation is.
 if(PROJECT_IS_TOP_LEVEL)
@@ -26,6 +33,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 find_package(fmt REQUIRED)
+include(cmake/PrivateAsmJit.cmake)
 
 add_subdirectory(compiler)
 add_subdirectory(jit)
@@ -34,10 +42,12 @@ add_subdirectory(runtime)
 
 if(SHD_BUILD_TOOLS)
   add_subdirectory(tools)
-  add_subdirectory(python)
   add_subdirectory(bench)
 endif()
-if(PROJECT_IS_TOP_LEVEL)
+if(SHD_BUILD_TOOLS OR SKBUILD)
+  add_subdirectory(python)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   include(cmake/Packaging.cmake)
 endif()
 if(SHD_BUILD_TESTS)

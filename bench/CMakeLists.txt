@@ -1,5 +1,6 @@
 # Built only when asked for. Each peer is in it if its library is found.
 find_package(CLI11 REQUIRED)
+set(CMAKE_UNITY_BUILD OFF)
 add_executable(shd_bench EXCLUDE_FROM_ALL formulas.cpp main.cpp report.cpp stock_stb.cpp timing.cpp variations.cpp
                                           work.cpp)
 target_include_directories(shd_bench PRIVATE .)
@@ -18,8 +19,12 @@ function(add_loops name is_avx2)
   target_sources(shd_bench PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 
-add_loops(shd_bench_avx2 true -march=x86-64-v3)
-add_loops(shd_bench_native false -march=native -mprefer-vector-width=512)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_loops(shd_bench_avx2 true -march=x86-64-v3)
+  add_loops(shd_bench_native false -march=native -mprefer-vector-width=512)
+else()
+  add_loops(shd_bench_native false)
+endif()
 
 function(add_peer name header folder)
   find_path(${name}_headers ${header} PATH_SUFFIXES ${folder})
@@ -36,6 +41,13 @@ add_peer(opencv opencv2/imgproc.hpp opencv4 opencv_imgproc opencv_core)
 add_peer(ffmpeg libavfilter/avfilter.h "" avfilter avutil)
 add_peer(llvmpipe GL/osmesa.h "" OSMesa)
 add_peer(zimg zimg.h "" zimg)
+
+if(libyuv_headers)
+  add_executable(shd_bench_trace EXCLUDE_FROM_ALL trace.cpp work.cpp peers/libyuv.cpp)
+  target_include_directories(shd_bench_trace PRIVATE .)
+  target_compile_definitions(shd_bench_trace PRIVATE SHD_SAMPLE_PICTURE="${PROJECT_SOURCE_DIR}/samples/balloons.png")
+  target_link_libraries(shd_bench_trace PRIVATE shd_bench_native shd_media yuv)
+endif()
 
 set(SHD_VAPOURSYNTH ${PROJECT_BINARY_DIR}/vapoursynth CACHE PATH "Where VapourSynth is installed, for the benchmark")
 list(APPEND CMAKE_PREFIX_PATH ${SHD_VAPOURSYNTH})

@@ -7,6 +7,8 @@ endif()
 # flags change no result, and let it vectorise them.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 
+add_compile_options(-fsigned-char) # as on x86, so that text and files are read alike everywhere
+
 if(SHD_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()

@@ -4,7 +4,6 @@ include(${CMAKE_CURRENT_LIST_DIR}/shd.cmake)
 
 foreach(shd_component IN LISTS shd_FIND_COMPONENTS)
   if(shd_component STREQUAL "static")
-    find_dependency(asmjit CONFIG)
     find_dependency(fmt)
     find_dependency(TBB)
     include(${CMAKE_CURRENT_LIST_DIR}/shd_static.cmake)

@@ -1,4 +1,5 @@
 // The only file that names all back ends. They are never destroyed, since a host's own statics may outlive ours.
+#include "arm64/target.h"
 #include "cpu/cpu_backend.h"
 #include "interp/interpreter.h"
 #include "opencl/memory.h"
@@ -17,8 +18,11 @@ const Backend* for_x86(x86::Isa isa) { return new cpu::CpuBackend(std::make_uniq
 
 /// Those that run on the host come first, from the fastest down.
 std::span<const Entry> all_backends() {
-    static const std::array all{Entry{"avx512", for_x86(x86::Isa::Avx512)}, Entry{"avx2", for_x86(x86::Isa::Avx2)},
-                                Entry{"sse2", for_x86(x86::Isa::Sse2)}, Entry{"interp", &interpreter()},
+    static const std::array all{Entry{"avx512", for_x86(x86::Isa::Avx512)},
+                                Entry{"avx2", for_x86(x86::Isa::Avx2)},
+                                Entry{"sse2", for_x86(x86::Isa::Sse2)},
+                                Entry{"neon", new cpu::CpuBackend(std::make_unique<arm64::NeonTarget>())},
+                                Entry{"interp", &interpreter()},
                                 Entry{"opencl", new opencl::OpenClBackend(nullptr)}};
     return all;
 }

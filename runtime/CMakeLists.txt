@@ -1,4 +1,3 @@
-find_package(asmjit CONFIG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 
@@ -27,10 +26,11 @@ foreach(library shd shd_static)
   foreach(part IN LISTS parts)
     target_sources(${library} PRIVATE $<TARGET_OBJECTS:${part}>)
   endforeach()
+  target_sources(${library} PRIVATE ${SHD_ASMJIT_OBJECT})
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_compile_features(${library} INTERFACE cxx_std_20)
-  target_link_libraries(${library} PRIVATE asmjit::asmjit fmt::fmt TBB::tbb ${CMAKE_DL_LIBS})
+  target_link_libraries(${library} PRIVATE ${SHD_ASMJIT_LIBRARY} fmt::fmt TBB::tbb ${CMAKE_DL_LIBS})
 endforeach()
 target_link_libraries(shd_static INTERFACE "$<$<LINK_LANGUAGE:C>:stdc++;m>")
 set_target_properties(shd_static PROPERTIES OUTPUT_NAME shd EXPORT_NAME static)

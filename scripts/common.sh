@@ -46,7 +46,7 @@ need() {
         "${missing[@]}" >&2 </dev/null
 }
 
-# build FOLDER TARGET [CMAKE OPTION...] shows its log only if it fails.
+# build FOLDER TARGET [CMAKE OPTION...] names each part that it compiles, and shows the whole log only if it fails.
 build() {
     local folder=$root/$1 target=$2
     shift 2
@@ -57,7 +57,8 @@ build() {
         flock 9 # several shdc in one pipeline must not build at once
         if (($#)) || [[ ! -x $folder/bin/shdc ]]; then cmake -S "$root" -B "$folder" "$@" || exit; fi
         cmake --build "$folder" --target "$target" --parallel "$(nproc)"
-    ) 9>"$folder/lock" >"$folder/log" 2>&1 </dev/null || {
+    ) 9>"$folder/lock" 2>&1 </dev/null | tee "$folder/log" |
+        sed -un 's|^\(\[ *[0-9]*%\]\) Building .*CMakeFiles/\([^/]*\)\.dir/.*|\1 \2|p' >&2 || {
         cat "$folder/log" >&2
         return 1
     }

@@ -1,6 +1,7 @@
 find_package(Catch2 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 6) # so that the cores have something to share
 
 add_library(shd_test_main OBJECT support/main.cpp)
 target_include_directories(shd_test_main PUBLIC . ../runtime/include)

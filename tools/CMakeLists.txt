@@ -10,6 +10,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${modules})
 
 file(GLOB media_sources CONFIGURE_DEPENDS media/*.cpp)
 add_library(shd_media STATIC ${media_sources})
+set_source_files_properties(media/stb_implementation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(shd_media PUBLIC .)
 target_include_directories(shd_media SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
 target_compile_definitions(shd_media PRIVATE SHD_MODULES="../${modules}")
@@ -22,8 +23,9 @@ set_target_properties(shdc PROPERTIES ENABLE_EXPORTS ON) # modules call back int
 install(TARGETS shdc DESTINATION bin)
 install(FILES shdc/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME shdc)
 
+set(shdc_command ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:shdc>)
 add_custom_command(OUTPUT shdc.1 DEPENDS shdc shdc/manual.cmake shdc/manual.in VERBATIM
-                   COMMAND ${CMAKE_COMMAND} -Dshdc=$<TARGET_FILE:shdc> -P ${CMAKE_CURRENT_SOURCE_DIR}/shdc/manual.cmake)
+                   COMMAND ${CMAKE_COMMAND} "-Dshdc=${shdc_command}" -P ${CMAKE_CURRENT_SOURCE_DIR}/shdc/manual.cmake)
 add_custom_target(shd_manual ALL DEPENDS shdc.1)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/shdc.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 

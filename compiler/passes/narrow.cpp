@@ -40,11 +40,12 @@ struct Fixed {
     bool is_exact = false;
 };
 
-bool is_byte_load(const Inst& inst) { return inst.op == Op::Load && inst.memory().bytes() == 1; }
-
 Value byte_behind(const Program& in, Value term) {
     const Value integer = in[term].op == Op::ToFloat ? in[term].args[0] : term;
-    return is_byte_load(in[integer]) ? integer : Value{};
+    const Inst& inst = in[integer];
+    const bool is_byte =
+        inst.op == Op::Byte ? in[inst.args[0]].loads_pixels() : inst.op == Op::Load && inst.memory().bytes() == 1;
+    return is_byte ? integer : Value{};
 }
 
 /// The fewest bits in which every weight, and the constant, is whole.
@@ -187,12 +188,14 @@ private:
 
 }  // namespace
 
-std::optional<Program> narrow_sums(const Program& in) {
+std::optional<Program> narrow_sums(const Program& in, HalfLanes half_lanes) {
     const auto is_wide = [&](const Inst& inst) {
-        if (!inst.has(SideEffect)) return inst.loads_pixels() && !is_byte_load(inst);
+        if (!inst.has(SideEffect))
+            return inst.loads_pixels() && inst.memory().bytes() != 1 && half_lanes != HalfLanes::FromWords;
         return inst.op != Op::Store || !(inst.makes_bytes() || in[inst.args[0]].makes_bytes());
     };
-    if (!is_straight(in) || std::ranges::any_of(in.insts, is_wide)) return std::nullopt;
+    if (half_lanes == HalfLanes::None || !is_straight(in) || std::ranges::any_of(in.insts, is_wide))
+        return std::nullopt;
     const Program unguarded = drop_idle_tests(in);
     return Narrower(unguarded).run();
 }

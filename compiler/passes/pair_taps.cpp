@@ -111,7 +111,8 @@ private:
         }
         const Term finest = largest * (1 / largest_weight);
         const Term units = floor(abs(totals.back()) / finest);
-        resampler.unit = select(units < 1.0F, finest, abs(totals.back()) / units);
+        const Term even_share = abs(totals.back()) / units;
+        resampler.unit = select(units < 1.0F, finest, even_share);
         Term before = 0;
         for (const Term total : totals) {
             const Term rounded = round_to_int(total / resampler.unit);

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "ir/builder.h"
+#include "ir/machine_model.h"
 
 /// A pass is a function from program to program. It may leave dead code; `pipeline.h` clears that away
 /// and puts the passes in order.
@@ -57,7 +58,7 @@ std::optional<Program> pair_bytes(const Program& in);
 
 /// Computes in 16 bits, if all that is stored is bytes that are sums of bytes with constant weights. Weights that are
 /// whole but for a power of two change nothing, and others move a sum by up to 0.03 of a code. Otherwise gives nothing.
-std::optional<Program> narrow_sums(const Program& in);
+std::optional<Program> narrow_sums(const Program& in, ir::HalfLanes half_lanes);
 
 /// Multiplies out the matrices and scales that lead to a store of codes. Gives nothing if that would not pay.
 std::optional<Program> reassociate_sums(const Program& in);

@@ -69,14 +69,14 @@ Program for_uniforms(const Program& program, std::span<const std::optional<uint3
     return checked(specialise(program, uniforms));
 }
 
-Program optimise_arithmetic(const Program& program, Level level, bool may_narrow) {
+Program optimise_arithmetic(const Program& program, Level level, ir::HalfLanes half_lanes) {
     if (level == Level::None) return checked(program);
     const ir::Rules rules = rules_for(level);
     Program kernel = optimise_scalar(program, level);
     if (level == Level::Precise) return tidy(exploit_ranges(kernel, rules));
 
     kernel = tidy(sink_divisions(kernel));
-    if (may_narrow) take(kernel, narrow_sums(kernel));
+    take(kernel, narrow_sums(kernel, half_lanes));
     take(kernel, pair_bytes(kernel));
     kernel = tidy(exploit_ranges(kernel, rules));
     if (take(kernel, reassociate_sums(kernel))) kernel = tidy(exploit_ranges(kernel, rules));
@@ -85,7 +85,7 @@ Program optimise_arithmetic(const Program& program, Level level, bool may_narrow
 
 Finished finish(const Program& program, uint32_t uniform_count, Level level, bool ends_in_bytes,
                 const ir::MachineModel& machine) {
-    Program kernel = optimise_arithmetic(program, level, ends_in_bytes && machine.has_half_lanes);
+    Program kernel = optimise_arithmetic(program, level, ends_in_bytes ? machine.half_lanes : ir::HalfLanes::None);
     if (level == Level::Fast) {
         kernel = hoisted(std::move(kernel), level);
         take(kernel, fold_scales(kernel));

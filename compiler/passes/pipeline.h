@@ -29,7 +29,7 @@ Program optimise_scalar(const Program& program, Level level);
 Program for_uniforms(const Program& program, std::span<const std::optional<uint32_t>> uniforms);
 
 /// For code whose reads and writes are loads and stores: uses what their ranges and scales allow.
-Program optimise_arithmetic(const Program& program, Level level, bool may_narrow = false);
+Program optimise_arithmetic(const Program& program, Level level, ir::HalfLanes half_lanes = ir::HalfLanes::None);
 
 struct Finished {
     Split parts;                   ///< a back end gets `pixels`

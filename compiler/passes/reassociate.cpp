@@ -5,9 +5,9 @@
 #include <map>
 
 #include "ir/analysis.h"
+#include "ir/range.h"
 #include "ir/term.h"
 #include "passes/passes.h"
-#include "passes/range.h"
 #include "passes/sums.h"
 
 namespace shd::passes {

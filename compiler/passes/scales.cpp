@@ -15,7 +15,8 @@ using namespace ir;
 /// An infinite scale, as from a parameter of 0, would make NaN of each term that is 0, and so of the sum.
 Term finite(Term scale) {
     constexpr float huge = 0x1p96F;
-    return select(equal(abs(scale), std::numeric_limits<float>::infinity()), min(huge, max(-huge, scale)), scale);
+    const Term limited = min(huge, max(-huge, scale));
+    return select(equal(abs(scale), std::numeric_limits<float>::infinity()), limited, scale);
 }
 
 class ScaleFolder {

@@ -2,9 +2,9 @@
 // unpacked.
 #include <algorithm>
 
+#include "ir/range.h"
 #include "ir/term.h"
 #include "passes/passes.h"
-#include "passes/range.h"
 
 namespace shd::passes {
 namespace {

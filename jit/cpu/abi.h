@@ -22,8 +22,6 @@ constexpr uint32_t most_parts = 4;
 
 /// In the order of a byte shuffle, and in the indices of a window.
 constexpr uint32_t zero_byte = 0x80;
-constexpr uint32_t upper_bytes_zero = 0x80808000;
-constexpr uint32_t upper_half_zero = 0x80800000;
 
 /// The start of the context.
 struct Header {
@@ -37,7 +35,7 @@ struct Header {
     uint64_t refuels;  ///< that this step has had
     uint64_t (*refuel)(const Limits* limits, uint64_t number);
     const Limits* limits;
-    std::array<std::byte*, 8> pointers;  ///< to rows, for those that the kernel holds in registers
+    std::array<std::byte*, 16> pointers;  ///< to rows, for those that the kernel holds in registers
 };
 
 /// In the context, for each counted loop.
@@ -87,7 +85,7 @@ struct Abi {
         uint32_t origin = 0;              ///< in the step
         // These lie in the record, or in the stretch if the column is a loop's.
         uint32_t starts = 0;
-        uint32_t quarters = 0;  ///< the order of the words, for `Access::Quarters`
+        std::optional<uint32_t> quarters{};  ///< the order of the words, where a window has several quarters
         std::vector<Pick> picks{};
     };
     /// A pointer to a row, to which the kernel adds the position, a window's start, or what it has computed.
@@ -134,6 +132,8 @@ struct Abi {
     uint32_t step = 0;   ///< the pixels of one step
     /// That each pixel has of a vector. With less than a word, a window is 16 bytes and serves 16 pixels.
     uint32_t lane_bytes = 4;
+    /// The indices into a window count bytes, whatever its size. Otherwise only those of a byte shuffle do.
+    bool picks_bytes = false;
     /// Lanes past the end of a row must be as its last pixel, or a loop might not end for them.
     bool repeats_last_pixel = false;
     uint32_t longest_call = 0;     ///< in pixels, so that the caller looks at its limits every few milliseconds

@@ -3,6 +3,7 @@
 #include "cpu/allocator.h"
 
 #include <algorithm>
+#include <climits>
 #include <queue>
 #include <stdexcept>
 #include <utility>
@@ -155,6 +156,21 @@ private:
         return r;
     }
 
+    /// Frees neighbouring registers, and gives the first. It looks from the top, as single values fill the bottom.
+    unsigned take_registers(unsigned count) {
+        const RegisterSet candidates = usable(Bank::Vector) & ~locked_;
+        const auto run_from = [&](unsigned first) { return (only(count) - 1) << first; };
+        std::pair best{INT_MAX, no_register};
+        for (unsigned r = first_mask - count + 1; r-- > 0;)
+            if (const int held = std::popcount(run_from(r) & occupied_);
+                (run_from(r) & ~candidates) == 0 && held < best.first)
+                best = {held, r};
+        if (best.second == no_register) throw std::logic_error("an instruction has more results than registers");
+        for (RegisterSet held = run_from(best.second) & occupied_; held != 0; held &= held - 1)
+            evict(holders_[std::countr_zero(held)]);
+        return best.second;
+    }
+
     uint32_t furthest_needed(RegisterSet candidates) {
         std::pair<uint64_t, uint32_t> best{0, never};
         for (; candidates != 0; candidates &= candidates - 1) {
@@ -216,16 +232,18 @@ private:
         for_each_use(original, [&](const Operand& use) {
             if (dies(id(use))) release(id(use));
         });
-        if (original.defines) {
+        if (original.results > 0) {
             locked_ &= occupied_;
-            if (r == no_register) r = take_register(result);
+            if (r == no_register) r = original.results == 1 ? take_register(result) : take_registers(original.results);
             for (Operand& operand : instruction.operands)
                 if (operand.kind == Operand::Virtual) substitute(operand, operand_for(r));
         }
         out_.push_back(instruction);
-        if (!original.defines || dies(result)) return;
-        hold(r, result);
-        definitions_.push_back({out_.size(), result, r});
+        for (uint32_t n = 0; n < original.results; ++n) {
+            if (dies(result + n)) continue;
+            hold(r + n, result + n);
+            definitions_.push_back({out_.size(), result + n, r + n});
+        }
     }
 
     static void substitute(Operand& operand, const Operand& place) {
@@ -334,12 +352,14 @@ private:
         std::vector<uint32_t> slots(values_.size());
         for (Position position = 0; position < function_.code.size(); ++position) {
             const Instruction& instruction = function_.code[position];
-            const uint32_t v = id(instruction.operands[0]);
-            if (!instruction.defines || !values_[v].is_spilled) continue;
-            const bool reuses = !tenancies.empty() && tenancies.top().first < position;
-            slots[v] = reuses ? tenancies.top().second : static_cast<uint32_t>(tenancies.size() + 1);
-            if (reuses) tenancies.pop();
-            tenancies.emplace(std::max(live_.last_use(v), values_[v].slot_end), slots[v]);
+            for (uint32_t n = 0; n < instruction.results; ++n) {
+                const uint32_t v = id(instruction.operands[0]) + n;
+                if (!values_[v].is_spilled) continue;
+                const bool reuses = !tenancies.empty() && tenancies.top().first < position;
+                slots[v] = reuses ? tenancies.top().second : static_cast<uint32_t>(tenancies.size() + 1);
+                if (reuses) tenancies.pop();
+                tenancies.emplace(std::max(live_.last_use(v), values_[v].slot_end), slots[v]);
+            }
         }
         return slots;
     }

@@ -22,6 +22,7 @@ CodePages::CodePages(std::span<const std::byte> code)
       size_(code.size()) {
     if (start_ == MAP_FAILED) throw std::bad_alloc();
     std::memcpy(start_, code.data(), size_);
+    __builtin___clear_cache(static_cast<char*>(start_), static_cast<char*>(start_) + size_);
     if (mprotect(start_, size_, PROT_READ | PROT_EXEC) != 0) {
         const int reason = errno;
         munmap(start_, size_);

@@ -109,24 +109,40 @@ bool keeps_bytes_apart(const Program& program, const Inst& inst) {
 }
 
 /// In a program that has been narrowed: whether later passes have left it so.
-bool keeps_halves_apart(const Inst& inst) {
+bool keeps_halves_apart(const Program& program, const Inst& inst) {
+    if (inst.op == Op::Byte) {
+        const Inst& word = program[inst.args[0]];
+        return word.op == Op::Load && word.memory().bytes() > std::max(program[inst.args[1]].imm & 3, 2U);
+    }
     constexpr std::array ops{Op::Add16, Op::Sub16,   Op::Mul16,    Op::MulHigh16, Op::Sar16,
                              Op::And,   Op::Widen16, Op::Saturate, Op::PackBytes, Op::Store};
     return std::ranges::count(ops, inst.op) > 0;
 }
 
-uint32_t lane_bytes_for(const Program& program, std::span<const Access> accesses, const Target& target) {
-    const auto serves = [&](Access access) {
+/// Whether a load can fill narrow lanes. Words must be taken apart as they are loaded, so only `byte` may use them.
+bool loads_narrow(const Program& program, Value load, Access access, const Target& target) {
+    if (program[load].memory().bytes() == 1)
         return access == Access::Plain || (access == Access::Window1 && target.shuffles_bytes);
+    const auto keeps_whole = [&](const Inst& inst) {
+        return inst.op != Op::Byte && std::ranges::count(inst.operands(), load) > 0;
     };
+    return target.splits_words && access == Access::Plain && program[load].memory().bytes() > 2 &&
+           std::ranges::none_of(program.insts, keeps_whole);
+}
+
+uint32_t lane_bytes_for(const Program& program, std::span<const Access> accesses, const Target& target) {
     const auto all_work = [&](auto is_narrow) {
         return std::ranges::all_of(program.insts, [&](const Inst& inst) {
-            return inst.has(Leaf) || (inst.op == Op::Load ? inst.memory().bytes() == 1 : is_narrow(inst));
+            return inst.has(Leaf) || inst.op == Op::Load || is_narrow(program, inst);
         });
     };
-    if (!std::ranges::all_of(accesses, serves)) return 4;
-    if (all_work([&](const Inst& inst) { return keeps_bytes_apart(program, inst); })) return 1;
-    return program.has(Op::Widen16) && all_work(keeps_halves_apart) ? 2 : 4;
+    const uint32_t bytes = all_work(keeps_bytes_apart)                                ? 1
+                           : program.has(Op::Widen16) && all_work(keeps_halves_apart) ? 2
+                                                                                      : 4;
+    auto access = accesses.begin();
+    for (const Value v : program.values())
+        if (bytes < 4 && program[v].op == Op::Load && !loads_narrow(program, v, *access++, target)) return 4;
+    return bytes;
 }
 
 }  // namespace
@@ -143,6 +159,7 @@ Selection compile(const Program& program, std::span<const Access> accesses, std:
     abi.parts = abi.lane_bytes == 1
                     ? 1
                     : std::min(choose_unroll_factor(out.program, abi.jam.rows, target.registers), widest_step / lanes);
+    if (abi.is_narrow() && target.shuffles_bytes) abi.parts = std::max(abi.parts, abi.window_pixels() / lanes);
     abi.step = abi.parts * lanes;
     abi.loops.resize(program.count_of(Op::Repeats));
     abi.repeats_last_pixel = std::ranges::count(program.insts, Op::Loop, &Inst::op) > std::ssize(abi.loops);

@@ -89,7 +89,7 @@ private:
 
 CpuBackend::CpuBackend(std::unique_ptr<const Target> target) : target_(std::move(target)) {
     machine = {.has_fused_multiply_add = target_->has_fused_multiply_add,
-               .has_half_lanes = true,
+               .half_lanes = target_->splits_words ? ir::HalfLanes::FromWords : ir::HalfLanes::FromBytes,
                .lookup_costs = target_->lookup_costs,
                .predicate = predicate,
                .legalise = [this](const ir::Program& in) { return target_->legalise(in); }};

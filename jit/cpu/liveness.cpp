@@ -6,6 +6,18 @@
 
 namespace shd::jit::cpu {
 
+void remove_dead_code(Function& function) {
+    std::vector<bool> is_used(function.virtuals.size());
+    auto kept = function.code.rbegin();
+    for (auto instruction = kept; instruction != function.code.rend(); ++instruction) {
+        const bool may_go = instruction->results == 1 && instruction->opcode != Opcode::Carry;
+        if (may_go && !is_used[instruction->operands[0].number]) continue;
+        for_each_use(*instruction, [&](const Operand& use) { is_used[use.number] = true; });
+        *kept++ = *instruction;
+    }
+    function.code.erase(function.code.begin(), kept.base());
+}
+
 Liveness::Liveness(const Function& function) : facts_(function.virtuals.size()), loop_ends_(function.code.size()) {
     struct OpenLoop {
         Position start;
@@ -29,8 +41,8 @@ Liveness::Liveness(const Function& function) : facts_(function.virtuals.size()),
             facts_[v].feeds = static_cast<uint32_t>(instruction.operands[0].number);
             loops.back().needed_at_end.push_back(v);
         });
-        if (instruction.defines) {
-            Facts& result = facts_[instruction.operands[0].number];
+        for (int n = 0; n < instruction.results; ++n) {
+            Facts& result = facts_[instruction.operands[0].number + n];
             result.definition = result.last_use = position;
         }
         if (instruction.opcode == Opcode::Loop) last_loop = position;

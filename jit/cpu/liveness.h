@@ -10,14 +10,17 @@ constexpr Position never = ~0U;
 
 /// Calls `visit` with each virtual register that an instruction reads.
 template <class Inst, class Visitor> void for_each_use(Inst& instruction, Visitor visit) {
-    const bool names_result = instruction.defines || instruction.opcode == Opcode::Next;
-    const int32_t result = instruction.defines ? instruction.operands[0].number : -1;
+    const bool names_result = instruction.results > 0 || instruction.opcode == Opcode::Next;
+    const int32_t result = instruction.results > 0 ? instruction.operands[0].number : -1;
     for (size_t n = names_result ? 1 : 0; n < instruction.operands.size(); ++n)
         if (auto& operand = instruction.operands[n]; operand.kind == Operand::Virtual && operand.number != result)
             visit(operand);
     if (instruction.mask.kind == Operand::Virtual) visit(instruction.mask);
     if (instruction.tied.kind == Operand::Virtual) visit(instruction.tied);
 }
+
+/// Drops the instructions whose results nothing uses.
+void remove_dead_code(Function& function);
 
 /// Where each virtual register is defined and used. One that enters a loop is also used at its back
 /// edge, since the next iteration needs it again.

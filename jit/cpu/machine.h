@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "ir/program.h"
@@ -12,6 +13,24 @@ namespace shd::jit::cpu {
 /// Those of an instruction set follow these.
 enum class Opcode : uint8_t {
     Label,
+
+    // Work on general registers. The first operand is also the first input, and one operand may be memory.
+    Copy,
+    ZeroExtend,  ///< from one or two bytes of memory
+    SignExtend,  ///< from four
+    Address,
+    Add,
+    Subtract,
+    Multiply,  ///< with a third operand, which is a constant, the first is only the result
+    Compare,
+    Jump,
+    JumpIfZero,  ///< this and the next two go by the last Compare or Subtract, without signs
+    JumpIfBelow,
+    JumpUnlessBelow,
+    Call,
+    Return,
+    Push,
+    Pop,
 
     // The rest tell the allocator how control flows, and make no code of their own.
     Entry,     ///< runs once, before all steps
@@ -34,13 +53,29 @@ enum class Gp : uint8_t { Pool = 254, None };
 /// Where there are no mask registers, masks live in vector registers too.
 enum class Bank : uint8_t { Vector, Mask };
 
-/// What the allocator knows of an instruction set. The arrays go by bank.
+/// The registers of an instruction set, and the jobs of the general ones.
 struct Registers {
     uint32_t vectors = 0;
     uint32_t masks = 0;
-    std::array<uint32_t, 2> spare{};  ///< kept for moves from memory to memory
+    std::array<uint32_t, 2> spare{};  ///< by bank: kept for moves from memory to memory
     std::array<Opcode, 2> move{};
-    Gp context = Gp::None;  ///< holds the kernel's first argument
+
+    Gp context = Gp::None;
+    Gp step = Gp::None;
+    Gp position = Gp::None;
+    Gp end = Gp::None;
+    Gp record = Gp::None;
+    Gp fuel = Gp::None;
+    /// Their values last only within the code of one IR instruction.
+    Gp temporary = Gp::None;
+    Gp offset = Gp::None;
+    Gp address = Gp::None;
+    Gp element = Gp::None;
+    /// These hold the first few pointers to rows, unless counted loops need the last two.
+    std::span<const Gp> pointers{};
+
+    Gp stretch() const { return pointers[pointers.size() - 2]; }
+    Gp entry() const { return pointers.back(); }
 };
 
 struct Operand {
@@ -75,10 +110,11 @@ inline Operand memory(Gp base, Gp index = Gp::None, uint8_t shift = 0) {
 struct Instruction {
     Opcode opcode = Opcode::Label;
     std::array<Operand, 4> operands{};
-    Operand mask{};        ///< of the lanes that it works on
-    Operand tied{};        ///< what the result's register must hold beforehand
-    bool defines = false;  ///< the first operand is the result, and so is any repetition of it
-    ir::Value origin{};    ///< for listings
+    Operand mask{};  ///< of the lanes that it works on
+    Operand tied{};  ///< what the result's register must hold beforehand
+    /// The first operand is the result, and so is any repetition of it. Further results have the numbers after its.
+    uint8_t results = 0;
+    ir::Value origin{};  ///< for listings
 };
 
 struct VirtualRegister {

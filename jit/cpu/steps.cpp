@@ -23,10 +23,12 @@ uint32_t iterations_of(const Abi::RowPointer& pointer, const Job& job) {
 }
 
 /// A byte shuffle needs the other bytes of a word cleared. Otherwise the sign says which half of the window has it.
-uint32_t index_word(uint32_t index, Access access, uint32_t lanes, const Plane& plane) {
-    if (plane.element == 1) return upper_bytes_zero | index;
-    if (access == Access::Quarters) return upper_half_zero | (2 * index + 1) << 8 | 2 * index;
-    return index < window_vectors(access) * lanes / 2 ? index : index | 0x80000000;
+uint32_t index_word(const Abi& abi, uint32_t index, Access access, uint32_t lanes, const Plane& plane) {
+    if (!abi.picks_bytes && plane.element != 1 && access != Access::Quarters)
+        return index < window_vectors(access) * lanes / 2 ? index : index | 0x80000000;
+    uint32_t word = 0;
+    for (uint32_t n = 0; n < 4; ++n) word |= (n < plane.element ? plane.element * index + n : zero_byte) << 8 * n;
+    return word;
 }
 
 void write_indices(const Abi& abi, Access access, const Plane& plane, const StepColumns& columns,
@@ -36,7 +38,7 @@ void write_indices(const Abi& abi, Access access, const Plane& plane, const Step
         const std::array narrow{static_cast<std::byte>(index), std::byte{zero_byte}};
         if (abi.is_narrow()) std::copy_n(narrow.begin(), abi.lane_bytes, to + size_t{n} * abi.lane_bytes);
         else if (is_upper) to[4 * n + 2] = static_cast<std::byte>(index);
-        else put(to, n, index_word(index, access, columns.count, plane));
+        else put(to, n, index_word(abi, index, access, columns.count, plane));
     }
 }
 
@@ -164,8 +166,8 @@ void Steps::write_windows(const Abi& abi, const Job& job, uint32_t segment, uint
                     if (upper)
                         write_indices(abi, pattern.access, plane, columns_of(*upper), window, vectors + indices, true);
                 }
-                for (uint32_t lane = 0; pattern.access == Access::Quarters && lane < pixels; ++lane)
-                    put(vectors + pattern.quarters, lane, window.words[lane / quarter_lanes] + lane % quarter_lanes);
+                for (uint32_t lane = 0; pattern.quarters && lane < pixels; ++lane)
+                    put(vectors + *pattern.quarters, lane, window.words[lane / quarter_lanes] + lane % quarter_lanes);
                 if (slides(pattern.access)) continue;
                 const uint32_t start = route.strip ? first + n * pixels : window.start;
                 origin = origin.value_or(start);

@@ -38,6 +38,7 @@ public:
     bool has_fused_multiply_add = false;
     bool has_gather = false;
     bool shuffles_bytes = false;  ///< by indices in a register
+    bool splits_words = false;    ///< a load can give each byte of its elements a vector
     ir::LookupCosts lookup_costs;
 };
 

@@ -2,7 +2,9 @@
 // from one pinned half while the other half crosses.
 #include "opencl/transfer.h"
 
+#ifdef __x86_64__
 #include <emmintrin.h>
+#endif
 
 #include <utility>
 
@@ -12,6 +14,8 @@ namespace shd::jit::opencl {
 namespace {
 
 constexpr size_t half_bytes = size_t{16} << 20;
+
+#ifdef __x86_64__
 
 /// Stores past the cache, which spares memory the read that an ordinary store makes first.
 void copy_streaming(const std::byte* from, std::byte* to, size_t bytes) {
@@ -23,6 +27,16 @@ void copy_streaming(const std::byte* from, std::byte* to, size_t bytes) {
                          _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
     std::memcpy(to + done, from + done, bytes - done);
 }
+
+void finish_streaming() { _mm_sfence(); }
+
+#else
+
+/// ARM's processors do so by themselves, once they see whole lines being written.
+void copy_streaming(const std::byte* from, std::byte* to, size_t bytes) { std::memcpy(to, from, bytes); }
+void finish_streaming() {}
+
+#endif
 
 /// As it lies on the device, where its rows have no gaps.
 size_t bytes_of(const PlaneCopy& plane) { return plane.row_bytes * plane.rows; }
@@ -93,7 +107,7 @@ private:
                 copy_streaming(part.from + y * part.from_stride, to, part.bytes_read);
                 std::memset(to + part.bytes_read, 0, part.row_bytes - part.bytes_read);
             }
-            _mm_sfence();
+            finish_streaming();
         });
     }
 

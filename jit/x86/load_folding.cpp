@@ -13,10 +13,10 @@ constexpr size_t most_waiting = 16;
 
 /// Whether an instruction that defines no vector may change what lies at `address`, or where that is.
 bool disturbs(const Instruction& instruction, const Operand& address) {
-    if (instruction.opcode == op::Prefetcht0) return false;
+    if (instruction.opcode == op::Prefetch) return false;
     const Operand& written = instruction.operands[0];
-    const bool is_arithmetic = instruction.opcode == op::Mov || instruction.opcode == op::Movsxd ||
-                               instruction.opcode == op::Add || instruction.opcode == op::Imul;
+    const bool is_arithmetic = instruction.opcode == Opcode::Copy || instruction.opcode == Opcode::SignExtend ||
+                               instruction.opcode == Opcode::Add || instruction.opcode == Opcode::Multiply;
     const Gp changed{static_cast<uint8_t>(written.number)};
     return !is_arithmetic || written.kind != Operand::General || changed == address.base || changed == address.index;
 }
@@ -41,7 +41,7 @@ void fold_loads(Function& function) {
     };
     for (Instruction& instruction : function.code) {
         auto& operands = instruction.operands;
-        if (!instruction.defines) {
+        if (instruction.results == 0) {
             std::erase_if(waiting, [&](const Instruction* load) { return disturbs(instruction, load->operands[1]); });
             continue;
         }

@@ -5,6 +5,6 @@
 
 namespace shd::jit::x86 {
 
-void select_instructions(cpu::Selection& selection, Isa isa);
+void select_instructions(cpu::Selection& selection, const cpu::Registers& registers, Isa isa);
 
 }  // namespace shd::jit::x86

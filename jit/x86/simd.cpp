@@ -1,46 +1,22 @@
 #include "x86/simd.h"
 
+#include <stdexcept>
+#include <string>
+
 namespace shd::jit::x86 {
 
-void Simd::emit(Opcode opcode, Operand a, Operand b, Operand c) {
-    function_.code.push_back({.opcode = opcode, .operands = {a, b, c}, .origin = origin_});
+Operand Simd::apply(ir::Op op, Operand a, Operand b) {
+    switch (op) {
+    case ir::Op::IAdd: return binary(op::IAdd, a, b);
+    case ir::Op::ISub: return binary(op::ISub, a, b);
+    case ir::Op::And: return binary(op::And, a, b);
+    case ir::Op::Shl: return binary(op::Shl, a, b);
+    case ir::Op::IEq: return compare(op::IEq, a, b);
+    case ir::Op::BOr: return combine_masks(op::MaskOr, a, b);
+    case ir::Op::BNot: return invert_mask(a);
+    default: throw std::logic_error("the JIT met " + std::string(info(op).name));
+    }
 }
-
-/// The result goes in the first operand, and in those after it that are virtual but have no number.
-Operand Simd::define(Bank bank, Instruction instruction) {
-    const Operand result = numbered(Operand::Virtual, function_.virtuals.size());
-    function_.virtuals.push_back({bank});
-    instruction.operands[0] = result;
-    for (Operand& operand : instruction.operands)
-        if (operand.kind == Operand::Virtual && operand.number < 0) operand = result;
-    instruction.defines = true;
-    instruction.origin = origin_;
-    function_.code.push_back(instruction);
-    return result;
-}
-
-Operand Simd::resident(Bank bank, Operand home, bool is_invariant) {
-    function_.virtuals.push_back({bank, home, is_invariant});
-    return numbered(Operand::Virtual, function_.virtuals.size() - 1);
-}
-
-Operand Simd::add_to_pool(Bank bank, const std::vector<uint32_t>& words) {
-    const auto [entry, is_new] = pooled_.try_emplace({bank, words});
-    if (!is_new) return entry->second;
-    entry->second = resident(bank, memory(Gp::Pool).plus(static_cast<uint32_t>(4 * function_.pool.size())), true);
-    function_.pool.insert(function_.pool.end(), words.begin(), words.end());
-    return entry->second;
-}
-
-Operand Simd::constant(uint32_t bits, Bank bank) { return add_to_pool(bank, std::vector(lanes(), bits)); }
-
-Operand Simd::constants(const std::function<uint32_t(uint32_t)>& bits_of) {
-    std::vector<uint32_t> words(lanes());
-    for (uint32_t lane = 0; lane < lanes(); ++lane) words[lane] = bits_of(lane);
-    return add_to_pool(Bank::Vector, words);
-}
-
-Operand Simd::lane_numbers() { return constants(std::identity{}); }
 
 Operand Simd::unary(Opcode opcode, Operand a, Operand mode) {
     return define(Bank::Vector, {opcode, {{{}, a.or_memory(), mode}}});
@@ -167,7 +143,7 @@ Operand Simd::select(Operand mask, Operand yes, Operand no) {
 void Simd::jump_if_none(Operand mask, Operand label) {
     emit(op::MaskTest, is_sse2() ? r32(rax) : mask, mask);
     if (is_sse2()) emit(op::Test, r32(rax), r32(rax));
-    emit(op::Jz, label);
+    emit(Opcode::JumpIfZero, label);
 }
 
 void Simd::finish() {

@@ -9,13 +9,11 @@ constexpr uint32_t quarter_bytes = 16;
 
 }  // namespace
 
-/// For `ShuffleBytes`, which does the same within each 16 bytes.
-Operand Simd::byte_order(const std::function<uint32_t(uint32_t)>& source_in_quarter) {
-    return constants([&](uint32_t lane) {
-        uint32_t word = 0;
-        for (uint32_t n = 0; n < 4; ++n) word |= source_in_quarter((4 * lane + n) % quarter_bytes) << 8 * n;
-        return word;
-    });
+Operand Simd::indexed(Gp start, Gp index, uint32_t bytes) {
+    if (bytes <= 8 && std::has_single_bit(bytes))
+        return memory(start, index, static_cast<uint8_t>(std::countr_zero(bytes)));
+    emit(Opcode::Multiply, r64(rcx), r64(index), immediate(bytes));
+    return memory(start, rcx);
 }
 
 Operand Simd::load_elements(Operand address, uint32_t size) {
@@ -143,25 +141,16 @@ void Simd::store_triples(Operand address, Operand value) {
     emit(op::StoreHalf, address.plus(lanes()), packed, immediate(1));
 }
 
-std::vector<Operand> Simd::interleave(std::span<const Operand> values) {
-    if (values.size() == 1) return {values[0]};
-    if (values.size() == 4) {
-        const std::vector<Operand> even = interleave(std::array{values[0], values[2]});
-        const std::vector<Operand> odd = interleave(std::array{values[1], values[3]});
-        std::vector<Operand> all = interleave(std::array{even[0], odd[0]});
-        for (const Operand later : interleave(std::array{even[1], odd[1]})) all.push_back(later);
-        return all;
-    }
+std::array<Operand, 2> Simd::zip_words(Operand a, Operand b) {
     if (isa_ == Isa::Avx512) {
         const auto from = [&](uint32_t first) {
             const Operand order = constants([&](uint32_t lane) { return first + lane / 2 + lane % 2 * lanes(); });
-            return overwriting(op::PermuteTwo, values[0], order, values[1]);
+            return overwriting(op::PermuteTwo, a, order, b);
         };
         return {from(0), from(lanes() / 2)};
     }
-    const Operand low = binary(op::ZipLowWords, values[0], values[1]);
-    const auto [first, second] = alternate_quarters(low, binary(op::ZipHighWords, values[0], values[1]));
-    return {first, second};
+    const Operand low = binary(op::ZipLowWords, a, b);
+    return alternate_quarters(low, binary(op::ZipHighWords, a, b));
 }
 
 Operand Simd::broadcast(Operand address) {
@@ -176,23 +165,23 @@ Operand Simd::insert_sixteen(Operand vector, uint32_t position, Operand address)
                      immediate(position));
 }
 
-Window Simd::load_window(Operand address, uint32_t size, uint32_t vectors) {
+LoadedWindow Simd::load_window(Operand address, uint32_t size, uint32_t vectors) {
     if (size == 1 && vectors * lanes() <= quarter_bytes) {
         const bool is_short = vectors * lanes() < quarter_bytes;
         return {.vectors = {is_short ? unary(op::BroadcastQuarter, address.sized(8)) : insert_sixteen({}, 0, address)},
                 .is_shuffled = true};
     }
-    Window window{.size = size};
+    LoadedWindow window{.size = size};
     for (uint32_t n = 0; n < vectors; ++n)
         window.vectors.push_back(load_elements(address.plus(n * size * lanes()), size));
     return window;
 }
 
-Window Simd::load_quarters(Operand address, Operand order) {
+LoadedWindow Simd::load_quarters(Operand address, Operand order) {
     return {.vectors = {binary(op::Permute, order, address)}, .is_shuffled = true};
 }
 
-Operand Simd::pick(const Window& window, Operand indices) {
+Operand Simd::pick(const LoadedWindow& window, Operand indices) {
     return window.is_shuffled ? binary(op::ShuffleBytes, window.vectors[0], indices)
                               : permute(window.vectors, indices, window.size > 1);
 }
@@ -211,9 +200,9 @@ Operand Simd::permute(std::span<const Operand> vectors, Operand indices, bool si
 }
 
 Operand Simd::pick_elements(Operand address, uint32_t size, Operand indices) {
-    emit(op::Lea, r64(rcx), address);
+    emit(Opcode::Address, r64(rcx), address);
     const auto element = [&](uint32_t lane) {
-        emit(op::Movzx, r32(rax), indices.plus(4 * lane).sized(1));
+        emit(Opcode::ZeroExtend, r32(rax), indices.plus(4 * lane).sized(1));
         return memory(rcx, rax, static_cast<uint8_t>(std::countr_zero(size))).sized(static_cast<uint8_t>(size));
     };
     if (size == 4) {
@@ -223,7 +212,7 @@ Operand Simd::pick_elements(Operand address, uint32_t size, Operand indices) {
     }
     Operand picked;
     for (uint32_t lane = 0; lane < 4; ++lane) {
-        emit(op::Movzx, r32(rax), element(lane));
+        emit(Opcode::ZeroExtend, r32(rax), element(lane));
         picked = lane == 0 ? unary(op::MoveLowWord, r32(rax)) : insert_short(picked, 2 * lane, rax);
     }
     return picked;

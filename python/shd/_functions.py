@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _c
-from ._pictures import Pixels, set_textures
+from ._pictures import Frame, Pixels, set_textures
 from ._shared import (
     Error,
     Handle,
@@ -42,6 +42,7 @@ class Function:
         parameters: Optional[Values] = None,
         textures: Optional[Mapping[str, Pixels]] = None,
         time: float = 0,
+        order: str = "rgb",
         options: Options = Options(),
     ) -> Any:
         """Gives the result, or a tuple of it and the out parameters. The arguments broadcast, as NumPy's do."""
@@ -77,7 +78,8 @@ class Function:
                 raise Error(f"{value.name} needs a writable array of {value.dtype} whose values are evenly spaced")
         bindings = Handle("bindings", "shd_function_bind", self._handle)
         set_parameters(bindings, parameters)
-        set_textures(bindings, textures)
+        held: dict[str, Frame] = {}
+        set_textures(bindings, textures, order, held)
         call("shd_set_time", bindings, c_int64(0), c_double(time))
         arrays = *_list(self._inputs, inputs), *_list(self._outputs, outputs)
         call("shd_map", self._handle, bindings, *arrays, options._for_c())

@@ -18,7 +18,7 @@ Include = Callable[[str, str], Union[None, Text, tuple[str, Text]]]
 Values = Mapping[str, ArrayLike]
 
 _CAUSES = ("shader", "argument", "unknown name", "system", "cancelled", "deadline")
-_BACKENDS = ("auto", "interp", "sse2", "avx2", "avx512", "opencl")
+_BACKENDS = ("auto", "interp", "sse2", "avx2", "avx512", "opencl", "neon")
 
 
 @dataclass(frozen=True)

@@ -5,25 +5,25 @@
 namespace shd {
 
 std::string_view name_of(Backend backend) {
-    constexpr std::array names{"auto", "interp", "sse2", "avx2", "avx512", "opencl"};
-    return backend <= Backend::OpenCl ? names[static_cast<size_t>(backend)] : "";
+    constexpr std::array names{"auto", "interp", "sse2", "avx2", "avx512", "opencl", "neon"};
+    return backend <= Backend::Neon ? names[static_cast<size_t>(backend)] : "";
 }
 
 const jit::Backend& backend_of(Backend backend) {
     return *jit::find_backend(backend == Backend::Auto ? jit::fastest_backend() : name_of(backend));
 }
 
-bool is_available(Backend backend) { return backend <= Backend::OpenCl && backend_of(backend).is_available(); }
+bool is_available(Backend backend) { return backend <= Backend::Neon && backend_of(backend).is_available(); }
 
 Backend best_backend() {
     Backend best = Backend::Interpreter;
-    for (uint8_t n = 0; n <= static_cast<uint8_t>(Backend::OpenCl); ++n)
+    for (uint8_t n = 0; n <= static_cast<uint8_t>(Backend::Neon); ++n)
         if (name_of(Backend{n}) == jit::fastest_backend() && jit::can_execute()) best = Backend{n};
     return best;
 }
 
 void check_options(const RunOptions& options) {
-    check_choice(options.backend, Backend::OpenCl, "back end");
+    check_choice(options.backend, Backend::Neon, "back end");
     check_choice(options.filter.value_or(Filter{}), Filter::Linear, "filter");
     check_choice(options.chroma.value_or(Filter{}), Filter::Linear, "filter");
     check_choice(options.address.value_or(Address{}), Address::Border, "address mode");

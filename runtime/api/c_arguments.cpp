@@ -5,7 +5,7 @@
 namespace shd::c {
 namespace {
 
-static_assert(SHD_BACKEND_OPENCL == static_cast<int>(Backend::OpenCl) &&
+static_assert(SHD_BACKEND_NEON == static_cast<int>(Backend::Neon) &&
               SHD_ADDRESS_BORDER == static_cast<int>(Address::Border) + 1 &&
               SHD_ALPHA_OPAQUE == static_cast<int>(Alpha::Opaque) &&
               SHD_SITING_BOTTOM == static_cast<int>(Siting::Bottom));

@@ -21,19 +21,19 @@ void skip_spares(std::span<jit::Plane> counters) {
 void StripRunner::set_up(Thread& thread) const {
     const jit::Group& group = work_->group;
     size_t planes = 0;
-    size_t words = 0;
+    size_t counter_words = 0;
     for (size_t n = 0; n < group.jobs.size(); ++n) {
         const jit::Job& job = group.jobs[n];
         work_->kernels[n]->reserve({{&job, 1}}, thread.workspace);
         planes += job.sources.size() + 2 * (job.targets.size() + job.counters.size());
         for (const jit::Plane& counters : job.counters) {
-            words += copied_words(counters);
+            counter_words += copied_words(counters);
             thread.discarded.reserve(copied_words(counters) * sizeof(uint32_t));
         }
         thread.discarded.reserve(size_t{job.width} * 4 * sizeof(uint32_t));  // as `store4` writes it
     }
     thread.rings.reserve(work_->group.ring_bytes);
-    thread.counts.assign(words, 0);
+    thread.counts.assign(counter_words, 0);
     thread.rows_left.resize(group.jobs.size());
     thread.copies.clear();
     thread.planes.clear();

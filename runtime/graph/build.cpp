@@ -271,7 +271,7 @@ private:
             if (!source || (n != part.effect.input && part.effect.layout.textures[n].role != Role::NextInput)) continue;
             Shape planar = source->shape;
             planar.format = format_with(traits_of(planar.format)).value_or(planar.format);
-            if (planar == source->shape) continue;
+            if (planar == source->shape || traits_of(planar.format).model == Traits::Gray) continue;
             const View packed = std::exchange(*source, stages_.add({part.name + " input", planar}));
             convert(part, packed, *source);
         }

@@ -9,14 +9,14 @@
 #include "graph/rewrites.h"
 #include "image/formats.h"
 #include "ir/analysis.h"
-#include "passes/range.h"
+#include "ir/range.h"
 #include "passes/sums.h"
 
 namespace shd::graph {
 namespace {
 
 using namespace ir;
-using Interval = passes::Range;
+using Interval = ir::Range;
 
 constexpr Interval any_number{-0x1p60, 0x1p60, false};
 /// Far less than a code, and far more than rounding.
@@ -95,7 +95,7 @@ private:
 
         std::array<Interval, 4> operands;
         for (size_t n = 0; n < operands.size() && n < inst.arity(); ++n) operands[n] = intervals_[inst.args[n]];
-        Interval result = passes::range_of(inst.op == Op::Phi ? Inst{Op::Select, inst.kind} : inst, operands);
+        Interval result = range_of(inst.op == Op::Phi ? Inst{Op::Select, inst.kind} : inst, operands);
         if (inst.loads_pixels() && inst.memory().bytes() < 4) {
             const Interval stored = contents_[stage_.sources[inst.memory().plane].index()].whole;
             result = {std::max(result.low, stored.low), std::min(result.high, stored.high)};

@@ -1,7 +1,7 @@
 // A plain fragment shader, with the uniforms that most sandboxes and viewers give one.
 #include "hosts/host.h"
 
-namespace shd {
+namespace shd::fragment {
 namespace {
 
 Evidence recognise(const DetectionInput& source) {
@@ -24,7 +24,6 @@ void bind(LayoutBuilder& builder) {
 Package unpack(const Unpacker& source) { return {{.units = {{.texts = {{source.file}}, .entry = "main"}}}, bind}; }
 
 }  // namespace
+}  // namespace shd::fragment
 
-const HostRules glsl_host{recognise, nullptr, nullptr, nullptr, unpack};
-
-}  // namespace shd
+const shd::HostRules shd::glsl_host{fragment::recognise, nullptr, nullptr, nullptr, fragment::unpack};

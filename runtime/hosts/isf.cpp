@@ -6,7 +6,7 @@
 #include "hosts/isf_formula.h"
 #include "hosts/json.h"
 
-namespace shd {
+namespace shd::isf {
 namespace {
 
 constexpr std::string_view prelude = R"(
@@ -232,7 +232,6 @@ Package unpack(const Unpacker& source) {
 }
 
 }  // namespace
+}  // namespace shd::isf
 
-const HostRules isf_host{recognise, nullptr, nullptr, nullptr, unpack};
-
-}  // namespace shd
+const shd::HostRules shd::isf_host{isf::recognise, nullptr, nullptr, nullptr, isf::unpack};

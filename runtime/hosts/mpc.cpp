@@ -3,7 +3,7 @@
 
 #include "hosts/host.h"
 
-namespace shd {
+namespace shd::mpc {
 namespace {
 
 Evidence recognise(const DetectionInput& source) {
@@ -55,7 +55,6 @@ void bind(LayoutBuilder& builder) {
 }
 
 }  // namespace
+}  // namespace shd::mpc
 
-const HostRules mpc_host{recognise, declares_nothing, bind};
-
-}  // namespace shd
+const shd::HostRules shd::mpc_host{mpc::recognise, declares_nothing, mpc::bind};

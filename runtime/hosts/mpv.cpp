@@ -7,7 +7,7 @@
 #include "hosts/mpv_plan.h"
 #include "image/colours.h"
 
-namespace shd {
+namespace shd::mpv {
 namespace {
 
 using mpv::File;
@@ -226,7 +226,6 @@ Package unpack(const Unpacker& source) {
 }
 
 }  // namespace
+}  // namespace shd::mpv
 
-const HostRules mpv_host{recognise, nullptr, nullptr, nullptr, unpack, true};
-
-}  // namespace shd
+const shd::HostRules shd::mpv_host{mpv::recognise, nullptr, nullptr, nullptr, mpv::unpack, true};

@@ -8,7 +8,7 @@
 #include "hosts/host.h"
 #include "image/colours.h"
 
-namespace shd {
+namespace shd::native {
 namespace {
 
 Numbers with_inverses(Size size) { return {size.width, size.height, 1 / size.width, 1 / size.height}; }
@@ -164,7 +164,6 @@ void bind(LayoutBuilder& builder) {
 }
 
 }  // namespace
+}  // namespace shd::native
 
-const HostRules native_host{recognise, declares_nothing, bind};
-
-}  // namespace shd
+const shd::HostRules shd::native_host{native::recognise, declares_nothing, native::bind};

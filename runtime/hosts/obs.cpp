@@ -4,7 +4,7 @@
 
 #include "hosts/host.h"
 
-namespace shd {
+namespace shd::obs {
 namespace {
 
 constexpr std::string_view fragment_prelude = R"(
@@ -125,7 +125,6 @@ void bind(LayoutBuilder& builder) {
 }
 
 }  // namespace
+}  // namespace shd::obs
 
-const HostRules obs_host{recognise, prepare, bind};
-
-}  // namespace shd
+const shd::HostRules shd::obs_host{obs::recognise, obs::prepare, obs::bind};

@@ -5,7 +5,7 @@
 #include "hosts/host.h"
 #include "image/formats.h"
 
-namespace shd {
+namespace shd::reshade {
 namespace {
 
 using Role = Texture::Role;
@@ -146,7 +146,6 @@ void bind(LayoutBuilder& builder) {
 }
 
 }  // namespace
+}  // namespace shd::reshade
 
-const HostRules reshade_host{recognise, prepare, bind, macros};
-
-}  // namespace shd
+const shd::HostRules shd::reshade_host{reshade::recognise, reshade::prepare, reshade::bind, reshade::macros};

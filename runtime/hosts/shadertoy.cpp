@@ -4,7 +4,7 @@
 #include "hosts/host.h"
 #include "hosts/json.h"
 
-namespace shd {
+namespace shd::shadertoy {
 namespace {
 
 constexpr size_t channel_count = 4;
@@ -227,7 +227,6 @@ Package unpack(const Unpacker& source) {
 }
 
 }  // namespace
+}  // namespace shd::shadertoy
 
-const HostRules shadertoy_host{recognise, nullptr, nullptr, nullptr, unpack};
-
-}  // namespace shd
+const shd::HostRules shd::shadertoy_host{shadertoy::recognise, nullptr, nullptr, nullptr, shadertoy::unpack};

@@ -2,7 +2,7 @@
 #include "base/parameters.h"
 #include "hosts/host.h"
 
-namespace shd {
+namespace shd::transition {
 namespace {
 
 /// A picture of another shape covers the output.
@@ -96,7 +96,6 @@ Package unpack(const Unpacker& source) {
 }
 
 }  // namespace
+}  // namespace shd::transition
 
-const HostRules transition_host{recognise, nullptr, nullptr, nullptr, unpack};
-
-}  // namespace shd
+const shd::HostRules shd::transition_host{transition::recognise, nullptr, nullptr, nullptr, transition::unpack};

@@ -3,7 +3,7 @@
 
 #include "hosts/host.h"
 
-namespace shd {
+namespace shd::virtualdub {
 namespace {
 
 Evidence recognise(const DetectionInput& source) {
@@ -88,7 +88,6 @@ void bind(LayoutBuilder& builder) {
 }
 
 }  // namespace
+}  // namespace shd::virtualdub
 
-const HostRules virtualdub_host{recognise, declares_nothing, bind};
-
-}  // namespace shd
+const shd::HostRules shd::virtualdub_host{virtualdub::recognise, declares_nothing, virtualdub::bind};

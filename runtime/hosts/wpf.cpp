@@ -2,7 +2,7 @@
 #include "base/parameters.h"
 #include "hosts/host.h"
 
-namespace shd {
+namespace shd::wpf {
 namespace {
 
 /// The C# code picks a register for the step from pixel to pixel. In the shader only its name tells: `ddx_ddy`,
@@ -133,7 +133,6 @@ void bind(LayoutBuilder& builder) {
 }
 
 }  // namespace
+}  // namespace shd::wpf
 
-const HostRules wpf_host{recognise, declares_nothing, bind};
-
-}  // namespace shd
+const shd::HostRules shd::wpf_host{wpf::recognise, declares_nothing, wpf::bind};

@@ -34,10 +34,11 @@ constexpr FormatInfo packed(std::string_view name, std::string_view order, int d
 constexpr FormatInfo formats[] = {
     packed("rgba", "0123", 8), packed("bgra", "2103", 8), packed("argb", "1230", 8),
     packed("rgb24", "012", 8), packed("bgr24", "210", 8), packed("rgb48le", "012", 16), packed("rgba64le", "0123", 16),
-    packed("rgbaf16", "0123", 16, true), packed("rgbaf32", "0123", 32, true),
+    packed("rgbaf16", "0123", 16, true), packed("rgbaf32", "0123", 32, true), packed("rgbf32", "012", 32, true),
     {"gbrp",       {Rgb, 8},                    {{{2, 1}, {0, 1}, {1, 1}}}},
     {"gbrapf32le", {Rgb, 32, true, None, true}, {{{2, 4}, {0, 4}, {1, 4}, {3, 4}}}},
     gray("gray", 8), gray("gray10le", 10), gray("gray12le", 12), gray("gray16le", 16),
+    {"grayf32le",  {Gray, 32, false, None, true}, {{{0, 4}}}, 1},
     planar("yuv420p",  Both,   8), planar("yuv420p10le",  Both,   10), planar("yuv420p12le",  Both,   12), planar("yuv420p16le",  Both,   16),
     planar("yuva420p", Both,   8), planar("yuva420p10le", Both,   10), planar("yuva420p12le", Both,   12), planar("yuva420p16le", Both,   16),
     planar("yuv422p",  Across, 8), planar("yuv422p10le",  Across, 10), planar("yuv422p12le",  Across, 12), planar("yuv422p16le",  Across, 16),
@@ -110,6 +111,7 @@ const FormatInfo& info(Format format) {
 }
 
 Format unrounded(Traits::Model model, Traits::Subsampling subsampling, int code_bits) {
+    if (code_bits == info(Format::GrayF32).code_bits) return Format::GrayF32;
     const auto* const found = std::ranges::find_if(unrounded_formats, [&](const FormatInfo& format) {
         return format.traits.model == model && format.traits.subsampling == subsampling &&
                format.code_bits == code_bits;
@@ -141,7 +143,9 @@ bool Shape::is_within_limits() const {
 
 Range Shape::range() const {
     const Traits::Model model = traits_of(format).model;
-    return model == Rgb ? Range::Full : tags.range.value_or(model == Gray ? Range::Full : Range::Limited);
+    return model == Rgb || format == Format::GrayF32
+               ? Range::Full
+               : tags.range.value_or(model == Gray ? Range::Full : Range::Limited);
 }
 
 int Shape::plane_count() const {

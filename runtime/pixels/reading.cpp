@@ -264,7 +264,7 @@ Term TextureReader::code(size_t component, Term x, Term y) {
     if (depth == 8) return apply(Op::Byte, {word, shift / 8});
     Term bits = shift_right_unsigned(word, shift);
     if (shift + depth > element_bits) bits = bits | (element(1) << (element_bits - shift));
-    return bits & ((1 << depth) - 1);
+    return bits & (~0U >> (32 - depth));
 }
 
 Term TextureReader::v210_code(size_t component, Term x, Term y) {

@@ -14,6 +14,9 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("SHDC", str(ROOT / "build/bin/shdc"))
 BUILD = Path(PROGRAM).parents[1]
+IS_ARM = (BUILD / "bin/shdc").read_bytes()[18] == 183  # ELF's number for AArch64
+#: The back end that every processor of its kind has.
+BASELINE = "neon" if IS_ARM else "sse2"
 
 
 def shdc(*arguments, status=0, stdin=None):
@@ -84,15 +87,21 @@ def picture():
     return pixels
 
 
-@pytest.fixture(params=["interp", "sse2", "avx2", "avx512"])
+@pytest.fixture(scope="module")
+def shd():
+    sys.path.insert(0, str(BUILD / "lib/python3/dist-packages"))
+    return __import__("shd")
+
+
+@pytest.fixture(params=["interp", "neon"] if IS_ARM else ["interp", "sse2", "avx2", "avx512"])
 def backend(request):
-    flag = {"avx2": "avx2", "avx512": "avx512bw"}.get(request.param, "sse2")
-    if flag not in Path("/proc/cpuinfo").read_text().split():
+    flag = {"avx2": "avx2", "avx512": "avx512bw"}.get(request.param)
+    if flag and flag not in Path("/proc/cpuinfo").read_text().split():
         pytest.skip(f"this processor has no {flag}")
     return "--backend=" + request.param
 
 
-@pytest.fixture(params=["interp", "auto", "sse2", "opencl"])
+@pytest.fixture(params=["interp", "auto", BASELINE, "opencl"])
 def any_engine(request):
     if request.param == "opencl" and not subprocess.run([PROGRAM, "devices"], capture_output=True).stdout:
         pytest.skip("OpenCL has no device")

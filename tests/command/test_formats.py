@@ -21,7 +21,9 @@ EVERY = (
         "gray16le",
         "rgbaf16",
         "rgbaf32",
+        "rgbf32",
         "gbrapf32le",
+        "grayf32le",
         "nv12",
         "p010le",
         "uyvy422",
@@ -72,7 +74,8 @@ def random_frame(layout, width, height):
     if layout == "sand128":
         return sand128(*yuv_noise(width, height))
     if "f16" in layout or "f32" in layout:
-        return ((noise(height, width, 4, top=4096) - 2000) / 777).astype("<f2" if "16" in layout else "<f4").tobytes()
+        samples = noise(height, width, {"rgbf32": 3, "grayf32le": 1}.get(layout, 4), top=4096)
+        return ((samples - 2000) / 777).astype("<f2" if "16" in layout else "<f4").tobytes()
     if layout.startswith("gray"):
         return planar(noise(height, width, top=2**depth), depth=depth)
     size = {"rgb24": 3, "bgr24": 3, "gbrp": 3, "rgb48le": 6, "rgba64le": 8, "uyvy422": 2, "yuyv422": 2}.get(layout, 4)

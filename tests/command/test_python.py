@@ -1,51 +1,131 @@
 """The Python module."""
 import gc
-import sys
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
+import cv2
 import numpy as np
 import pytest
-from conftest import BUILD, assert_near, loads_into_other_programs, noise
+from conftest import assert_near, loads_into_other_programs, noise
+from PIL import Image
 
 pytestmark = loads_into_other_programs
 
 
-@pytest.fixture(scope="module")
-def shd():
-    sys.path.insert(0, str(BUILD / "lib/python3/dist-packages"))
-    return __import__("shd")
+def copies(run):
+    """Whether it takes more memory than a small fraction of a picture of 500 by 500."""
+    tracemalloc.start()
+    run()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak > 50_000
 
 
-@pytest.mark.parametrize(
-    "dtype, shape",
-    [
-        ("u1", (9, 7)),
-        ("u1", (9, 7, 1)),
-        ("u1", (9, 7, 3)),
-        ("u1", (9, 7, 4)),
-        ("u2", (9, 7)),
-        ("u2", (9, 7, 3)),
-        ("u2", (9, 7, 4)),
-        ("f2", (9, 7, 4)),
-        ("f4", (9, 7, 4)),
-    ],
-)
-def test_each_kind_of_array(shd, dtype, shape):
-    picture = noise(*shape).astype(dtype)
+@pytest.mark.parametrize("dtype", ["u1", "u2", ">u2", "f2", "f4", ">f4", "f8"])
+@pytest.mark.parametrize("channels", [(), (1,), (3,), (4,)])
+def test_each_kind_of_array(shd, dtype, channels):
+    picture = noise(9, 7, *channels).astype(dtype)
     result = shd.Shader.from_library("identity").run(picture)
-    assert result.dtype == picture.dtype and np.array_equal(result, picture)
+    assert result.dtype.name == picture.dtype.name and np.array_equal(result, picture)
+    halved = shd.Shader("pixel / 2", snippet=True).run(picture)
+    assert_near(halved, picture / 2, 1e-4 if "f" in dtype else 0.5)
+
+
+def test_a_gray_of_floats_is_the_luma(shd):
+    colours, gray = np.eye(3, dtype="f4")[None], np.empty((1, 3), "f4")
+    assert_near(shd.Shader.from_library("identity").run(colours, gray), [0.2126, 0.7152, 0.0722], 1e-6)
+    blurred = shd.Shader.from_library("gaussian_blur").run(np.full((20, 20), -3, "f4"))
+    assert_near(blurred, -3, 1e-5)
+
+
+VIEWS = {
+    "plain": lambda a: a,
+    "reversed channels": lambda a: np.ascontiguousarray(a[..., ::-1])[..., ::-1],
+    "channels first": lambda a: np.ascontiguousarray(a.transpose(2, 0, 1)).transpose(1, 2, 0),
+    "mirrored": lambda a: np.ascontiguousarray(a[:, ::-1])[:, ::-1],
+    "by columns": np.asfortranarray,
+    "every other column": lambda a: a.repeat(2, 1)[:, ::2],
+}
+
+
+@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("order", ["rgb", "bgr"])
+@pytest.mark.parametrize("dtype, channels", [("u1", 3), ("u1", 4), ("u2", 3), ("f4", 3), ("f4", 4), ("f8", 3)])
+def test_every_layout_is_read_and_written(shd, view, order, dtype, channels):
+    picture = noise(5, 6, channels).astype(dtype)
+    wanted, red = picture.copy(), order.index("r")
+    wanted[..., red] = picture[..., 1]
+    shader = shd.Shader("pixel.ggba", snippet=True)
+    assert np.array_equal(shader.run(VIEWS[view](picture), order=order), wanted)
+    out = VIEWS[view](np.zeros_like(picture))
+    assert shader.run(picture, out, order=order) is out and np.array_equal(out, wanted)
+
+
+def test_a_copy_is_made_only_where_no_format_fits(shd):
+    shader = shd.Shader("1 - pixel.rgb", snippet=True)
+    for view, dtype, channels, order, is_needed in [
+        ("plain", "f4", 1, "rgb", False),
+        ("plain", "f4", 3, "rgb", False),
+        ("plain", "u1", 3, "bgr", False),
+        ("plain", "u1", 4, "bgr", False),
+        ("reversed channels", "u1", 3, "rgb", False),
+        ("reversed channels", "f4", 3, "bgr", False),
+        ("channels first", "u1", 3, "rgb", False),
+        ("plain", "f8", 3, "rgb", True),
+    ]:
+        picture = VIEWS[view](np.zeros((500, 500, channels), dtype))
+        assert copies(lambda: shader.run(picture, picture, order=order)) == is_needed
+
+
+def test_opencv_agrees_on_its_order(shd):
+    frame = noise(9, 7, 3).astype("u1")
+    gray = shd.Shader("dot(pixel.rgb, float3(0.299, 0.587, 0.114))", snippet=True).run(frame, order="bgr")
+    assert_near(gray[..., 0], cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), 1)
+
+
+def test_a_texture_that_was_copied_still_follows_its_array(shd):
+    stream = shd.Stream(shd.Shader("sampler a, b; float4 main() : COLOR { return tex2D(b, 0.5) + 0 * tex2D(a, 0); }"))
+    texture = np.ones((1, 1, 4))
+    stream.run(texture.copy(), textures={"b": texture})
+    texture[:] = 2
+    assert stream.run(texture * 0).tolist() == [[[2] * 4]]
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "RGB", "RGBA", "CMYK", "YCbCr"])
+def test_images_of_pillow(shd, mode):
+    image = Image.fromarray(noise(9, 7, 4).astype("u1")).convert("RGBA" if "A" in mode else "RGB").convert(mode)
+    image.info["dpi"] = (300, 300)
+    result = shd.Shader("1 - pixel.rgb", snippet=True).run(image, order="bgr")
+    assert result.mode == ("RGBA" if "A" in mode else "L" if mode in "1L" else "RGB")
+    assert result.info["dpi"] == (300, 300)
+    assert np.array_equal(np.asarray(result.convert("RGBA")), np.asarray(image.convert("RGBA")) ^ [255, 255, 255, 0])
+
+
+def test_an_image_keeps_its_depth_and_gains_alpha(shd):
+    deep = noise(3, 3, top=65536).astype("u2")
+    for image in Image.fromarray(deep), Image.fromarray(deep.astype("i4")), Image.fromarray(deep.astype("f4")):
+        assert np.array_equal(shd.Shader.from_library("identity").run(image), deep)
+    keyed = shd.Shader.from_library("colorkey").run(Image.new("RGB", (2, 2), "#00ff00"))
+    assert keyed.getpixel((0, 0)) == (0, 255, 0, 0)
+
+
+def test_planes_may_be_one_array_and_big_endian(shd):
+    identity, picture = shd.Shader.from_library("identity"), noise(3, 4, 3).astype("u1")
+    assert np.array_equal(identity.run(shd.Picture(picture, "bgr24"), np.empty_like(picture)), picture[..., ::-1])
+    codes = noise(3, 4, top=1024).astype(">u2")
+    gray = identity.run(shd.Picture([codes], "gray10le"), np.empty((3, 4), "f4"))
+    assert_near(gray, codes / 1023, 1e-6)
+    out = np.empty_like(codes)
+    identity.run(gray, shd.Picture(out, "gray10le"))
+    assert np.array_equal(out, codes)
 
 
 def test_views_are_used_where_they_lie(shd):
     picture = noise(1000, 1000, 3).astype("u1")
     canvas = np.zeros((1200, 1200, 3), "u1")
     shader, window = shd.Shader("1 - pixel.rgb", snippet=True), canvas[100:600, 7:1000]
-    tracemalloc.start()
-    assert shader.run(picture[::-2, 3:996], window) is window
-    assert tracemalloc.get_traced_memory()[1] < picture.nbytes / 50
-    tracemalloc.stop()
+    assert not copies(lambda: shader.run(picture[::-2, 3:996], window))
     assert np.array_equal(window, 255 - picture[::-2, 3:996])
     assert canvas.sum() == window.sum()
 
@@ -111,10 +191,10 @@ def test_unsuitable_pictures_are_refused(shd):
     shader, picture = shd.Shader.from_library("identity"), np.zeros((4, 4, 3), "u1")
     frozen = np.frombuffer(bytes(48), "u1").reshape(picture.shape)
     for cause, arguments in {
-        "of float64": [picture.astype(float)],
-        "of >u2": [picture.astype(">u2")],
+        "of int64": [picture.astype("i8")],
+        r"not \(4, 4, 2\)": [picture[..., :2]],
         "not list": [[1]],
-        "side by side": [picture[..., ::-1]],
+        "the output is a NumPy array": [picture, Image.new("RGB", (4, 4))],
         "read-only": [picture, frozen],
         "1 to 32768": [picture[:0]],
         r"need \(rows, bytes\)": [shd.Picture([picture], "rgba")],

@@ -119,7 +119,7 @@ TEST_CASE("C calls a function, and refuses what makes no sense") {
     CHECK(message(shd_set(nullptr, "x", &argument, 1)) == "the handle of the bindings is NULL");
     CHECK_THAT(message(shd_set_input(bindings, &picture)), Contains("no pixel format 'rbga'"));
     CHECK((shd_shader_reflection(nullptr) == nullptr && shd_find_parameter(nullptr, nullptr) == nullptr));
-    CHECK((shd_is_available(SHD_BACKEND_SSE2) == 1 && shd_is_available(-1) == 0));
+    CHECK((shd_is_available(SHD_BACKEND_SSE2) + shd_is_available(SHD_BACKEND_NEON) == 1 && shd_is_available(-1) == 0));
     shd_function_free(function);
     shd_bindings_free(bindings);
 }

@@ -10,7 +10,7 @@
 namespace shd::test {
 
 inline std::vector<Backend> backends() {
-    std::vector<Backend> all{Backend::Interpreter, Backend::Sse2, Backend::Avx2, Backend::Avx512};
+    std::vector<Backend> all{Backend::Interpreter, Backend::Sse2, Backend::Avx2, Backend::Avx512, Backend::Neon};
     std::erase_if(all, [](Backend backend) { return !is_available(backend); });
     return all;
 }

@@ -164,9 +164,10 @@ private:
     std::array<std::shared_ptr<const Compiled>, 3> compiled_;  ///< by level
 };
 
-void compare_graphs(GraphTrial& trial, Way way) {
+void compare_graphs(GraphTrial& trial, uint32_t seed, Way way) {
     INFO(way.backend_name);
     const std::vector<uint8_t> reference = trial.run({});
+    add_digest("graph", seed, trial.describe(true), std::as_bytes(std::span(reference)));
     way.level = passes::Level::Precise;
     CHECK(difference(trial.run(way), reference, "precise byte", std::equal_to{}) == no_difference);
 
@@ -185,7 +186,7 @@ void compare_graphs(uint32_t count, std::span<const Way> ways) {
     for (uint32_t seed = settings().first_seed; seed < settings().first_seed + count; ++seed) {
         GraphTrial trial(seed);
         INFO("seed " << seed << ", " << trial.describe(settings().programs == 1));
-        CHECK_NOTHROW(compare_graphs(trial, ways[seed % ways.size()]));
+        CHECK_NOTHROW(compare_graphs(trial, seed, ways[seed % ways.size()]));
     }
 }
 

@@ -40,8 +40,9 @@ void compare_values(Trial& trial, Way way) {
     }
 }
 
-void compare_backends(Trial& trial, int threads) {
+void compare_backends(Trial& trial, uint32_t seed, int threads) {
     const std::vector<std::byte> reference = trial.run({}, GuardedImage::AtEnd, 1);
+    add_digest("shader", seed, trial.describe() + trial.shader().text, std::as_bytes(std::span(reference)));
     for (const Way way : every_backend(Level::Precise)) compare_bits(trial, way, reference, threads);
 
     std::array<std::vector<std::byte>, 2> interpreted;  // without and with fused multiplications
@@ -70,7 +71,7 @@ TEST_CASE("random shaders give the interpreter's bits on every instruction set",
         Trial trial(seed);
         INFO("seed " << seed << ", " << trial.describe()
                      << (settings().programs == 1 ? "\n" + trial.shader().text : ""));
-        CHECK_NOTHROW(compare_backends(trial, 1 + static_cast<int>(seed % most_threads)));
+        CHECK_NOTHROW(compare_backends(trial, seed, 1 + static_cast<int>(seed % most_threads)));
     }
 }
 

@@ -35,14 +35,14 @@ Way Way::interpreted() const {
     jit::Backend& twin = interpreters[backend];
     twin.draws_parts = backend->draws_parts;
     twin.machine.has_fused_multiply_add = backend->machine.has_fused_multiply_add;
-    twin.machine.has_half_lanes = backend->machine.has_half_lanes;
+    twin.machine.half_lanes = backend->machine.half_lanes;
     twin.can_flush_denormals = backend->can_flush_denormals;
     return {level, &twin};
 }
 
 std::vector<Way> every_backend(passes::Level level) {
     std::vector<Way> ways;
-    for (const Backend backend : {Backend::Interpreter, Backend::Sse2, Backend::Avx2, Backend::Avx512})
+    for (const Backend backend : {Backend::Interpreter, Backend::Sse2, Backend::Avx2, Backend::Avx512, Backend::Neon})
         if (is_available(backend)) ways.push_back({level, &backend_of(backend), name_of(backend)});
     return ways;
 }

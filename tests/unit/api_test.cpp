@@ -1,5 +1,4 @@
-#include <xmmintrin.h>
-
+#include <cfenv>
 #include <fstream>
 #include <thread>
 
@@ -46,14 +45,13 @@ TEST_CASE("the caller's floating-point mode is neither used nor changed") {
     const Shader third = take(compile("float4 main() : COLOR { return 1 / (shd_size.x + 2); }"));
     Bindings bindings(third);
     Picture output(1, 1);
-    const unsigned usual = _mm_getcsr();
-    const unsigned odd = _MM_MASK_MASK | _MM_ROUND_TOWARD_ZERO;
-    _mm_setcsr(odd);
+    std::fesetround(FE_TOWARDZERO);
     const Result<> result = third.run(bindings, output.view());
-    const unsigned after = _mm_getcsr();
-    _mm_setcsr(usual);
+    const volatile float three = 3;
+    const volatile float after = 1 / three;
+    std::fesetround(FE_TONEAREST);
     CHECK(result);
-    CHECK(after == odd);
+    CHECK(float{after} == 0x1.555554p-2F);
     CHECK(output.pixels[0][0] == 0x1.555556p-2F);
 }
 

@@ -45,7 +45,7 @@ const std::map<std::string, Program (*)(const Program&)>& passes_by_name() {
              return tabulate(p, {.byte = 10, .word = 20}).value_or(Tabulated{p, {}}).program;
          }},
         {"pair-bytes", [](const Program& p) { return pair_bytes(p).value_or(p); }},
-        {"narrow", [](const Program& p) { return narrow_sums(p).value_or(p); }},
+        {"narrow", [](const Program& p) { return narrow_sums(p, ir::HalfLanes::FromBytes).value_or(p); }},
         {"shuffle", [](const Program& p) { return shuffle_bytes(p).value_or(p); }},
         {"fold-scales", [](const Program& p) { return fold_scales(p).value_or(p); }},
         {"pair-taps", [](const Program& p) { return pair_taps(p).value_or(p); }},

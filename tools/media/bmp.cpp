@@ -14,7 +14,7 @@ enum BmpField : uint8_t {
     Compression = 30,
     DotsAcross = 38,
     DotsDown = 42,
-    ColourSpace = 70,
+    SpaceType = 70,
     ProfileOffset = 126,  ///< from `HeaderSize`
     ProfileSize = 130,
 };
@@ -37,7 +37,7 @@ std::unique_ptr<Source> open_bmp(const PictureFile& file) {
     }
     set_resolution(
         picture, Resolution::per_metre(static_cast<int32_t>(field(DotsAcross)), static_cast<int32_t>(field(DotsDown))));
-    if (as_big_endian(field(ColourSpace), 4) == "MBED") {
+    if (as_big_endian(field(SpaceType), 4) == "MBED") {
         const size_t start = HeaderSize + field(ProfileOffset);
         if (start + field(ProfileSize) > file.bytes.size()) throw Failure("{} is cut off", file.name);
         picture.description.metadata.profile = file.bytes.substr(start, field(ProfileSize));

@@ -50,12 +50,14 @@ bool shows_through(const ImageView& picture) {
 Format with_alpha(Format format, bool has_alpha) {
     Traits traits = traits_of(format);
     if (std::exchange(traits.has_alpha, has_alpha) == has_alpha) return format;
+    if (traits.is_float) return has_alpha ? Format::RgbaF32 : format;
     if (traits.model == Traits::Gray) traits.model = Traits::Yuv;
     return format_with(traits).value_or(format);
 }
 
 Format as_yuv(Format format) {
     const Traits traits = traits_of(format);
+    if (format == Format::GrayF32) return Format::Gray16;
     if (traits.model != Traits::Rgb) return format_with(traits).value();
     return format_with({Traits::Yuv, traits.depth > 8 ? 10 : 8, traits.has_alpha && !traits.is_float, Traits::Both})
         .value();

@@ -17,7 +17,7 @@ constexpr std::string_view scan_letters = "ptb";  ///< in the order of `Scan`
 /// What follows the C of the header, or nothing for a format that Y4M lacks.
 std::string colour_tag(Format format, Siting siting) {
     const Traits traits = traits_of(format);
-    if (traits.model == Traits::Rgb || format_with(traits) != format) return "";
+    if (traits.model == Traits::Rgb || traits.is_float || format_with(traits) != format) return "";
     if (traits.has_alpha) return format == Format::Yuva444p ? "444alpha" : "";
     const std::string depth = traits.depth > 8 ? std::to_string(traits.depth) : "";
     if (traits.model == Traits::Gray) return "mono" + depth;

@@ -262,7 +262,7 @@ void add_run_options(CLI::App& app, Request& request) {
         "Where the output's alpha comes from");
     add_choice(app, "--backend", request.run.backend,
                named<Backend>({Backend::Auto, Backend::Interpreter, Backend::Sse2, Backend::Avx2, Backend::Avx512,
-                               Backend::OpenCl}),
+                               Backend::Neon, Backend::OpenCl}),
                "What runs the shader");
     app.add_option("--device", request.run.device, "For opencl: a number from 'shdc devices'; the default is 0")
         ->type_name("N")

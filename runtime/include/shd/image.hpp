@@ -17,8 +17,8 @@ namespace shd {
 /// Those deeper than 8 bits are little-endian.
 // clang-format off
 enum class Format : uint8_t {
-    Rgba, Bgra, Argb, Rgb24, Bgr24, Rgb48, Rgba64, RgbaF16, RgbaF32, Gbrp, GbrapF32,
-    Gray, Gray10, Gray12, Gray16,
+    Rgba, Bgra, Argb, Rgb24, Bgr24, Rgb48, Rgba64, RgbaF16, RgbaF32, RgbF32, Gbrp, GbrapF32,
+    Gray, Gray10, Gray12, Gray16, GrayF32,
     Yuv420p, Yuv420p10, Yuv420p12, Yuv420p16, Yuva420p, Yuva420p10, Yuva420p12, Yuva420p16,
     Yuv422p, Yuv422p10, Yuv422p12, Yuv422p16, Yuva422p, Yuva422p10, Yuva422p12, Yuva422p16,
     Yuv444p, Yuv444p10, Yuv444p12, Yuv444p16, Yuva444p, Yuva444p10, Yuva444p12, Yuva444p16,

@@ -119,7 +119,7 @@ struct Reflection {
     SHD_API const Parameter* parameter(std::string_view name) const;
 };
 
-enum class Backend : uint8_t { Auto, Interpreter, Sse2, Avx2, Avx512, OpenCl };
+enum class Backend : uint8_t { Auto, Interpreter, Sse2, Avx2, Avx512, OpenCl, Neon };
 enum class Filter : uint8_t { Point, Linear };
 enum class Address : uint8_t { Clamp, Wrap, Mirror, Border };
 enum class Alpha : uint8_t { Auto, Shader, Source, Opaque };

@@ -60,7 +60,8 @@ Format nearest_format(AVPixelFormat format) {
     if (has_floats(format)) return Format::GbrapF32;
     std::vector<AVPixelFormat> ours;
     for (const Format each : all_formats())
-        if (pixel_format_of(each) != AV_PIX_FMT_NONE) ours.push_back(pixel_format_of(each));
+        if (pixel_format_of(each) != AV_PIX_FMT_NONE && each != Format::GrayF32 && each != Format::RgbF32)
+            ours.push_back(pixel_format_of(each));
     ours.push_back(AV_PIX_FMT_NONE);
     const int has_alpha = (av_pix_fmt_desc_get(format)->flags & AV_PIX_FMT_FLAG_ALPHA) != 0 ? 1 : 0;
     return format_named(

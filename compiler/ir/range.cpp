@@ -1,15 +1,13 @@
 // Interval arithmetic, with a flag for NaN. It makes one sweep and knows nothing of what loops carry, since the clamps
 // that matter stand in straight code.
-#include "passes/range.h"
+#include "ir/range.h"
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
 
-namespace shd::passes {
+namespace shd::ir {
 namespace {
-
-using namespace ir;
 
 constexpr double int_min = -0x1p31;
 constexpr double int_max = 0x1p31 - 1;
@@ -146,4 +144,4 @@ ValueMap<Range> find_ranges(const Program& program) {
     return ranges;
 }
 
-}  // namespace shd::passes
+}  // namespace shd::ir

@@ -5,7 +5,7 @@
 
 #include "ir/program.h"
 
-namespace shd::passes {
+namespace shd::ir {
 
 /// Floats hold every integer up to here.
 constexpr double exact_limit = 0x1p24;
@@ -23,8 +23,8 @@ struct Range {
 };
 
 /// The range of the result of `inst`, given those of its operands.
-Range range_of(const ir::Inst& inst, std::span<const Range, 4> operands);
+Range range_of(const Inst& inst, std::span<const Range, 4> operands);
 
-ir::ValueMap<Range> find_ranges(const ir::Program& program);
+ValueMap<Range> find_ranges(const Program& program);
 
-}  // namespace shd::passes
+}  // namespace shd::ir

@@ -1,0 +1,142 @@
+"""Python's expressions, as numexpr takes them, in HLSL. It is written from the syntax tree, and never copied."""
+import ast
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import NamedTuple
+
+import numpy as np
+
+from ._shared import Error
+
+# Where NumPy means another thing than HLSL, or has more.
+_PRELUDE = """
+static const float NaN = asfloat(0x7FC00000);
+float power(float a, float b) { return a < 0 && b != floor(b) && !isinf(a) ? NaN : pow(b == floor(b) ? a : abs(a), b); }
+float floored_quotient(float a, float b) { return floor(a / b); }
+float floored_remainder(float a, float b) { return a - floor(a / b) * b; }
+float minimum(float a, float b) { return a < b || isnan(a) ? a : b; }
+float maximum(float a, float b) { return a > b || isnan(a) ? a : b; }
+float signum(float x) { return isnan(x) ? x : sign(x); }
+float copysign(float a, float b) { return asfloat(asuint(abs(a)) | (asuint(b) & 0x80000000)); }
+float hypot(float a, float b) {
+    float large = maximum(abs(a), abs(b)), ratio = min(abs(a), abs(b)) / large;
+    return large == 0 || isinf(large) ? large : large * sqrt(1 + ratio * ratio);
+}
+// Dividing by what the sum was rounded to cancels the rounding.
+float log1p(float x) { float u = 1 + x; return u == 1 || u == 1.#INF ? x : log(u) * (x / (u - 1)); }
+float expm1(float x) { float u = exp(x); return u == 1 ? x : abs(x) > 1 ? u - 1 : (u - 1) * (x / log(u)); }
+float arcsinh(float x) {
+    float a = abs(x);
+    return copysign(a > 1e4 ? log(a) + log(2) : log1p(a + a * a / (1 + sqrt(1 + a * a))), x);
+}
+float arccosh(float x) { return x < 1 ? NaN : x > 1e4 ? log(x) + log(2) : log1p(x - 1 + sqrt((x - 1) * (x + 1))); }
+float arctanh(float x) { return copysign(log1p(2 * abs(x) / (1 - abs(x))) / 2, x); }
+"""
+
+_ONE = (
+    "abs arccosh arcsinh arctanh ceil cos cosh exp expm1 floor log log10 log1p log2 round sin sinh sqrt tan tanh trunc"
+)
+_TESTS = ("isfinite", "isinf", "isnan")
+#: HLSL's name, and the number of arguments.
+_FUNCTIONS = {
+    **{name: (name, 1) for name in (*_ONE.split(), *_TESTS)},
+    **{name: (name, 2) for name in ("copysign", "fmod", "hypot", "maximum", "minimum")},
+    **{"arccos": ("acos", 1), "arcsin": ("asin", 1), "arctan": ("atan", 1), "arctan2": ("atan2", 2)},
+    **{"sign": ("signum", 1), "where": ("", 3)},
+}
+_ARITHMETIC = {
+    ast.Add: "{} + {}",
+    ast.Sub: "{} - {}",
+    ast.Mult: "{} * {}",
+    ast.Div: "{} / {}",
+    ast.FloorDiv: "floored_quotient({}, {})",
+    ast.Mod: "floored_remainder({}, {})",
+    ast.Pow: "power({}, {})",
+}
+_LOGIC = {ast.BitAnd: "&&", ast.BitOr: "||", ast.BitXor: "!="}
+_COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
+
+
+class _Value(NamedTuple):
+    name: str
+    type: str
+
+
+def parse(expression: str) -> tuple[ast.expr, tuple[str, ...]]:
+    """The tree, and the names of its variables."""
+    try:
+        tree = ast.parse(" ".join(line.partition("#")[0] for line in expression.splitlines()).strip(), mode="eval").body
+    except (SyntaxError, ValueError) as error:
+        raise Error(f"{expression!r} is no expression: {getattr(error, 'msg', error)}", "shader") from None
+    called = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
+    names = [node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and node not in called]
+    return tree, tuple(dict.fromkeys(names))
+
+
+class Translation:
+    """A function `evaluate`, with a parameter for each variable and a statement for each operation."""
+
+    def __init__(self, tree: ast.expr, types: Mapping[str, str]) -> None:
+        self._variables = {name: _Value(f"v{n}", type) for n, (name, type) in enumerate(types.items())}
+        self._statements: list[str] = []
+        result = self._visit(tree)
+        parameters = ", ".join(f"{value.type} {value.name}" for value in self._variables.values())
+        body = "\n".join(self._statements)
+        self.source = f"{_PRELUDE}{result.type} evaluate({parameters}) {{\n{body}\nreturn {result.name};\n}}"
+
+    def _define(self, type: str, code: str) -> _Value:
+        value = _Value(f"t{len(self._statements)}", type)
+        self._statements.append(f"{type} {value.name} = {code};")
+        return value
+
+    def _number(self, node: ast.expr) -> str:
+        return f"(float){self._visit(node).name}"
+
+    def _truth(self, node: ast.expr) -> str:
+        value = self._visit(node)
+        if value.type != "bool":
+            raise Error(
+                f"'{ast.unparse(node)}' is a number, where true or false is needed, as in (a > 0) & (b > 0)", "shader"
+            )
+        return value.name
+
+    def _visit(self, node: ast.expr) -> _Value:
+        if isinstance(node, ast.Name):
+            return self._variables[node.id]
+        if isinstance(node, ast.Constant) and isinstance(node.value, bool):
+            return self._define("bool", str(node.value).lower())
+        if isinstance(node, ast.Constant) and isinstance(node.value, (int, float)):
+            if float(np.finfo(np.float32).max) * (1 + 2**-25) < node.value < np.inf:
+                raise Error(f"{node.value} is too large for a 32-bit float", "shader")
+            return self._define("float", f"asfloat({np.array(float(node.value), np.float32).view(np.uint32)}u)")
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, (ast.USub, ast.UAdd)):
+            return self._define("float", "-" * isinstance(node.op, ast.USub) + self._number(node.operand))
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Invert):
+            return self._define("bool", "!" + self._truth(node.operand))
+        if isinstance(node, ast.BinOp) and (form := _ARITHMETIC.get(type(node.op))):
+            return self._define("float", form.format(self._number(node.left), self._number(node.right)))
+        if isinstance(node, ast.BinOp) and (sign := _LOGIC.get(type(node.op))):
+            return self._define("bool", f"{self._truth(node.left)} {sign} {self._truth(node.right)}")
+        if isinstance(node, ast.Compare) and all(type(op) in _COMPARISONS for op in node.ops):
+            sides = [self._number(side) for side in (node.left, *node.comparators)]
+            tests = [f"{a} {_COMPARISONS[type(op)]} {b}" for a, op, b in zip(sides, node.ops, sides[1:])]
+            return self._define("bool", " && ".join(tests))
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and not node.keywords:
+            return self._call(node.func.id, node.args)
+        is_logic = isinstance(node, (ast.BoolOp, ast.UnaryOp, ast.IfExp))
+        hint = "; use &, |, ~ and where(condition, a, b)" if is_logic else ""
+        raise Error(f"evaluate does not take '{ast.unparse(node)}'{hint}", "shader")
+
+    def _call(self, name: str, arguments: list[ast.expr]) -> _Value:
+        if name not in _FUNCTIONS:
+            hint = "".join(f"; did you mean '{near}'?" for near in get_close_matches(name, _FUNCTIONS, 1, 0.7))
+            raise Error(f"evaluate has no function '{name}'{hint}", "unknown name")
+        own, count = _FUNCTIONS[name]
+        if len(arguments) != count:
+            raise Error(f"{name} takes {count} argument{'s' * (count > 1)}, not {len(arguments)}", "shader")
+        if name != "where":
+            return self._define(
+                "bool" if name in _TESTS else "float", f"{own}({', '.join(map(self._number, arguments))})"
+            )
+        condition, yes, no = map(self._visit, arguments)
+        return self._define(yes.type if yes.type == no.type else "float", f"{condition.name} ? {yes.name} : {no.name}")

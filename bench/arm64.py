@@ -88,7 +88,10 @@ def main() -> None:
         for name, own in figures.items():
             ratios = [f"{ours / theirs:.2f} " * (name != "shd") for ours, theirs in zip(figures["shd"], own)]
             title = f"{work} " * (name == "shd")
-            print(f"| {title}| {name} | {own[0]:.2f} | {own[1]:.2f} | {ratios[1]}| {own[2]:.2f} | {ratios[2]}|", flush=True)
+            print(
+                f"| {title}| {name} | {own[0]:.2f} | {own[1]:.2f} | {ratios[1]}| {own[2]:.2f} | {ratios[2]}|",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -3,9 +3,10 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-# shellcheck disable=SC2034
-build_packages=(g++ cmake make pkg-config libasmjit-dev libfmt-dev libtbb-dev opencl-c-headers libcli11-dev libstb-dev
-    nlohmann-json3-dev libdeflate-dev libexiv2-dev liblcms2-dev libvips-dev libtiff-dev libwebp-dev libcgif-dev
+# What shdc cannot do without, and then all that it can use.
+core_packages=(libasmjit-dev libfmt-dev libtbb-dev opencl-c-headers libcli11-dev libstb-dev nlohmann-json3-dev
+    libdeflate-dev libexiv2-dev liblcms2-dev)
+build_packages=(g++ cmake make pkg-config "${core_packages[@]}" libvips-dev libtiff-dev libwebp-dev libcgif-dev
     libimagequant-dev libavif-dev libopenexr-dev libavformat-dev libavcodec-dev libavfilter-dev libswscale-dev
     libheif-dev frei0r-plugins-dev libcpp-httplib-dev libjs-codemirror)
 
@@ -17,6 +18,21 @@ need_vapoursynth() {
     if [[ -d $root/build/vapoursynth ]] || ! command -v micromamba >/dev/null; then return; fi
     micromamba create --yes --quiet --prefix "$root/build/vapoursynth" --override-channels --channel conda-forge \
         vapoursynth >&2
+}
+
+# A cross compiler, and AArch64's builds of our libraries. They are only unpacked, so the system stays as it is.
+need_arm64() {
+    need "${build_packages[@]}" catch2 g++-aarch64-linux-gnu qemu-user python3-pytest python3-numpy python3-pil ffmpeg
+    local system=$root/build-arm64/root package
+    [[ ! -f $system/complete ]] || return 0
+    mkdir -p "$system"/apt/{lists,archives}/partial
+    local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Debug::NoLocking=1
+        -o Dir::State::status=/dev/null -o "Dir::State::lists=$system/apt/lists" -o "Dir::Cache=$system/apt")
+    "${apt[@]}" update >&2
+    "${apt[@]}" install -y --download-only --no-install-recommends "${core_packages[@]}" catch2 libyuv-dev libc6-dev >&2
+    for package in "$system"/apt/archives/*.deb; do dpkg-deb -x "$package" "$system"; done
+    [[ -e $system/lib ]] || ln -s usr/lib "$system/lib"
+    touch "$system/complete"
 }
 
 as_root=()

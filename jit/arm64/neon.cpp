@@ -63,6 +63,20 @@ Operand Neon::add16(Operand a, Operand b) {
                   second->bytes);
 }
 
+/// The product of a byte with each byte of the factor adds itself, the lower one shifted.
+Operand Neon::accumulate16(Operand sum, Operand term) {
+    const Instruction made = definition_of(term);
+    if (made.opcode != op::MulHighDoubled16) return add16(sum, term);
+    const auto [bytes, is_upper, shift] = source_of(made.operands[1]).value();
+    const uint32_t factor = short_of(made.operands[2]).value();
+    if (factor % 256 != 0) {
+        const Operand fraction =
+            binary(for_half(op::ProductOfBytes, is_upper), bytes, constant(factor % 256 * 0x01010101));
+        sum = overwriting(op::PlusShifted16, sum, fraction, immediate(8));
+    }
+    return overwriting(for_half(op::PlusProductOfBytes, is_upper), sum, bytes, constant(factor / 256 * 0x01010101));
+}
+
 Operand Neon::subtract16(Operand a, Operand b) {
     const std::optional<Half> first = bytes_of(a);
     const std::optional<Half> second = bytes_of(b);
@@ -123,9 +137,16 @@ Operand Neon::shuffle(Operand a, Operand b, uint32_t picks) {
     if (a == b) return look_up(a, order([](uint32_t) { return true; }));
     if ((picks & 0x03030303) == 0x03020100)
         return overwriting(op::InsertIf, a, b, constant((picks >> 2 & 0x01010101) * 255));
-    const Operand from_a = look_up(a, order([](uint32_t from) { return from < 4; }));
-    const Operand rest = order([](uint32_t from) { return from >= 4; });
-    return define(Bank::Vector, {.opcode = op::LookUpMore, .operands = {{{}, b, rest, immediate(1)}}, .tied = from_a});
+    const auto stays = [&](uint32_t word) {
+        return std::ranges::all_of(std::array{0U, 1U, 2U, 3U},
+                                   [&](uint32_t n) { return pick(n) / 4 != word || pick(n) % 4 == n; });
+    };
+    const uint32_t first = stays(1) ? 1 : 0;
+    const std::array words{a, b};
+    const Operand start = stays(first) ? words[first] : look_up(a, order([](uint32_t from) { return from < 4; }));
+    const Operand rest = order([&](uint32_t from) { return from / 4 != first; });
+    return define(Bank::Vector,
+                  {.opcode = op::LookUpMore, .operands = {{{}, words[1 - first], rest, immediate(1)}}, .tied = start});
 }
 
 Operand Neon::extract_byte(Operand word, uint32_t position) {
@@ -236,6 +257,14 @@ Operand Neon::load_split(Operand address, uint32_t size) {
                   static_cast<uint8_t>(size));
 }
 
+/// What was narrowed is narrowed again, straight into its place.
+void Neon::make_in(Operand place, Operand value) {
+    const Instruction made = definition_of(value);
+    if (made.opcode < op::WordsToShorts) return emit(op::Move, place, value);
+    if (made.tied.kind != Operand::None) make_in(place, made.tied);
+    emit(made.opcode, place, made.operands[1], made.operands[2]);
+}
+
 void Neon::store_interleaved(Operand address, std::span<const Operand> vectors, uint32_t size, uint32_t bytes) {
     const auto count = static_cast<uint32_t>(vectors.size());
     if (bytes == 4) {  // which is less than the shortest register
@@ -243,7 +272,11 @@ void Neon::store_interleaved(Operand address, std::span<const Operand> vectors, 
         const Operand even = count == 4 ? zip(vectors[0], vectors[2]) : vectors[0];
         return store_start(address, zip(even, count == 4 ? zip(vectors[1], vectors[3]) : vectors[1]), count * bytes);
     }
-    for (uint32_t n = 0; n < count; ++n) emit(op::Move, in_list(n), vectors[n]);
+    for (uint32_t n = 0; n < count; ++n) {
+        const auto same = static_cast<size_t>(std::ranges::find(vectors, vectors[n]) - vectors.begin());
+        if (same < n) emit(op::Move, in_list(n), in_list(same));
+        else make_in(in_list(n), vectors[n]);
+    }
     constexpr std::array opcodes{op::StoreTwoWays, op::StoreThreeWays, op::StoreFourWays};
     emit(opcodes[count - 2], address, sized(in_list(0), bytes), immediate(size), immediate(count));
 }

@@ -22,6 +22,8 @@ public:
     void read_first_lane(Gp to, Operand value) override { emit(op::ReadLane, r64(to), value, immediate(0)); }
 
     Operand add16(Operand a, Operand b);
+    /// The same, for a sum and a term that nothing else uses.
+    Operand accumulate16(Operand sum, Operand term);
     Operand subtract16(Operand a, Operand b);
     Operand multiply16(Operand a, Operand b);
     Operand multiply_high16(Operand a, Operand b);
@@ -76,6 +78,7 @@ private:
     std::optional<uint32_t> short_of(Operand value) const;
     Operand shift_left16(Operand a, uint32_t count);
     Operand narrow_pair(Opcode opcode, Operand lower, Operand upper);
+    void make_in(Operand place, Operand value);
 
     /// Bytes that are shifted for one product serve the next. Only straight code has such.
     std::map<std::pair<int32_t, uint32_t>, Operand> shifted_bytes_;

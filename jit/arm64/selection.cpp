@@ -117,7 +117,9 @@ private:
         case Op::Shl:
         case Op::Shr:
         case Op::Sar: return shift(inst);
-        case Op::Add16: return neon_.add16(in[a], in[b]);
+        case Op::Add16:
+            return uses_[a] == 1 && uses_[b] == 1 && !is_leaf(a) ? neon_.accumulate16(in[a], in[b])
+                                                                 : neon_.add16(in[a], in[b]);
         case Op::Sub16: return neon_.subtract16(in[a], in[b]);
         case Op::Mul16: return neon_.multiply16(in[a], in[b]);
         case Op::MulHigh16: return neon_.multiply_high16(in[a], in[b]);
@@ -185,6 +187,7 @@ private:
     }
 
     Neon& neon_;
+    ValueMap<uint32_t> uses_ = count_uses(program_);
     ValueMap<NativeForm> forms_ = find_native_forms(program_);
 };
 

@@ -40,7 +40,8 @@ void Selector::run() {
     out_.emit(Opcode::Entry);
     const Operand step = out_.new_label();
     out_.emit(Opcode::Label, step);
-    out_.emit(Opcode::Copy, r64(gp_.record), memory(gp_.step));
+    const bool has_records = needs_records();
+    if (has_records) out_.emit(Opcode::Copy, r64(gp_.record), memory(gp_.step));
     const bool has_loops = program_.has(Op::Loop);
     if (has_loops) {
         out_.emit(Opcode::Copy, r64(gp_.fuel), out_.in_context(offsetof(Header, first_fuel)));
@@ -51,7 +52,7 @@ void Selector::run() {
 
     abi_.record.add(0, out_.bytes());
     abi_.of_step.add(0, sizeof(std::byte*));
-    out_.emit(Opcode::Add, r64(gp_.step), immediate(abi_.of_step.size));
+    if (has_records) out_.emit(Opcode::Add, r64(gp_.step), immediate(abi_.of_step.size));
     out_.emit(Opcode::Add, r64(gp_.position), immediate(abi_.step));
     out_.emit(Opcode::Compare, r64(gp_.position), r64(gp_.end));
     out_.emit(Opcode::JumpIfBelow, step);
@@ -72,6 +73,17 @@ bool Selector::needs_register(Value user, size_t operand) const {
     if (inst.op == Op::Gather) return operand == 0;
     if (inst.op == Op::LoadPair) return false;
     return inst.op != Op::Load || (!is_planned(accesses_[user]) && (operand == 0 || !site_of(user).knows_row()));
+}
+
+/// Whether its steps differ in more than their position.
+bool Selector::needs_records() const {
+    for (const Value v : program_.values()) {
+        const Inst& inst = program_[v];
+        const bool has_window = inst.op == Op::Load && is_planned(accesses_[v]) && accesses_[v] > Access::Plain;
+        if (has_window || inst.op == Op::LoadPair || inst.op == Op::Repeats || (inst.is_column() && is_operand_[v]))
+            return true;
+    }
+    return false;
 }
 
 LoadSite Selector::site_of(Value load) const {

@@ -44,6 +44,7 @@ private:
 
     bool is_uniform(ir::Value v) const { return same_across_lanes(rates_[v]); }
     bool needs_register(ir::Value user, size_t operand) const;
+    bool needs_records() const;
     LoadSite site_of(ir::Value load) const;
     const Parts& parts_of(ir::Value v);
     void select_body();

@@ -11,16 +11,38 @@ from ._shared import Error
 # Where NumPy means another thing than HLSL, or has more.
 _PRELUDE = """
 static const float NaN = asfloat(0x7FC00000);
-float power(float a, float b) { return a < 0 && b != floor(b) && !isinf(a) ? NaN : pow(b == floor(b) ? a : abs(a), b); }
+static const float pi = 3.14159265;
+float copysign(float a, float b) { return asfloat(asuint(abs(a)) | (asuint(b) & 0x80000000)); }
+float power(float a, float b) {
+    if (a == 1 || b == 0 || (a == -1 && isinf(b))) return 1;
+    if (isnan(a) || isnan(b) || (a < 0 && b != floor(b) && !isinf(a))) return NaN;
+    float size = a == 0 || isinf(a) || isinf(b) ? ((abs(a) > 1) == (b > 0) ? 1.#INF : 0) : pow(abs(a), b);
+    return frac(b / 2) == 0.5 ? copysign(size, a) : size;
+}
+// An angle that HLSL's functions can take. The bits of 1 / 2 pi that make whole turns are skipped (Payne and Hanek).
+float reduced(float x) {
+    static const uint turn[] = {0, 0x28BE60DB, 0x9391054A, 0x7F09D5F4, 0x7D4D3770, 0x36D8A566, 0x4F10E410};
+    if (!(abs(x) >= 65536 && isfinite(x))) return x;
+    uint digits = asuint(x) & 0x7FFFFF | 0x800000, place = (asuint(x) >> 23 & 255) - 118, n = place >> 5;
+    uint2 bits = uint2(turn[n], turn[n + 1]) << place | uint2(turn[n + 1], turn[n + 2]) >> 1 >> ~place;
+    return sign(x) * (int)(digits * bits.x + (uint)(digits * (bits.y / 4294967296.0))) * (pi / 2147483648.0);
+}
+float sine(float x) { return isfinite(x) ? sin(reduced(x)) : NaN; }
+float cosine(float x) { return isfinite(x) ? cos(reduced(x)) : NaN; }
+float tangent(float x) { return isfinite(x) ? tan(reduced(x)) : NaN; }
+float arctan2(float y, float x) {
+    if (isnan(x) || isnan(y)) return NaN;
+    float angle = isinf(x) && isinf(y) ? atan2(1, sign(x)) : y == 0 ? (asint(x) < 0) * pi : atan2(y, x);
+    return copysign(angle, y);
+}
 float floored_quotient(float a, float b) { return floor(a / b); }
 float floored_remainder(float a, float b) { return a - floor(a / b) * b; }
 float minimum(float a, float b) { return a < b || isnan(a) ? a : b; }
 float maximum(float a, float b) { return a > b || isnan(a) ? a : b; }
 float signum(float x) { return isnan(x) ? x : sign(x); }
-float copysign(float a, float b) { return asfloat(asuint(abs(a)) | (asuint(b) & 0x80000000)); }
 float hypot(float a, float b) {
     float large = maximum(abs(a), abs(b)), ratio = min(abs(a), abs(b)) / large;
-    return large == 0 || isinf(large) ? large : large * sqrt(1 + ratio * ratio);
+    return isinf(a) || isinf(b) ? 1.#INF : large == 0 ? 0 : large * sqrt(1 + ratio * ratio);
 }
 // Dividing by what the sum was rounded to cancels the rounding.
 float log1p(float x) { float u = 1 + x; return u == 1 || u == 1.#INF ? x : log(u) * (x / (u - 1)); }
@@ -33,16 +55,14 @@ float arccosh(float x) { return x < 1 ? NaN : x > 1e4 ? log(x) + log(2) : log1p(
 float arctanh(float x) { return copysign(log1p(2 * abs(x) / (1 - abs(x))) / 2, x); }
 """
 
-_ONE = (
-    "abs arccosh arcsinh arctanh ceil cos cosh exp expm1 floor log log10 log1p log2 round sin sinh sqrt tan tanh trunc"
-)
+_ONE = "abs arccosh arcsinh arctanh ceil cosh exp expm1 floor log log10 log1p log2 round sinh sqrt tanh trunc"
 _TESTS = ("isfinite", "isinf", "isnan")
 #: HLSL's name, and the number of arguments.
 _FUNCTIONS = {
     **{name: (name, 1) for name in (*_ONE.split(), *_TESTS)},
-    **{name: (name, 2) for name in ("copysign", "fmod", "hypot", "maximum", "minimum")},
-    **{"arccos": ("acos", 1), "arcsin": ("asin", 1), "arctan": ("atan", 1), "arctan2": ("atan2", 2)},
-    **{"sign": ("signum", 1), "where": ("", 3)},
+    **{name: (name, 2) for name in ("arctan2", "copysign", "fmod", "hypot", "maximum", "minimum")},
+    **{"arccos": ("acos", 1), "arcsin": ("asin", 1), "arctan": ("atan", 1)},
+    **{"cos": ("cosine", 1), "sin": ("sine", 1), "tan": ("tangent", 1), "sign": ("signum", 1), "where": ("", 3)},
 }
 _ARITHMETIC = {
     ast.Add: "{} + {}",

@@ -54,8 +54,9 @@ ColourEncoding encoding_of(const Shape& shape) {
 }
 
 ColourEncoding yuv_encoding_of(const Shape& shape) {
-    const int bits = info(shape.format).code_bits;
-    return {true, shape.format == Format::GrayF32 ? 16 : std::min(bits, 16), shape.tags.matrix, shape.range()};
+    const FormatInfo& format = info(shape.format);
+    return {true, format.traits.is_float ? std::min(format.code_bits, 16) : format.code_bits, shape.tags.matrix,
+            shape.range()};
 }
 
 std::array<double, 3> levels_of(const ColourEncoding& encoding) {

@@ -18,7 +18,7 @@ struct ColourEncoding {
 
     bool operator==(const ColourEncoding&) const = default;
     float largest() const { return static_cast<float>((int64_t{1} << bits) - 1); }
-    float neutral_chroma() const { return (largest() + 1) / 2; }
+    float neutral_chroma() const { return bits == 1 ? 0.5F : (largest() + 1) / 2; }
 };
 
 /// Gray is YUV without chroma.

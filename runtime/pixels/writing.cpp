@@ -19,6 +19,15 @@ using Samples = std::function<Term(size_t component, int32_t n)>;
 
 Term unified_nan(Term value) { return select(is_nan(value), std::numeric_limits<float>::quiet_NaN(), value); }
 
+/// Floats would show that a matrix rounds, and that it drops NaN. A colour that is gray already needs none.
+Term exact_luma(const Rgba& colour, const ColourEncoding& working_space, Term computed) {
+    if (working_space.is_yuv) return working_space.bits == 1 ? colour[0] : computed;
+    const auto is_green = [&](Term other) { return equal(other, colour[1]); };
+    const Term is_red_green = is_green(colour[0]);
+    const Term is_gray = is_red_green & is_green(colour[2]);
+    return select(is_gray | is_nan(colour[1]), colour[1], computed);
+}
+
 /// Bayer's pattern of 8x8. It stays under half a code, so a whole code does not move.
 Term dithered(Term code, Term x, Term y, const PixelKey& key) {
     if (!key.dithers) return code;
@@ -183,6 +192,8 @@ void write_pixel(const Rgba& colour, const TargetKey& target, uint32_t first_pla
     const PixelKey& key = target.pixels;
     const FormatInfo& format = info(key.format);
     Rgba codes = encode(colour, key.working_space, key.encoding);
+    if (key.format == Format::GrayF32 && key.encoding.is_yuv)
+        codes[0] = exact_luma(colour, key.working_space, codes[0]);
     for (Term& code : codes)
         if (target.unifies_nans && format.traits.is_float && format.traits.depth == 32) code = unified_nan(code);
     if (weighs_chroma(key)) {

@@ -21,8 +21,9 @@ float3 ycbcr_to_rgb(float3 ycbcr, int standard) {
     return float3(ycbcr.x + ycbcr.z * reach.y, ycbcr.x - green, ycbcr.x + ycbcr.y * reach.x);
 }
 
-// The codes of black, and how many codes each component spans. Limited range leaves room at both ends.
-float3 black_codes(int bits, bool is_full) { return float3(is_full ? 0 : 16, 128, 128) * (1 << bits) / 256; }
+// The codes of black, and how many codes each component spans. Limited range leaves room at both ends. Floats,
+// which run from 0 to 1, count as one bit.
+float3 black_codes(int bits, bool is_full) { return float3(is_full ? 0 : 16, 128, 128) * (bits == 1 ? 1 : 1 << bits) / 256; }
 float3 code_spans(int bits, bool is_full) { return is_full ? (1 << bits) - 1 : float3(219, 224, 224) * (1 << bits) / 256; }
 
 float3 ycbcr_to_codes(float3 ycbcr, int bits, bool is_full) {

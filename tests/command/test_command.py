@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT, apply, assert_near, floats, load, noise, save, shdc, shifted, write
+from conftest import BASELINE, ROOT, apply, assert_near, floats, load, noise, save, shdc, shifted, write
 from PIL import Image
 
 TUNABLE = """sampler source;
@@ -199,8 +199,8 @@ def test_dump_shows_each_stage(stage, present, absent):
 
 
 def test_bench_reports_its_figures():
-    report = json.loads(shdc("bench", "grayscale", "--size", "64x64", "--backend", "sse2", "--json").stdout)
-    assert report["backend"] == "sse2" and report["compile_ms"] > 0
+    report = json.loads(shdc("bench", "grayscale", "--size", "64x64", "--backend", BASELINE, "--json").stdout)
+    assert report["backend"] == BASELINE and report["compile_ms"] > 0
     assert 0 < report["frame_ms_min"] <= report["frame_ms_median"]
 
 

@@ -53,6 +53,12 @@ def test_operators_are_those_of_python(shd, expression):
     assert result.dtype == (bool if wanted.dtype == bool else np.float32) and np.array_equal(result, wanted)
 
 
+def test_large_angles(shd):
+    angles = (np.geomspace(1, 3e38, 5000) * np.sign(A)).astype("f4")
+    for name in "sin", "cos":
+        np.testing.assert_allclose(shd.evaluate(f"{name}(angles)"), getattr(np, name)(angles.astype("f8")), atol=6e-7)
+
+
 def test_variables_of_any_name_and_type(shd):
     größe, mask = np.arange(3, dtype=">i8"), np.array([True, False, True])
     assert shd.evaluate("where(mask, größe * float, A0)", float=2, A0=-1).tolist() == [0, -1, 4]

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import PROGRAM, assert_near, load, loads_into_other_programs, needs_module, noise, python, save, shdc
+from conftest import BASELINE, PROGRAM, assert_near, load, loads_into_other_programs, needs_module, noise, python, save, shdc
 from sandbox import refuse_executable_memory
 
 
@@ -26,7 +26,7 @@ def test_without_executable_memory_the_interpreter_runs_and_says_so(picture, sha
 
 
 def test_a_back_end_that_was_asked_for_is_not_replaced(picture):
-    done = after(refuse_executable_memory, "identity", "-i", "in.png", "-o", "out.png", "--backend", "sse2")
+    done = after(refuse_executable_memory, "identity", "-i", "in.png", "-o", "out.png", "--backend", BASELINE)
     assert done.returncode == 1 and "error: the system refuses executable memory" in done.stderr
 
 

@@ -43,7 +43,8 @@ void fuzz_compiler(std::string_view input) {
     const size_t kind = choose(7);
     options.is_snippet = kind == 0;
     options.precise = kind == 1;
-    const Backend backend = std::array{Backend::Interpreter, Backend::Sse2, Backend::Auto}[choose(3)];
+    const Backend backend = std::array{
+        Backend::Interpreter, is_available(Backend::Sse2) ? Backend::Sse2 : Backend::Neon, Backend::Auto}[choose(3)];
     if (kind == 2) {
         const Result<Script> script = compile_script(input.substr(0, feed), options);
         if (survives(script)) call_last_function(*script, backend);

@@ -29,16 +29,36 @@ def own_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def package(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("package")
+def packages(tmp_path_factory):
+    """By name."""
+    folder = tmp_path_factory.mktemp("packages")
     run("cpack", "--config", ROOT / "build/CPackConfig.cmake", "-B", folder)
-    return next(folder.glob("shd_*_amd64.deb"))
+    return {path.name.split("_")[0]: path for path in folder.glob("*.deb")}
 
 
 @pytest.fixture(scope="module")
-def usr(package):
-    run("dpkg-deb", "-x", package, package.parent / "unpacked")
-    return package.parent / "unpacked/usr"
+def usr(packages, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unpacked")
+    for package in packages.values():
+        run("dpkg-deb", "-x", package, folder)
+    return folder / "usr"
+
+
+@pytest.fixture(scope="module")
+def origin(tmp_path_factory):
+    """The address of a repository that has the checkout's files."""
+    folder = tmp_path_factory.mktemp("origin")
+    files = run("git", "-C", ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
+    for name in filter(lambda name: (ROOT / name).is_file(), files):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
+    for command in "init -b main", "add .", "-c user.name=shd -c user.email= commit -m Copy":
+        run("git", "-C", folder, *command.split())
+    return folder.as_uri()
+
+
+def needs_of(package):
+    return re.findall(r"(?:^|, )([^ ,\n]+)", run("dpkg-deb", "-f", package, "Depends"))
 
 
 def build(source, *options):
@@ -46,12 +66,15 @@ def build(source, *options):
     run("cmake", "--build", "built", "--parallel", os.cpu_count())
 
 
-def test_the_package_names_what_it_needs(package, usr):
-    needed = re.findall(r"(?:^|, )([^ ,\n]+)", run("dpkg-deb", "-f", package, "Depends"))
-    owned = run("dpkg-query", "-L", *needed)
-    for binary in usr / "bin/shdc", usr / "lib/libshd.so", *usr.glob("lib/shd/*.so"):
-        dynamic = run("readelf", "-d", binary)
-        assert str(ROOT) not in dynamic
+def test_the_packages_name_what_they_need(packages, usr):
+    assert set(packages) == {"shd", "libshd0", "libshd-dev", "python3-shd"}
+    assert not any(name.startswith("libav") for name in needs_of(packages["libshd0"]))
+    assert needs_of(packages["python3-shd"]) == ["libshd0", "python3-numpy"]
+    binaries = {"libshd0": [usr / "lib/libshd.so"], "shd": [usr / "bin/shdc", *usr.glob("lib/shd/*.so")]}
+    for name, own in binaries.items():
+        owned = run("dpkg-query", "-L", *needs_of(packages[name]))
+        dynamic = run("readelf", "-d", *own)
+        assert not re.search("R(UN)?PATH.*" + re.escape(str(ROOT)), dynamic)
         for library in re.findall(r"NEEDED.*\[(.*)\]", dynamic):
             assert f"/{library}\n" in owned
     for path in "lib/libshd.a", "share/man/man1/shdc.1", "share/bash-completion/completions/shdc":
@@ -68,8 +91,8 @@ def test_its_command_filters_pictures_and_video_and_makes_plugins(usr):
     assert (np.asarray(Image.open("red.png"))[..., :3] == (255, 0, 0)).all()
 
 
-def test_its_editor(package, usr):
-    assert "libjs-codemirror" in run("dpkg-deb", "-f", package, "Depends")
+def test_its_editor(packages, usr):
+    assert "libjs-codemirror" in needs_of(packages["shd"])
     with subprocess.Popen([usr / "bin/shdc", "edit", "--no-browser"], stdout=subprocess.PIPE, text=True) as editor:
         try:
             address = editor.stdout.readline().strip()
@@ -136,18 +159,52 @@ def test_pkg_config(usr, compiler):
     assert run("./static").split() == TINTED
 
 
-def test_fetch_content_builds_only_the_library():
-    files = run("git", "-C", ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
-    for name in filter(lambda name: (ROOT / name).is_file(), files):
-        Path("origin", name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, Path("origin", name))
-    for command in "init -b main", "add .", "-c user.name=shd -c user.email= commit -m Copy":
-        run("git", "-C", "origin", *command.split())
+def test_a_static_host_keeps_its_own_asmjit(usr):
+    Path("own.cpp").write_text(
+        """#include <asmjit/core.h>
+        #include <cstdio>
+        static const int said = std::puts(asmjit::DebugUtils::errorAsString(asmjit::kErrorOutOfMemory));"""
+    )
+    sources = "own.cpp", "samples/filter.cpp", usr / "lib/libshd.a"
+    run("c++", "-std=c++20", f"-I{usr}/include", *sources, "-lasmjit", "-lfmt", "-ltbb", "-o", "host")
+    assert run("./host").split() == ["OutOfMemory", *TINTED]
+    assert "asmjit::" not in run("nm", "--demangle", usr / "lib/libshd.a")
+
+
+USES_THE_WHEEL = """
+import sys, numpy, shd
+picture = numpy.full((8, 8, 3), (200, 100, 50), numpy.uint8)
+half = shd.Shader("pixel.rgb / 2", snippet=True)
+print(*half.run(picture)[0, 0], *shd.Shader.chain(shd.Shader.from_library("gaussian_blur"), half).run(picture)[0, 0])
+loaded = {line.split(None, 5)[5] for line in open("/proc/self/maps") if any(n in line for n in ("libshd", "libtbb.", "libfmt"))}
+assert len(loaded) == 3 and all(path.startswith(sys.prefix) for path in loaded), loaded
+"""
+
+
+def test_pip_installs_a_wheel_and_a_repository(origin):
+    if not shutil.which("micromamba"):
+        pytest.skip("the tools that build a wheel come from micromamba")
+    tools = Path("tools").resolve()
+    channel = "--override-channels", "--channel", "conda-forge"
+    run(
+        "micromamba", "create", "--yes", "--prefix", tools, *channel, "python=3.12", "pip", "numpy", "scikit-build-core"
+    )
+    offline = "--no-build-isolation", "--no-index", "--no-cache-dir"
+    run(tools / "bin/pip", "wheel", *offline, "--no-deps", "git+" + origin)
+    (wheel,) = Path().glob("shd-*-py3-none-linux_*.whl")
+    for folder, source in ("from wheel", wheel), ("from git", "git+" + origin):
+        run(tools / "bin/python", "-m", "venv", "--system-site-packages", folder)
+        python = Path(folder, "bin/python").absolute()
+        run(python, "-m", "pip", "install", *offline, source)
+        assert run(python, "-c", USES_THE_WHEEL).split() == ["100", "50", "25"] * 2
+
+
+def test_fetch_content_builds_only_the_library(origin):
     Path("CMakeLists.txt").write_text(
         f"""cmake_minimum_required(VERSION 3.21)
         project(host C CXX)
         include(FetchContent)
-        FetchContent_Declare(shd GIT_REPOSITORY {Path("origin").resolve().as_uri()} GIT_TAG main)
+        FetchContent_Declare(shd GIT_REPOSITORY {origin} GIT_TAG main)
         FetchContent_MakeAvailable(shd)
         add_executable(host samples/filter.cpp)
         target_link_libraries(host shd::shd)"""

@@ -188,7 +188,8 @@ private:
                                              : type.base == Bool || one_in(2) ? own
                                                                               : numeric_forms);
         const bool is_pair = form.starts_with("kept.values");
-        return fill(form, type, depth - 1) + (is_pair ? swizzle(2, type.size) : "");
+        const std::string value = fill(form, type, depth - 1);
+        return value + (is_pair ? swizzle(2, type.size) : "");
     }
 
     std::string declaration(Type type) {

@@ -223,6 +223,36 @@ TEST_CASE("filters of bytes give their formula's codes, up to the largest weight
     }
 }
 
+TEST_CASE("minima, maxima, conversions and shifts mean the same at their edges on every back end") {
+    constexpr std::array<uint32_t, 14> magnitudes{0,          1,          31,         32,         256,
+                                                  0x3F000000, 0x3F800000, 0x437F8000, 0x4EFFFFFF, 0x4F000000,
+                                                  0x7F7FFFFF, 0x7F800000, 0x7F800001, 0x7FC00000};
+    const auto edge = [&](int n) { return std::bit_cast<float>(magnitudes[n / 2] | static_cast<uint32_t>(n) << 31); };
+    constexpr int side = 2 * magnitudes.size();
+    const Picture input(side, side, [&](int x, int y) { return Pixel{edge(x), edge(y)}; });
+    for (const std::string_view operand :
+         {"pixel.r", "pixel.r * 2", "-abs(pixel.r + pixel.g)", "clamp(pixel.r, -9, 9)"})
+        for (const std::string_view code :
+             {"min(x, 0), max(x, 0), min(0, x), max(0, x)", "min(x, -0.0), max(x, -0.0), min(x, 255), max(-1, x)",
+              "min(x, y), max(x, y), saturate(x), clamp(x, y, 1)", "(int)x, (uint)x, (int)round(x), tex2D(src, x).r",
+              "asint(y) >> (int)x, asuint(y) >> (uint)x, 3 << asuint(y), x / 255"})
+            for (const Format format : {Format::RgbaF32, Format::Rgba, Format::Gray16}) {
+                const std::string source = fmt::format(
+                    "sampler src; float4 main(float2 uv : TEXCOORD0) : COLOR {{ float4 pixel = tex2D(src, uv);"
+                    "float x = {}, y = pixel.g; return float4({}); }}",
+                    operand, code);
+                const auto drawn = [&](Way way) {
+                    Image output({side, side, format});
+                    render(source, way, input.view(), output.view());
+                    return std::vector(output.bytes().begin(), output.bytes().end());
+                };
+                for (const Way way : every_backend(passes::Level::Precise)) {
+                    CAPTURE(source, way.name(), name_of(format));
+                    CHECK((drawn(way) == drawn({})));
+                }
+            }
+}
+
 TEST_CASE("fast code flushes a denormal even if only lowering finds it constant") {
     const float wanted = is_available(Backend::Neon) ? 1e-30F * 1e-10F : 0;  // ARM never flushes
     for (const Way way : every_backend(passes::Level::Fast))

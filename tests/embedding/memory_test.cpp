@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <fstream>
@@ -38,12 +39,12 @@ template <class Frame> int64_t allocations_of(Frame frame) {
     REQUIRE(before > at_start);
     return after - before;
 }
-
+/// In KiB: all that is mapped, and what is in use on the heap.
 /// All mappings, and those in memory, in KiB.
 std::pair<int64_t, int64_t> memory_in_use() {
-    std::pair<int64_t, int64_t> pages;
-    std::ifstream("/proc/self/statm") >> pages.first >> pages.second;
-    return {4 * pages.first, 4 * pages.second};
+    int64_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    return {pages * getpagesize() / 1024, mallinfo2().uordblks / 1024};
 }
 
 }  // namespace
@@ -84,7 +85,7 @@ TEST_CASE("nor does one whose parameters change, one in place, or a map") {
     take(bindings.set_input(picture.view()));
     take(bindings.set("gain", "1 + sin(shd_time)"));
     CHECK(allocations_of([&](int frame) {
-              take(bindings.set(shader.reflection().parameters[0], 0.6 + frame * 0.01));
+              take(bindings.set(shader.reflection().parameters[0], 0.52 + frame * 0.01));
               bindings.set_time(frame, frame / 25.0);
               take(shader.run(bindings, picture.view()));
           }) == 0);

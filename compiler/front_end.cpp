@@ -71,8 +71,15 @@ const syntax::Tokens& FrontEnd::preprocess(std::string name, std::string_view te
     syntax::Preprocessor preprocessor(sources_, diagnostics_, include_);
     for (const auto& [macro, value] : defines) preprocessor.pin(macro, value);
     tokens_ = preprocessor.run({file});
+    note_macros(preprocessor);
     stop_on_errors();
     return tokens_;
+}
+
+void FrontEnd::note_macros(const syntax::Preprocessor& preprocessor) {
+    if (!seeks_cursor_) return;
+    for (auto& [name, parameters] : preprocessor.macros().all())
+        macros_.push_back({std::move(name), semantics::Completion::Macro, std::move(parameters)});
 }
 
 syntax::Tokens FrontEnd::raw_tokens() const {
@@ -86,6 +93,7 @@ syntax::Tokens FrontEnd::raw_tokens() const {
 }
 
 semantics::Module FrontEnd::translate(const semantics::Dialect& dialect, std::string_view prelude) {
+    if (seeks_cursor_ && !cut_at_cursor(tokens_)) throw syntax::FatalFailure{};
     return on_enough_stack([&] { return translate_hlsl(dialect, prelude); });
 }
 
@@ -97,6 +105,9 @@ semantics::Module FrontEnd::translate(const semantics::Dialect& dialect, const g
         for (const auto& [macro, value] : defines) preprocessor.pin(macro, value);
         units.push_back(glsl::preprocess(unit, preprocessor, sources_));
         stop_on_errors();
+        if (!seeks_cursor_ || !cut_at_cursor(units.back())) continue;
+        note_macros(preprocessor);
+        break;
     }
     return on_enough_stack([&] { return translate_glsl(dialect, program, units); });
 }
@@ -126,10 +137,10 @@ semantics::Module FrontEnd::translate_hlsl(const semantics::Dialect& dialect, st
         } else {
             parser.parse_file(tokens_);
         }
-        stop_on_errors();
+        if (!seeks_cursor_) stop_on_errors();
     } catch (const syntax::FatalFailure&) {
         point_out_glsl(tokens_, diagnostics_);
-        throw;
+        if (!seeks_cursor_) throw;
     }
 
     semantics::Tree tree;
@@ -154,7 +165,7 @@ semantics::Module FrontEnd::translate_glsl(const semantics::Dialect& dialect, co
     semantics::Checker host(tree, module, dialect, diagnostics_);
     host.predeclare(parsed.items);
     stop_on_errors();
-    glsl::check(program, units, parsed, std::move(host), diagnostics_);
+    glsl::check(program, units, parsed, std::move(host), diagnostics_, seeks_cursor_);
     semantics::emit_passes(tree, dialect, module, diagnostics_);
     return module;
 }

@@ -12,7 +12,9 @@ class FrontEnd {
 public:
     using Defines = std::vector<std::pair<std::string, std::string>>;
 
-    explicit FrontEnd(syntax::IncludeHandler include) : include_(std::move(include)) {}
+    /// `seeks_cursor` must be as in the dialect.
+    explicit FrontEnd(syntax::IncludeHandler include, bool seeks_cursor = false)
+        : include_(std::move(include)), seeks_cursor_(seeks_cursor) {}
 
     const syntax::Tokens& preprocess(std::string name, std::string_view text, const Defines& defines);
     /// The files that have been read so far as they stand, directives and all.
@@ -25,6 +27,8 @@ public:
     semantics::Module translate(const semantics::Dialect& dialect, const glsl::Program& program,
                                 const Defines& defines);
 
+    /// Those of a text with a cursor.
+    const semantics::Completions& macros() const { return macros_; }
     syntax::Sources& sources() { return sources_; }
     const syntax::IncludeHandler& include() const { return include_; }
     syntax::Diagnostics& diagnostics() { return diagnostics_; }
@@ -35,12 +39,15 @@ private:
     semantics::Module translate_glsl(const semantics::Dialect& dialect, const glsl::Program& program,
                                      std::span<const syntax::Tokens> units);
     syntax::Tokens built_in_tokens(std::string_view text);
+    void note_macros(const syntax::Preprocessor& preprocessor);
     void stop_on_errors() const;
 
     syntax::Sources sources_;
     syntax::Diagnostics diagnostics_{sources_};
     syntax::IncludeHandler include_;
+    bool seeks_cursor_;
     syntax::Tokens tokens_;
+    semantics::Completions macros_;
 };
 
 }  // namespace shd

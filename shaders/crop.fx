@@ -2,10 +2,10 @@
 
 sampler src;
 
-int x < string label = "Left edge"; int min = 0; >;
-int y < string label = "Top edge"; int min = 0; >;
-int width < string label = "Width; 0 goes to the right edge"; int min = 0; >;
-int height < string label = "Height; 0 goes to the bottom"; int min = 0; >;
+int x < string label = "Left edge"; int min = 0; int max = 4096; >;
+int y < string label = "Top edge"; int min = 0; int max = 4096; >;
+int width < string label = "Width; 0 goes to the right edge"; int min = 0; int max = 4096; >;
+int height < string label = "Height; 0 goes to the bottom"; int min = 0; int max = 4096; >;
 
 static const float2 corner = max(float2(x, y), 0), asked = float2(width, height);
 static const float2 cut_size = asked > 0 ? min(asked, shd_input_size.xy) : shd_input_size.xy - corner;

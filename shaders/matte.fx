@@ -2,7 +2,7 @@
 
 sampler src;
 
-int4 keep < string label = "Left, top, width and height of what may stay; a side of 0 has no end"; >;
+int4 keep < string label = "Left, top, width and height of what may stay; a side of 0 has no end"; int min = 0; int max = 4096; >;
 int choke < string label = "Pixels to take off the edge"; int min = 0; int max = 20; > = 1;
 int feather < string label = "Pixels on each side over which the edge fades"; int min = 0; int max = 20; > = 1;
 

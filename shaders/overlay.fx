@@ -5,7 +5,7 @@ Texture2D picture;
 Texture2D top;
 
 int anchor < string label = "The corner that both share"; string choices = "top_left, top_right, bottom_left, bottom_right, center"; >;
-int2 position < string label = "From that corner inwards, in pixels"; >;
+int2 position < string label = "From that corner inwards, in pixels"; int min = 0; int max = 4096; >;
 float opacity < string label = "Opacity"; float min = 0; float max = 1; > = 1;
 bool under < string label = "Put it underneath"; > = false;
 

@@ -2,8 +2,8 @@
 
 sampler src = sampler_state { Filter = Point; };
 
-int width < string label = "Width; at least the input's"; int min = 0; >;
-int height < string label = "Height; at least the input's"; int min = 0; >;
+int width < string label = "Width; at least the input's"; int min = 0; int max = 4096; >;
+int height < string label = "Height; at least the input's"; int min = 0; int max = 4096; >;
 float4 color < string widget = "color"; > = {0, 0, 0, 1};
 
 // The margins are whole samples of chroma, in each field.

@@ -3,8 +3,8 @@
 
 sampler src = sampler_state { Filter = Point; };
 
-int width < string label = "Width; 0 keeps the shape"; int min = 0; >;
-int height < string label = "Height; 0 keeps the shape"; int min = 0; >;
+int width < string label = "Width; 0 keeps the shape"; int min = 0; int max = 4096; >;
+int height < string label = "Height; 0 keeps the shape"; int min = 0; int max = 4096; >;
 int kernel < string choices = "bicubic, lanczos"; >;
 int fit < string label = "What a width and a height of another shape do"; string choices = "stretch, contain, cover"; >;
 

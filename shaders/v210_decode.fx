@@ -6,7 +6,7 @@
 
 Texture2D<uint> words < bool words = true; >;
 
-int width < string label = "Width in pixels, if the input is not known to be v210"; >;
+int width < string label = "Width in pixels, if the input is not known to be v210"; int min = 0; int max = 4096; >;
 
 float3 Decode(float4 position : SV_Position) : COLOR {
     int2 at = position.xy;

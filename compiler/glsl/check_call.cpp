@@ -77,6 +77,32 @@ std::string Checker::hint_for(const Token& unknown, std::string_view what,
     return syntax::suggestion(unknown.text, declared);
 }
 
+semantics::Completions Checker::built_in_functions() const {
+    constexpr auto named = std::to_array<semantics::ParameterNames>({
+        {"x, low, high", "clamp"},
+        {"from, to, amount", "mix"},
+        {"edge, x", "step"},
+        {"low, high, x", "smoothstep"},
+        {"x, exponent", "pow"},
+        {"incident, normal", "reflect"},
+        {"incident, normal, ratio", "refract"},
+        {"x", "acosh asinh atanh"},
+        {"matrix", "determinant inverse transpose"},
+        {"column, row", "outerProduct"},
+        {"sampler, uv", "texture texture2D textureGather"},
+        {"sampler, uv, level", "textureLod"},
+        {"sampler, uv, offset", "textureOffset"},
+        {"sampler, uv, dx, dy", "textureGrad"},
+        {"sampler, xy, level", "texelFetch"},
+        {"sampler, level", "textureSize"},
+    });
+    semantics::Completions all;
+    add_built_ins(all, named);
+    for (const BuiltIn& function : built_ins())
+        add_built_in(all, function.name, syntax::split(function.parameters, '|')[0].size());
+    return all;
+}
+
 /// The user's function wins over a built-in one if it fits exactly.
 const Node* Checker::check_call(const Token& name, const Nodes& arguments) {
     if (const Type* type = plain_type(name.text)) return construct(type, name.location, arguments);

@@ -49,6 +49,7 @@ private:
     // check_call.cpp
     std::string hint_for(const Token& unknown, std::string_view what,
                          std::vector<std::string_view> declared) const override;
+    semantics::Completions built_in_functions() const override;
     const Node* check_call(const Token& name, const Nodes& arguments);
     const Node* construct(const Type* type, Location at, const Nodes& arguments);
     const Node* construct_aggregate(const Type* type, Location at, Nodes parts);

@@ -21,16 +21,19 @@ syntax::Tokens preprocess(const Unit& unit, syntax::Preprocessor& preprocessor, 
 }
 
 void check(const Program& program, std::span<const syntax::Tokens> tokens, ast::Unit& syntax, semantics::Checker&& host,
-           syntax::Diagnostics& diagnostics) {
+           syntax::Diagnostics& diagnostics, bool seeks_cursor) {
     Checker checker(std::move(host));
     for (size_t n = 0; n < tokens.size(); ++n) {
         const size_t first = syntax.items.size();
         Parser(syntax, diagnostics).parse_unit(tokens[n], program.units[n].stage);
         const std::string& prefix =
             syntax.qualified_names.emplace_back(tokens.size() > 1 ? fmt::format("pass{}::", n + 1) : "");
-        if (diagnostics.error_count() == 0)
+        const bool has_cursor =
+            seeks_cursor && std::ranges::count(tokens[n], syntax::cursor_name, &syntax::Token::text) > 0;
+        if (diagnostics.error_count() == 0 || has_cursor)
             checker.check_unit(program.units[n], std::span(syntax.items).subspan(first), prefix,
                                tokens[n].back().location);
+        if (has_cursor) checker.complete_name();
         // Units often share their text, and would repeat its errors.
         if (diagnostics.error_count() > 0) throw syntax::FatalFailure{};
     }

@@ -12,6 +12,6 @@ syntax::Tokens preprocess(const Unit& unit, syntax::Preprocessor& preprocessor, 
 /// Parses and checks the units, each of which has its `tokens`, with what `host` has predeclared. `tree` refers to
 /// `syntax`.
 void check(const Program& program, std::span<const syntax::Tokens> tokens, ast::Unit& syntax, semantics::Checker&& host,
-           syntax::Diagnostics& diagnostics);
+           syntax::Diagnostics& diagnostics, bool seeks_cursor);
 
 }  // namespace shd::glsl

@@ -146,6 +146,7 @@ const Node* Checker::check_literal(const Token& token) {
 }
 
 const Node* Checker::check_name(const Token& name) {
+    if (is_cursor(name)) complete_name();
     const Symbol* symbol = find(name);
     if (symbol != nullptr && symbol->field != nullptr)
         return member_of(name_of(*symbol->variable, name.location), *symbol->field);
@@ -159,6 +160,7 @@ const Node* Checker::check_name(const Token& name) {
 }
 
 const Node* Checker::check_member(const Node* object, const Token& name) {
+    if (is_cursor(name)) complete_member(*object->type);
     if (object->type->is_numeric()) return check_swizzle(object, name);
     if (object->type->kind == Type::Array && name.is("Length"))
         return literal(Base::Uint, object->type->length, name.location);

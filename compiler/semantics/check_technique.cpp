@@ -109,6 +109,14 @@ Entry Checker::check_entry(const Token& name, std::span<const ast::Expr* const> 
         std::vector<std::string_view> known;
         for (const auto& entry : functions_) known.push_back(entry.first);
         const std::string hint = syntax::suggestion(name.text, known);
+        // Nobody typed the usual name, so the slip is in the function's.
+        for (const auto& [own, overloads] : functions_)
+            if (dialect_.entry.empty() && name.is(dialect_.default_entry) && !overloads.empty() && !hint.empty() &&
+                hint == syntax::suggestion(name.text, {&own, 1}))
+                diagnostics_.fail(
+                    overloads[0]->location,
+                    "there is no function '{0}' to start from; rename '{1}' to '{0}', or name it with --entry",
+                    name.text, own);
         diagnostics_.fail(name.location, "there is no function '{}' to start from{}", name.text,
                           hint.empty() ? "; name the entry with --entry or a technique" : hint);
     }

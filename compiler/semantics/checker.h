@@ -2,9 +2,11 @@
 
 #include <unordered_map>
 
+#include "semantics/completion.h"
 #include "semantics/module.h"
 #include "semantics/tree.h"
 #include "syntax/ast.h"
+#include "syntax/cursor.h"
 
 namespace shd::semantics {
 
@@ -25,6 +27,7 @@ struct Dialect {
     bool is_snippet = false;                       ///< `return` may give three components, or nothing
     std::string snippet_globals{};
     bool may_relax = false;  ///< to functions that are faster, within the same bounds, unless the source says `precise`
+    bool seeks_cursor = false;  ///< the compilation ends by throwing `ReachedCursor`, if it can
 };
 
 /// Resolves names and types, builds the checked tree, and describes the globals in the module.
@@ -41,6 +44,8 @@ public:
     void predeclare(std::span<const ast::Item> items);
     /// The user's, and then the passes.
     void check(std::span<const ast::Item> items, Location end);
+    /// Throws `ReachedCursor` with all that is in scope.
+    [[noreturn]] void complete_name() const;
 
 protected:
     /// For another language to go on from what has been predeclared.
@@ -123,6 +128,12 @@ protected:
             return false;
         }
     }
+
+    // completion.cpp
+    bool is_cursor(const Token& name) const { return dialect_.seeks_cursor && name.is(syntax::cursor_name); }
+    [[noreturn]] void complete_member(const Type& type) const;
+    virtual Completions built_in_functions() const;
+    void add_overloads(Completions& out, std::string_view name, const Overloads& overloads) const;
 
     // check_type.cpp
     virtual const Type* resolve(const ast::TypeName& name);

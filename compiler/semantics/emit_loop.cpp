@@ -126,6 +126,9 @@ void Emitter::run_rolled(const Statement& loop, const Effects& effects) {
         variables_.add_rows(rows, *calls_.back()->result_variable);
     }
     use_budget(4 * rows.size());
+    constexpr size_t most_listed_loops = 16;
+    if (module_.loops.size() < most_listed_loops && std::ranges::count(module_.loops, loop.location) == 0)
+        module_.loops.push_back(loop.location);
 
     for (Variables::Row& row : rows) row.packed = variables_.pack(row);
     out_.emit(Op::Loop);

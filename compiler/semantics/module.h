@@ -182,8 +182,9 @@ struct Module {
     std::vector<Texture> textures;
     std::vector<Sampler> samplers;
     std::vector<PassProgram> passes;
-    std::vector<Signature> functions;  ///< the user's, if the entry is a function
-    bool is_precise = false;           ///< by its own word, or the dialect's
+    std::vector<Signature> functions;     ///< the user's, if the entry is a function
+    std::vector<syntax::Location> loops;  ///< the first few that were not unrolled
+    bool is_precise = false;              ///< by its own word, or the dialect's
 };
 
 }  // namespace shd::semantics

@@ -1,5 +1,7 @@
 #include "syntax/macros.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 namespace shd::syntax {
@@ -87,6 +89,13 @@ void Macros::undefine(std::string_view name) {
 }
 
 bool Macros::is_defined(std::string_view name) const { return macros_.contains(name) || is_built_in(name); }
+
+std::vector<std::pair<std::string, std::string>> Macros::all() const {
+    std::vector<std::pair<std::string, std::string>> found;
+    for (const auto& [name, macro] : macros_)
+        found.emplace_back(name, macro.parameters ? fmt::format("({})", fmt::join(*macro.parameters, ", ")) : "");
+    return found;
+}
 
 void Macros::use_budget(size_t bytes, Location at) {
     bytes_ += bytes;

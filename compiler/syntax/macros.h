@@ -16,6 +16,8 @@ public:
     void define(std::span<const Token> line, bool pinned);
     void undefine(std::string_view name);
     bool is_defined(std::string_view name) const;
+    /// Each with its parameters in brackets, if it has any.
+    std::vector<std::pair<std::string, std::string>> all() const;
 
     void expand(std::span<const Token> text, Tokens& out);
     /// Counts text towards the limit on the size of the source.

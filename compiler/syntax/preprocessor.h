@@ -31,6 +31,7 @@ public:
     /// Defines a macro that wins over the source's own `#define` of that name.
     void pin(std::string_view name, std::string_view value);
     bool is_defined(std::string_view name) const { return macros_.is_defined(name); }
+    const Macros& macros() const { return macros_; }
 
     /// The tokens of a text, then an End token. Macros carry over from one call to the next.
     Tokens run(Excerpt excerpt);

@@ -13,6 +13,8 @@ struct Location {
     uint32_t file = 0;
     uint32_t offset = 0;
     uint32_t expansion = 0;  ///< the macro call that brought this text here; 0 for none
+
+    bool operator==(const Location&) const = default;
 };
 
 /// Some whole lines of a file.

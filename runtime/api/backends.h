@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/fault.h"
 #include "exec/stream.h"
 
 namespace shd {
@@ -15,7 +16,7 @@ const jit::Backend& backend_for(const RunOptions& options);
 
 /// Calls `action(backend)`. Left to choose, it falls back on the interpreter if the system refuses executable memory,
 /// which shows before anything is drawn.
-template <class Action> void with_backend(const RunOptions& options, Stream& stream, Action action) {
+template <class Action> void with_backend(const RunOptions& options, Stream& stream, Action action) try {
     const jit::Backend& backend = backend_for(options);
     const bool may_choose = options.backend == Backend::Auto;
     try {
@@ -25,6 +26,8 @@ template <class Action> void with_backend(const RunOptions& options, Stream& str
         stream.must_interpret = true;
     }
     action(jit::interpreter());
+} catch (const TooManyIterations& error) {
+    throw stream.compiled().chain.at_loops(error);
 }
 
 }  // namespace shd

@@ -1,6 +1,7 @@
 // The public functions of shaders and bindings.
 #include "api/backends.h"
 #include "base/guard.h"
+#include "compile/translator.h"
 #include "exec/stream.h"
 #include "graph/printer.h"
 #include "ir/printer.h"
@@ -37,6 +38,10 @@ std::string_view version() { return SHD_VERSION; }
 Result<Shader> compile(std::string_view source, const CompileOptions& options) {
     return guarded<Shader>(
         [&] { return Shader(std::make_shared<Compiled>(std::vector{compile_effect(source, options)})); });
+}
+
+Result<std::vector<Completion>> complete(std::string_view source, size_t offset, const CompileOptions& options) {
+    return guarded<std::vector<Completion>>([&] { return completions_at(source, offset, options); });
 }
 
 Result<Shader> chain(std::span<const Shader> shaders) {

@@ -16,6 +16,8 @@ template <class... Args> [[noreturn]] void reject(fmt::format_string<Args...> fo
     fail(Error::Cause::Argument, format, std::forward<Args>(args)...);
 }
 
+struct TooManyIterations : Error {};
+
 /// Callers can cast any number to an enum.
 template <class Enum> void check_choice(Enum value, Enum last, std::string_view what) {
     if (value > last) reject("there is no such {}", what);

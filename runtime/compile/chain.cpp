@@ -43,10 +43,24 @@ Chain::Chain(std::vector<std::shared_ptr<const Effect>> effects) : links(std::mo
         reflection.warnings.insert(reflection.warnings.end(), own.warnings.begin(), own.warnings.end());
         reflection.computes_alpha |= own.computes_alpha;
         reflection.reads_duration |= own.reads_duration;
+        reflection.reads_time |= own.reads_time;
+        reflection.feeds_back |= own.feeds_back;
         reflection.heeds_fields |= own.heeds_fields;
         reflection.needs_to_settle |= own.needs_to_settle;
         reflection.scales &= own.scales;
     }
+}
+
+Error Chain::at_loops(Error error) const {
+    for (const auto& link : links)
+        for (Diagnostic loop : link->loops) {
+            loop.message = error.message;
+            loop.text = fmt::format("{}:{}:{}: error: {}\n", loop.file, loop.line, loop.column, loop.message);
+            error.diagnostics.push_back(std::move(loop));
+        }
+    if (const std::span loops(error.diagnostics); loops.size() == 1)
+        error.message.insert(0, fmt::format("{}:{}:{}: ", loops[0].file, loops[0].line, loops[0].column));
+    return error;
 }
 
 std::string Chain::title_of(size_t link) const {

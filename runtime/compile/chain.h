@@ -10,6 +10,8 @@ struct Chain {
 
     /// For people: its name, and if that is not enough, its place from 1 too.
     std::string title_of(size_t link) const;
+    /// The limit is on all the loops of a pixel together, so each gets a diagnostic.
+    Error at_loops(Error error) const;
 
     /// `name` may start with a link's name or place, and a dot. Gives the rest if it is meant for this link.
     std::optional<std::string_view> name_within(size_t link, std::string_view name) const;

@@ -131,6 +131,15 @@ Effect::Effect(std::string_view source, const CompileOptions& options, passes::L
         else if (!function->name.empty()) plan_function(*function, diagnostics);
         if (diagnostics.error_count() > 0) fail_with(diagnostics);
         reflection.warnings = publish(diagnostics);
+        for (const syntax::Location at : module.loops) {
+            const syntax::Sources& sources = translator.front_end().sources();
+            const syntax::Position place = sources.position(at);
+            loops.push_back({.file = sources.file(at.file).name,
+                             .line = place.line,
+                             .column = place.column,
+                             .message = "",
+                             .text = ""});
+        }
     } catch (const syntax::Failure&) {
         fail_with(translator.front_end().diagnostics());
     } catch (const syntax::FatalFailure&) {
@@ -257,6 +266,8 @@ void Effect::reflect() {
         return reads_any(is_it);
     };
     reflection.reads_duration = reads("shd_duration");
+    reflection.reads_time = reads_any(follows_clock);
+    reflection.feeds_back = feeds_back();
     reflection.needs_to_settle = layout.draws_in_place && spans_frames();
     reflection.heeds_fields = scan || layout.shifts || reads("shd_scan");
     for (size_t n = 0; n < layout.uniforms.size(); ++n) {
@@ -296,11 +307,19 @@ bool Effect::reads_any(const std::vector<bool>& is_wanted) const {
 }
 
 bool Effect::spans_frames() const {
+    const auto reads_other_input = [&](const CompiledPass& pass) {
+        return std::ranges::any_of(pass.reads,
+                                   [&](uint32_t n) { return layout.textures[n].role >= Role::PreviousInput; });
+    };
+    return feeds_back() || std::ranges::any_of(passes, reads_other_input);
+}
+
+bool Effect::feeds_back() const {
     std::vector<bool> is_drawn(module.textures.size());
     for (const CompiledPass& pass : passes) {
         for (const uint32_t n : pass.reads)
             if (const Role role = layout.textures[n].role;
-                role >= Role::PreviousInput || (role == Role::Target && !is_drawn[n]))
+                role == Role::PreviousOutput || (role == Role::Target && !is_drawn[n]))
                 return true;
         for (const uint32_t n : pass.targets) is_drawn[n] = true;
     }

@@ -48,6 +48,7 @@ public:
     bool reads_any(const std::vector<bool>& is_wanted) const;
     /// Whether a frame's pixels depend on another frame.
     bool spans_frames() const;
+    bool feeds_back() const;
     /// Whether it knows a pixel's place only by what it reads there, and a frame only by its pixels.
     bool is_invariant() const;
 
@@ -71,6 +72,7 @@ public:
     std::vector<uint32_t> default_words;
     std::vector<bool> follows_clock;  ///< by word
     Reflection reflection;
+    std::vector<Diagnostic> loops;  ///< only their places, for when they pass the limit
     std::vector<size_t> uniform_of_parameter;
     Signature signature;  ///< of a function
     /// What is compiled again for another occasion than the nominal one, if that makes a difference.

@@ -23,10 +23,11 @@ syntax::IncludeHandler include_handler(const CompileOptions& options) {
 
 }  // namespace
 
-Translator::Translator(const CompileOptions& options)
+Translator::Translator(const CompileOptions& options, bool seeks_cursor)
     : host(options.host == Host::Auto ? Host::Native : options.host),
       options_(options),
-      front_end_(std::in_place, include_handler(options)) {}
+      seeks_cursor_(seeks_cursor),
+      front_end_(std::in_place, include_handler(options), seeks_cursor) {}
 
 /// Gives the tokens, unless the host has macros or another language, so that they mean nothing.
 const syntax::Tokens* Translator::recognise(std::string_view source) {
@@ -58,15 +59,18 @@ semantics::Module Translator::translate(std::string_view source, const Occasion&
     if (tokens == nullptr) {
         Defines defines = rules.macros != nullptr ? rules.macros(occasion.frame) : Defines{};
         defines.insert(defines.end(), options_.defines.begin(), options_.defines.end());
-        tokens = &front_end_.emplace(include_handler(options_)).preprocess(options_.name, source, defines);
+        tokens =
+            &front_end_.emplace(include_handler(options_), seeks_cursor_).preprocess(options_.name, source, defines);
     }
 
     semantics::Dialect dialect{.entry = options_.entry,
                                .technique = options_.technique,
                                .is_snippet = options_.is_snippet,
                                .snippet_globals = options_.snippet_globals,
-                               .may_relax = may_relax};
+                               .may_relax = may_relax,
+                               .seeks_cursor = seeks_cursor_};
     const std::string_view prelude = rules.prepare({source, *tokens}, dialect);
+    dialect.checks_only_called_functions &= !seeks_cursor_;
     if (function != nullptr) {
         dialect.is_function = true;
         dialect.entry = function->name;
@@ -76,7 +80,7 @@ semantics::Module Translator::translate(std::string_view source, const Occasion&
 }
 
 semantics::Module Translator::translate_glsl(std::string_view source, const Occasion& occasion, bool may_relax) {
-    FrontEnd& front_end = front_end_.emplace(include_handler(options_));
+    FrontEnd& front_end = front_end_.emplace(include_handler(options_), seeks_cursor_);
     if (source.size() > limits::source_bytes)
         front_end.diagnostics().stop({front_end.sources().add_file(options_.name, "")},
                                      "the source is larger than the limit of {} MiB", limits::source_bytes >> 20);
@@ -84,9 +88,32 @@ semantics::Module Translator::translate_glsl(std::string_view source, const Occa
     Package package = rules_of(host).unpack(
         {front_end.sources(), front_end.diagnostics(), front_end.include(), options_, occasion, file});
     bind = std::move(package.bind);
-    return front_end.translate(
-        {.entry = "", .technique = "", .y_is_up = package.program.y_is_up, .may_relax = may_relax}, package.program,
-        options_.defines);
+    return front_end.translate({.entry = "",
+                                .technique = "",
+                                .y_is_up = package.program.y_is_up,
+                                .may_relax = may_relax,
+                                .seeks_cursor = seeks_cursor_},
+                               package.program, options_.defines);
+}
+
+std::vector<Completion> completions_at(std::string_view source, size_t offset, const CompileOptions& options) {
+    if (offset > source.size()) reject("the offset is {}, but the source has {} bytes", offset, source.size());
+    Translator translator(options, true);
+    semantics::Completions found;
+    try {
+        translator.translate(syntax::with_cursor(source, offset), {}, false, nullptr);
+    } catch (semantics::ReachedCursor& reached) {
+        found = std::move(reached.names);
+        if (reached.are_in_scope) std::ranges::copy(translator.front_end().macros(), std::back_inserter(found));
+    } catch (const syntax::Failure&) {  // in a comment, or behind a fault, there are none
+    } catch (const syntax::FatalFailure&) {
+    }
+    std::vector<Completion> all;
+    for (auto& [name, kind, detail] : found)
+        if (!name.starts_with("__"))
+            all.push_back({std::move(name), static_cast<Completion::Kind>(kind), std::move(detail)});
+    std::ranges::stable_sort(all, {}, &Completion::name);
+    return all;
 }
 
 }  // namespace shd

@@ -9,7 +9,7 @@ namespace shd {
 class Translator {
 public:
     /// `options` must outlast it.
-    explicit Translator(const CompileOptions& options);
+    explicit Translator(const CompileOptions& options, bool seeks_cursor = false);
 
     /// Throws as the front end does. `function` is as an `Effect` takes it.
     semantics::Module translate(std::string_view source, const Occasion& occasion, bool may_relax,
@@ -27,7 +27,10 @@ private:
     semantics::Module translate_glsl(std::string_view source, const Occasion& occasion, bool may_relax);
 
     const CompileOptions& options_;
+    bool seeks_cursor_;
     std::optional<FrontEnd> front_end_;
 };
+
+std::vector<Completion> completions_at(std::string_view source, size_t offset, const CompileOptions& options);
 
 }  // namespace shd

@@ -69,6 +69,12 @@ void Frames::read_totals(const graph::Graph& graph, std::vector<Reduction>& redu
     }
 }
 
+Image Frames::copy_of(uint32_t picture) const {
+    Image copy(views_[picture].shape);
+    transfer(views_[picture], copy.view(), 1);
+    return copy;
+}
+
 uint32_t Frames::first_word_of(uint32_t picture) {
     assign(on_host_, views_[picture], jit::host_memory());
     return plane_of(on_host_.view(), 0).word(0, 0);

@@ -16,6 +16,7 @@ public:
 
     /// After the frame has been drawn.
     void carry(const graph::Graph& graph, jit::Memory& memory);
+    Image copy_of(uint32_t picture) const;
     uint32_t first_word_of(uint32_t picture);
     void read_totals(const graph::Graph& graph, std::vector<Reduction>& reductions);
 

@@ -14,7 +14,8 @@ graph::Settings settings_for(const Shape& output, const RunOptions& options) {
             .chroma = options.chroma,
             .alpha = options.alpha,
             .counts_transparency = options.lost_transparency != nullptr,
-            .dithers = options.dithers};
+            .dithers = options.dithers,
+            .captured = options.capture != nullptr ? options.capture->target : ""};
 }
 
 }  // namespace
@@ -146,6 +147,8 @@ void Stream::run(const MutableImageView& output, const RunOptions& options, cons
     memory.finish();
     if (!is_direct) transfer(bounce_buffer_.view(), output, options.threads);
 
+    if (options.capture != nullptr)
+        options.capture->picture = graph.capture ? frames_.copy_of(*graph.capture) : Image();
     frames_.read_totals(graph, reductions_);
     if (graph.transparency_counter && frames_.first_word_of(*graph.transparency_counter) > 0)
         *options.lost_transparency = true;

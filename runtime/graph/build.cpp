@@ -124,6 +124,7 @@ private:
             if (hands_on_alpha(n)) part.settings.alpha = Alpha::Shader;
             add_next_input(part);
             source = within_link(chain_, n, [&] { return add_with_colours(std::move(part), colours); });
+            if (!is_ahead && !is_last && is_captured(n, "output")) capture(*source, chain_.links[n]->level);
         }
         return source;
     }
@@ -218,9 +219,31 @@ private:
             if (part.shapes(oracle_).crops())
                 part.plane = geometry_of(whole(part.views[part.effect.input]->shape), whole(output.shape), 0, true);
             add_history(part);
-            stages_.add_passes(std::move(part));
+            add_own_passes(part);
         }
         return output;
+    }
+
+    bool is_captured(uint32_t link, std::string_view target) const {
+        return !settings_.captured.empty() && !graph_.capture &&
+               chain_.name_within(link, settings_.captured).value_or(settings_.captured) == target;
+    }
+
+    void capture(const View& view, passes::Level level) {
+        const Shape shape{view.shape.width, view.shape.height, Format::RgbaF32, view.shape.tags};
+        const View copy = stages_.add({"capture", shape, Picture::Whole});
+        stages_.add_passes(
+            {converter(level), std::nullopt, "capture", {view}, copy, {.output = shape, .alpha = Alpha::Shader}});
+        graph_.capture = copy.picture;
+    }
+
+    /// Those of the link's own effect. Where that runs for each plane, a target is captured from the first.
+    void add_own_passes(const Part& part) {
+        const Views views = stages_.add_passes(part);
+        for (uint32_t n = 0; n < views.size() && !part.is_ahead; ++n)
+            if (views[n] && part.effect.layout.textures[n].role == Role::Target &&
+                is_captured(*part.link, part.effect.module.textures[n].name))
+                capture(*views[n], part.effect.level);
     }
 
     /// On the first frame the previous input is the present one, and there is no previous output.
@@ -287,7 +310,7 @@ private:
             single.plane = geometry_of(input, part.output.shape, plane, part.shapes(oracle_).crops());
             for (std::optional<View>& view : single.views)
                 if (view && view->shape.format == input.format) view = view->plane_alone(plane);
-            stages_.add_passes(std::move(single));
+            add_own_passes(single);
         }
     }
 

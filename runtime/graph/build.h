@@ -14,6 +14,7 @@ struct Settings {
     Alpha alpha = Alpha::Auto;
     bool counts_transparency = false;
     bool dithers = false;
+    std::string captured{};  ///< as `Capture::target`
     /// The graph is to hold for all frames, and is only asked about. Whatever changes with time is an `argument`.
     bool is_timeless = false;
     /// Such a graph still has only one side of each transition that cuts from one picture to another.

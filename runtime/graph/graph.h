@@ -107,6 +107,7 @@ struct Graph {
     std::vector<Total> totals;
     /// Counts the pixels that are not opaque, and go to an output without alpha.
     std::optional<uint32_t> transparency_counter;
+    std::optional<uint32_t> capture;  ///< a copy of the target that the settings name
 
     bool operator==(const Graph&) const = default;
 

@@ -74,7 +74,8 @@ std::shared_ptr<const Plan> PlanCache::find_or_make(Graph built, const jit::Back
         std::vector<const Plan*> others;
         for (const Entry& each : entries_) others.push_back(each.plan.get());
         const std::shared_ptr<Plan> plan = make_plan(rewrite(built, oracle), backend, others);
-        if (backend.draws_parts && plan->graph.totals.empty()) plan->region = find_region(plan->graph);
+        if (backend.draws_parts && plan->graph.totals.empty() && !plan->graph.capture)
+            plan->region = find_region(plan->graph);
         Entry made{std::move(built), {oracle.questions().begin() + asked_before, oracle.questions().end()}, plan};
         if (entries_.size() == most_plans) entries_.pop_back();
         entry = entries_.insert(entries_.end(), std::move(made));

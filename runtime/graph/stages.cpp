@@ -75,7 +75,7 @@ void StageBuilder::settle_cuts(Part& part) {
     }
 }
 
-void StageBuilder::add_passes(Part part) {
+Views StageBuilder::add_passes(Part part) {
     const Effect& effect = part.effect;
     const Shape& output = part.settings.output = part.output.shape;
     settle_cuts(part);
@@ -119,6 +119,7 @@ void StageBuilder::add_passes(Part part) {
     for (const Slot slot : remembered_targets)
         if (const View& last = *part.views[slot.texture]; graph_.pictures[last.picture].kind != Picture::Remembered)
             carry(last, slot, true);
+    return std::move(part.views);
 }
 
 void StageBuilder::reduce(Stage pass, const Shape& drawn, const Part& part, uint32_t texture) {

@@ -44,7 +44,8 @@ public:
 
     View add(Picture picture);
     void carry(const View& view, Slot to, bool hands_over = false);
-    void add_passes(Part part);
+    /// Returns the pictures of its textures, as they are in the end.
+    Views add_passes(Part part);
 
 private:
     void keep_whole(const View& view);

@@ -69,8 +69,9 @@ jit::Plane plane_of(std::span<const uint32_t> row) {
 void fail_at(const jit::Limits& limits) {
     if (limits.is_cancelled()) fail(Error::Cause::Cancelled, "the run was cancelled");
     if (limits.is_late()) fail(Error::Cause::Deadline, "the run passed its deadline");
-    fail(Error::Cause::Shader, "the loops of one pixel or call passed the limit of {} iterations",
-         limits.max_iterations);
+    throw TooManyIterations{
+        {Error::Cause::Shader,
+         fmt::format("the loops of one pixel or call passed the limit of {} iterations", limits.max_iterations)}};
 }
 
 }  // namespace shd

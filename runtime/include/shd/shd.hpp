@@ -109,6 +109,10 @@ struct Reflection {
     /// In a chain: for each link, what stands before the dot in its names. A single shader has none.
     std::vector<std::string> links;
     bool reads_duration = false;
+    /// It reads the time or the frame's number, under whatever name its host has for them.
+    bool reads_time = false;
+    /// It reads what it drew for an earlier frame, so a frame depends on all that came before.
+    bool feeds_back = false;
     /// It looks at the field order, says its own, or only shifts pixels. Otherwise a change of height mixes fields.
     bool heeds_fields = false;
     /// It is written for a game, and builds on earlier frames. So its first ones may be far off, as while it adapts to
@@ -138,6 +142,12 @@ struct StageTime {
     double milliseconds = 0;  ///< of all threads together
 };
 
+/// A look at a picture that is drawn on the way to the output.
+struct Capture {
+    std::string target;  ///< a texture's name, or `2.output` for what a link hands to the next
+    Image picture{};     ///< in `RgbaF32`. It is empty if the run did not draw that target
+};
+
 struct RunOptions {
     Backend backend = Backend::Auto;
     int threads = 0;  ///< how many work at once; 0 for one on each core
@@ -161,6 +171,8 @@ struct RunOptions {
     std::vector<StageTime>* profile = nullptr;
     /// Adds an ordered pattern before it rounds the output's colours. A value that fits exactly stays as it is.
     bool dithers = false;
+    /// Gets its picture, at the cost of keeping that whole.
+    Capture* capture = nullptr;
 };
 
 /// What the pass of a target with `reduce` came to.
@@ -232,6 +244,20 @@ SHD_API Result<Shader> compile_library(std::string_view name, const CompileOptio
 /// `sharpen.amount`, by the name that it was compiled under, or `2.amount`, by its place. `amount` alone sets them all.
 SHD_API Result<Shader> chain(std::span<const Shader> shaders);
 inline Result<Shader> chain(std::initializer_list<Shader> shaders) { return chain(std::span(shaders)); }
+
+/// A name that may stand at some place in a source.
+struct Completion {
+    enum class Kind : uint8_t { Variable, Member, Function, Intrinsic, Type, Macro };
+
+    std::string name;
+    Kind kind = Kind::Variable;
+    std::string detail{};  ///< a value's type, or a function's parameters in brackets
+};
+
+/// What may stand for the word that ends at byte `offset`, whatever has been typed of it: the members after a dot, or
+/// else all that is in scope. The text need not compile. Keywords and the language's own types are left out.
+SHD_API Result<std::vector<Completion>> complete(std::string_view source, size_t offset,
+                                                 const CompileOptions& options = {});
 
 struct Signature {
     struct Value {

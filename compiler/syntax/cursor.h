@@ -1,0 +1,16 @@
+#pragma once
+
+#include "syntax/lexer.h"
+
+/// Completion compiles a text in which a name of ours stands for the word at the cursor.
+namespace shd::syntax {
+
+constexpr std::string_view cursor_name = "__cursor__";
+
+std::string with_cursor(std::string_view text, size_t offset);
+
+/// What follows the cursor is seldom in order yet. This drops it, and closes all that is open there. It gives false,
+/// and changes nothing, if the tokens have no cursor.
+bool cut_at_cursor(Tokens& tokens);
+
+}  // namespace shd::syntax

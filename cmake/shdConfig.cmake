@@ -4,6 +4,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/shd.cmake)
 
 foreach(shd_component IN LISTS shd_FIND_COMPONENTS)
   if(shd_component STREQUAL "static")
+    find_package(asmjit CONFIG QUIET) # needed only where it is a shared library
     find_dependency(fmt)
     find_dependency(TBB)
     include(${CMAKE_CURRENT_LIST_DIR}/shd_static.cmake)

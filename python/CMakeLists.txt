@@ -17,6 +17,11 @@ if(SKBUILD)
   install(TARGETS shd RUNTIME_DEPENDENCY_SET linked DESTINATION shd COMPONENT python)
   install(RUNTIME_DEPENDENCY_SET linked DESTINATION shd COMPONENT python
           PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
+  foreach(bundled asmjit fmt tbb)
+    install(FILES /usr/share/doc/lib${bundled}-dev/copyright DESTINATION shd/licenses RENAME ${bundled}
+            COMPONENT python OPTIONAL)
+  endforeach()
+  install(FILES /usr/share/common-licenses/Apache-2.0 DESTINATION shd/licenses COMPONENT python OPTIONAL)
 else()
   set(destination ${SHD_PYTHON_DIR}/shd)
   file(RELATIVE_PATH library ${CMAKE_INSTALL_PREFIX}/${destination} ${CMAKE_INSTALL_FULL_LIBDIR}/libshd.so.0)

@@ -4,6 +4,8 @@
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
+#elif !defined(__aarch64__)
+#error "shd runs on x86-64 and AArch64"
 #endif
 
 namespace shd::ir {

@@ -86,14 +86,10 @@ private:
 
     /// Our displacements are never negative.
     void add_displacement(const aj::Gp& to, aj::Gp from, int32_t displacement) {
-        if (displacement >= immediate_limit * immediate_limit) {
-            const aj::Gp large = general(to == from ? value_register : address_register);
-            out_.mov(large, displacement);
-            out_.add(to, from, large);
-            return;
-        }
         const int32_t low = displacement % immediate_limit;
-        if (displacement > low) out_.add(to, std::exchange(from, to), displacement - low);
+        constexpr int32_t longest_step = (immediate_limit - 1) * immediate_limit;
+        for (int32_t high = displacement - low; high > 0; high -= longest_step)
+            out_.add(to, std::exchange(from, to), std::min(high, longest_step));
         if (low > 0 || to != from) out_.add(to, from, low);
     }
 

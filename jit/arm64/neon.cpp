@@ -10,6 +10,12 @@ namespace {
 Operand in_list(size_t n) { return numbered(Operand::Vector, first_of_list + n); }
 Operand sized(Operand operand, uint32_t bytes) { return operand.sized(static_cast<uint8_t>(bytes)); }
 
+bool narrows(Opcode opcode) {
+    constexpr std::array narrowing{op::WordsToShorts, op::ShortsToBytes, op::UnsignedToBytes, op::ShiftToBytes};
+    return std::ranges::any_of(narrowing,
+                               [&](Opcode each) { return opcode == each || opcode == for_half(each, true); });
+}
+
 }  // namespace
 
 Operand Neon::overwriting(Opcode opcode, Operand a, Operand b, Operand c) {
@@ -23,6 +29,7 @@ Operand Neon::apply(ir::Op op, Operand a, Operand b) {
     case ir::Op::And: return binary(op::And, a, b);
     case ir::Op::Shl: return binary(op::Shl, a, b);
     case ir::Op::IEq: return binary(op::IEq, a, b);
+    case ir::Op::Or:
     case ir::Op::BOr: return binary(op::Or, a, b);
     case ir::Op::BNot: return unary(op::Not, a);
     default: throw std::logic_error("the JIT met " + std::string(info(op).name));
@@ -54,13 +61,18 @@ std::optional<uint32_t> Neon::short_of(Operand value) const {
     return word && *word >> 16 == (*word & 0xFFFF) ? std::optional(*word & 0xFFFF) : std::nullopt;
 }
 
-Operand Neon::add16(Operand a, Operand b) {
-    if (!bytes_of(b)) std::swap(a, b);
+Operand Neon::widening(Opcode of_shorts, Opcode of_mixed, Opcode of_bytes, Operand a, Operand b) {
     const std::optional<Half> first = bytes_of(a);
     const std::optional<Half> second = bytes_of(b);
-    if (!second) return binary(op::Add16, a, b);
-    return binary(for_half(first ? op::SumOfBytes : op::PlusBytes, second->is_upper), first ? first->bytes : a,
+    if (!second) return binary(of_shorts, a, b);
+    const bool widens_both = first && first->is_upper == second->is_upper;
+    return binary(for_half(widens_both ? of_bytes : of_mixed, second->is_upper), widens_both ? first->bytes : a,
                   second->bytes);
+}
+
+Operand Neon::add16(Operand a, Operand b) {
+    if (!bytes_of(b)) std::swap(a, b);
+    return widening(op::Add16, op::PlusBytes, op::SumOfBytes, a, b);
 }
 
 /// The product of a byte with each byte of the factor adds itself, the lower one shifted.
@@ -78,11 +90,7 @@ Operand Neon::accumulate16(Operand sum, Operand term) {
 }
 
 Operand Neon::subtract16(Operand a, Operand b) {
-    const std::optional<Half> first = bytes_of(a);
-    const std::optional<Half> second = bytes_of(b);
-    if (!second) return binary(op::Sub16, a, b);
-    return binary(for_half(first ? op::DifferenceOfBytes : op::MinusBytes, second->is_upper), first ? first->bytes : a,
-                  second->bytes);
+    return widening(op::Sub16, op::MinusBytes, op::DifferenceOfBytes, a, b);
 }
 
 Operand Neon::shift_left16(Operand a, uint32_t count) {
@@ -260,7 +268,7 @@ Operand Neon::load_split(Operand address, uint32_t size) {
 /// What was narrowed is narrowed again, straight into its place.
 void Neon::make_in(Operand place, Operand value) {
     const Instruction made = definition_of(value);
-    if (made.opcode < op::WordsToShorts) return emit(op::Move, place, value);
+    if (!narrows(made.opcode)) return emit(op::Move, place, value);
     if (made.tied.kind != Operand::None) make_in(place, made.tied);
     emit(made.opcode, place, made.operands[1], made.operands[2]);
 }

@@ -76,6 +76,8 @@ private:
     std::optional<Half> bytes_of(Operand shorts) const;
     /// The number that a constant has in each 16 bits.
     std::optional<uint32_t> short_of(Operand value) const;
+    /// Takes the form of an instruction that widens its second operand, or both, where they were bytes.
+    Operand widening(Opcode of_shorts, Opcode of_mixed, Opcode of_bytes, Operand a, Operand b);
     Operand shift_left16(Operand a, uint32_t count);
     Operand narrow_pair(Opcode opcode, Operand lower, Operand upper);
     void make_in(Operand place, Operand value);

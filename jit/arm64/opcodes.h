@@ -20,6 +20,7 @@ namespace op {
 #undef VECTOR
 }  // namespace op
 
+/// `HALVES` makes two rows, one after the other.
 constexpr Opcode for_half(Opcode lower, bool is_upper) {
     return static_cast<Opcode>(static_cast<uint8_t>(lower) + (is_upper ? 1 : 0));
 }

@@ -62,7 +62,7 @@ public:
     Operand byte_order(const std::function<uint32_t(uint32_t byte)>& source);
     Operand lane_numbers() { return constants(std::identity{}); }
 
-    /// `IAdd`, `ISub`, `And`, `IEq`, `BOr`, `BNot`, or `Shl` by an immediate.
+    /// `IAdd`, `ISub`, `And`, `Or`, `IEq`, `BOr`, `BNot`, or `Shl` by an immediate.
     virtual Operand apply(ir::Op op, Operand a, Operand b) = 0;
     /// May overwrite the temporary register.
     virtual void jump_if_none(Operand mask, Operand label) = 0;

@@ -10,6 +10,7 @@ Operand Simd::apply(ir::Op op, Operand a, Operand b) {
     case ir::Op::IAdd: return binary(op::IAdd, a, b);
     case ir::Op::ISub: return binary(op::ISub, a, b);
     case ir::Op::And: return binary(op::And, a, b);
+    case ir::Op::Or: return binary(op::Or, a, b);
     case ir::Op::Shl: return binary(op::Shl, a, b);
     case ir::Op::IEq: return compare(op::IEq, a, b);
     case ir::Op::BOr: return combine_masks(op::MaskOr, a, b);

@@ -13,10 +13,17 @@ _PRELUDE = """
 static const float NaN = asfloat(0x7FC00000);
 static const float pi = 3.14159265;
 float copysign(float a, float b) { return asfloat(asuint(abs(a)) | (asuint(b) & 0x80000000)); }
+// HLSL's logarithms take a denormal as 0.
+bool is_tiny(float x) { return x < 1.17549435e-38; }
+float lifted(float x) { return is_tiny(x) ? x * 16777216 : x; }
+float logarithm(float x) { return log(lifted(x)) - is_tiny(x) * log(16777216); }
+float logarithm2(float x) { return log2(lifted(x)) - is_tiny(x) * 24; }
+float logarithm10(float x) { return log10(lifted(x)) - is_tiny(x) * log10(16777216); }
 float power(float a, float b) {
     if (a == 1 || b == 0 || (a == -1 && isinf(b))) return 1;
     if (isnan(a) || isnan(b) || (a < 0 && b != floor(b) && !isinf(a))) return NaN;
     float size = a == 0 || isinf(a) || isinf(b) ? ((abs(a) > 1) == (b > 0) ? 1.#INF : 0) : pow(abs(a), b);
+    if (a != 0 && is_tiny(abs(a)) && !isinf(b)) size = exp2(b * logarithm2(abs(a)));
     return frac(b / 2) == 0.5 ? copysign(size, a) : size;
 }
 // An angle that HLSL's functions can take. The bits of 1 / 2 pi that make whole turns are skipped (Payne and Hanek).
@@ -35,8 +42,22 @@ float arctan2(float y, float x) {
     float angle = isinf(x) && isinf(y) ? atan2(1, sign(x)) : y == 0 ? (asint(x) < 0) * pi : atan2(y, x);
     return copysign(angle, y);
 }
-float floored_quotient(float a, float b) { return floor(a / b); }
-float floored_remainder(float a, float b) { return a - floor(a / b) * b; }
+// HLSL's fmod rounds. This divides the digits as integers, eight bits at a time.
+float rest(float a, float b) {
+    if (!isfinite(a) || isnan(b) || b == 0) return NaN;
+    if (abs(a) < abs(b)) return a;
+    uint2 bits = asuint(abs(float2(a, b)));
+    int2 exponent = max(bits >> 23, 1);
+    uint2 digits = bits - (exponent - 1 << 23);
+    int left = exponent.x - exponent.y;
+    do digits.x = (digits.x << min(left, 8)) % digits.y; while ((left -= 8) > 0);
+    return copysign(digits.x / 8388608.0 * asfloat(exponent.y << 23), a);
+}
+float floored_remainder(float a, float b) { float r = rest(a, b); return r != 0 && (r < 0) != (b < 0) ? r + b : r; }
+float floored_quotient(float a, float b) {
+    float r = rest(a, b);
+    return b == 0 ? a / b : round((a - r) / b) - (r != 0 && (r < 0) != (b < 0));
+}
 float minimum(float a, float b) { return a < b || isnan(a) ? a : b; }
 float maximum(float a, float b) { return a > b || isnan(a) ? a : b; }
 float signum(float x) { return isnan(x) ? x : sign(x); }
@@ -55,14 +76,22 @@ float arccosh(float x) { return x < 1 ? NaN : x > 1e4 ? log(x) + log(2) : log1p(
 float arctanh(float x) { return copysign(log1p(2 * abs(x) / (1 - abs(x))) / 2, x); }
 """
 
-_ONE = "abs arccosh arcsinh arctanh ceil cosh exp expm1 floor log log10 log1p log2 round sinh sqrt tanh trunc"
+_ONE = "abs arccosh arcsinh arctanh ceil cosh exp expm1 floor log1p round sinh sqrt tanh trunc"
 _TESTS = ("isfinite", "isinf", "isnan")
 #: HLSL's name, and the number of arguments.
 _FUNCTIONS = {
     **{name: (name, 1) for name in (*_ONE.split(), *_TESTS)},
-    **{name: (name, 2) for name in ("arctan2", "copysign", "fmod", "hypot", "maximum", "minimum")},
+    **{name: (name, 2) for name in ("arctan2", "copysign", "hypot", "maximum", "minimum")},
+    **{f"log{base}": (f"logarithm{base}", 1) for base in ("", "2", "10")},
     **{"arccos": ("acos", 1), "arcsin": ("asin", 1), "arctan": ("atan", 1)},
-    **{"cos": ("cosine", 1), "sin": ("sine", 1), "tan": ("tangent", 1), "sign": ("signum", 1), "where": ("", 3)},
+    **{
+        "cos": ("cosine", 1),
+        "sin": ("sine", 1),
+        "tan": ("tangent", 1),
+        "sign": ("signum", 1),
+        "fmod": ("rest", 2),
+        "where": ("", 3),
+    },
 }
 _ARITHMETIC = {
     ast.Add: "{} + {}",
@@ -86,8 +115,11 @@ def parse(expression: str) -> tuple[ast.expr, tuple[str, ...]]:
     """The tree, and the names of its variables."""
     try:
         tree = ast.parse(" ".join(line.partition("#")[0] for line in expression.splitlines()).strip(), mode="eval").body
-    except (SyntaxError, ValueError) as error:
+    except (SyntaxError, ValueError, RecursionError) as error:
         raise Error(f"{expression!r} is no expression: {getattr(error, 'msg', error)}", "shader") from None
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute):
+            raise Error(f"evaluate takes plain names, as '{node.attr}' in place of '{ast.unparse(node)}'", "shader")
     called = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
     names = [node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and node not in called]
     return tree, tuple(dict.fromkeys(names))
@@ -128,6 +160,10 @@ class Translation:
         if isinstance(node, ast.Constant) and isinstance(node.value, (int, float)):
             if float(np.finfo(np.float32).max) * (1 + 2**-25) < node.value < np.inf:
                 raise Error(f"{node.value} is too large for a 32-bit float", "shader")
+            if isinstance(node.value, int) and int(np.float32(float(node.value))) != node.value:
+                raise Error(
+                    f"a 32-bit float cannot hold {node.value}; write {node.value}.0 to have it rounded", "shader"
+                )
             return self._define("float", f"asfloat({np.array(float(node.value), np.float32).view(np.uint32)}u)")
         if isinstance(node, ast.UnaryOp) and isinstance(node.op, (ast.USub, ast.UAdd)):
             return self._define("float", "-" * isinstance(node.op, ast.USub) + self._number(node.operand))

@@ -31,7 +31,7 @@ _TAGS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Picture:
     """Pixels in a named format, such as "bgr24" or "yuv420p". Each plane is an array whose first axis is its rows."""
 
@@ -48,7 +48,7 @@ class Picture:
 
     def __post_init__(self) -> None:
         planes: Any = self.planes
-        if isinstance(planes, np.ndarray):
+        if not isinstance(planes, Sequence):
             object.__setattr__(self, "planes", [planes])
 
 
@@ -81,6 +81,7 @@ class Frame:
 
     def __init__(self, pixels: Pixels, order: str, is_written: bool = False) -> None:
         self.given = pixels
+        self.order = order
         is_bgr = number_of(order, ("rgb", "bgr"), "the order") == 1
         self._is_written = is_written
         self._copies: list[tuple[NDArray[Any], NDArray[Any]]] = []  # the caller's part, and ours
@@ -105,7 +106,11 @@ class Frame:
         planes = []
         for plane in picture.planes:
             self._check(plane)
-            planes.append(plane if _has_plain_rows(plane) else np.empty(plane.shape, plane.dtype.newbyteorder("=")))
+            holds_floats, dtype = "f16" in picture.format or "f32" in picture.format, plane.dtype.newbyteorder("=")
+            if dtype != np.uint8 and holds_floats != (dtype.kind == "f"):
+                raise Error(f"{picture.format} holds {'floats' if holds_floats else 'integers'}, not {plane.dtype}")
+            dtype = np.dtype(np.float32) if dtype == np.float64 else dtype
+            planes.append(plane if dtype == plane.dtype and _has_plain_rows(plane) else np.empty(plane.shape, dtype))
             if planes[-1] is not plane:
                 self._copies.append((plane, planes[-1]))
         return replace(picture, planes=planes)

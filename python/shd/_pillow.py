@@ -17,7 +17,7 @@ def array_of(image: Any) -> NDArray[Any]:
         return np.asarray(image)
     if image.mode.startswith("I"):  # Pillow opens some files of 16 bits as 32
         numbers = np.asarray(image)
-        if numbers.min() < 0 or numbers.max() > 65535:
+        if numbers.min(initial=0) < 0 or numbers.max(initial=0) > 65535:
             raise Error(f"an image of mode {image.mode} must hold numbers from 0 to 65535")
         return numbers.astype(np.uint16, copy=False)
     has_alpha = image.mode in ("RGBA", "RGBa", "LA", "La", "PA") or "transparency" in image.info
@@ -29,8 +29,10 @@ def array_of(image: Any) -> NDArray[Any]:
 
 def image_like(source: Any, array: NDArray[Any]) -> Any:
     """It keeps what the source says of itself, as far as that is still true."""
-    image = sys.modules["PIL.Image"].fromarray(array)
     was_gray = source.mode[0] in "1IF" or source.mode in ("L", "LA", "La")
+    if was_gray and array.shape[2:] == (3,) and (array == array[..., :1]).all():
+        array = array[..., 0]
+    image = sys.modules["PIL.Image"].fromarray(array)
     keeps_profile = was_gray == (array.ndim == 2) and source.mode not in ("CMYK", "LAB")
     outdated = {"transparency", "background"} | (set() if keeps_profile else {"icc_profile"})
     image.info = {key: value for key, value in source.info.items() if key not in outdated}

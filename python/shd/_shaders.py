@@ -141,7 +141,8 @@ class Stream:
             call("shd_set_duration", self._bindings, c_double(self.duration))
             call("shd_set_time", self._bindings, c_int64(self.frame), c_double(time))
             image = self._source.given if not target and self._source and _pillow.is_image(self._source.given) else None
-            target = target or Frame(self._new_output(options), "rgb" if image else order, is_written=True)
+            order = "rgb" if image else self._source.order if self._source else order
+            target = target or Frame(self._new_output(options), order, is_written=True)
             call("shd_run", self._shader, self._bindings, target.image, options._for_c())
             target.write()
             self.frame += 1
@@ -167,5 +168,5 @@ class Stream:
         if like and _pillow.is_image(like.given) and like.picture.format in ("gray", "rgb24"):
             is_opaque = c_int()
             call("shd_is_opaque", self._shader, self._bindings, byref(shape), options._for_c(), byref(is_opaque))
-            like = like if is_opaque else None
+            return np.zeros((shape.height, shape.width, 3 if is_opaque else 4), np.uint8)
         return like.empty_like(shape, colours) if like else np.zeros((shape.height, shape.width, 4), np.uint8)

@@ -122,7 +122,7 @@ class Stop:
 
 def number_of(choice: Optional[str], choices: Sequence[Optional[str]], what: str) -> int:
     if choice not in choices:
-        raise Error(f"{what} is one of {', '.join(name for name in choices if name)}, not {choice!r}")
+        raise Error(f"{what} is one of {', '.join(repr(name) for name in choices if name)}, not {choice!r}")
     return choices.index(choice)
 
 

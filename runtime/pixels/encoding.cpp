@@ -60,6 +60,7 @@ ColourEncoding yuv_encoding_of(const Shape& shape) {
 }
 
 std::array<double, 3> levels_of(const ColourEncoding& encoding) {
+    if (encoding.is_float()) return {0, UINT16_MAX, UINT16_MAX};  // as fine as the deepest integers
     const double step = (encoding.largest() + 1) / 256;
     if (encoding.range == Range::Full) return {0, encoding.largest(), encoding.largest()};
     return {16 * step, 235 * step, encoding.largest()};

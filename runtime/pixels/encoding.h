@@ -18,7 +18,9 @@ struct ColourEncoding {
 
     bool operator==(const ColourEncoding&) const = default;
     float largest() const { return static_cast<float>((int64_t{1} << bits) - 1); }
-    float neutral_chroma() const { return bits == 1 ? 0.5F : (largest() + 1) / 2; }
+    /// Floats run from 0 to 1, and so count as one bit.
+    bool is_float() const { return bits == 1; }
+    float neutral_chroma() const { return is_float() ? 0.5F : (largest() + 1) / 2; }
 };
 
 /// Gray is YUV without chroma.

@@ -21,7 +21,7 @@ Term unified_nan(Term value) { return select(is_nan(value), std::numeric_limits<
 
 /// Floats would show that a matrix rounds, and that it drops NaN. A colour that is gray already needs none.
 Term exact_luma(const Rgba& colour, const ColourEncoding& working_space, Term computed) {
-    if (working_space.is_yuv) return working_space.bits == 1 ? colour[0] : computed;
+    if (working_space.is_yuv) return working_space.is_float() ? colour[0] : computed;
     const auto is_green = [&](Term other) { return equal(other, colour[1]); };
     const Term is_red_green = is_green(colour[0]);
     const Term is_gray = is_red_green & is_green(colour[2]);

@@ -53,6 +53,12 @@ def test_operators_are_those_of_python(shd, expression):
     assert result.dtype == (bool if wanted.dtype == bool else np.float32) and np.array_equal(result, wanted)
 
 
+@pytest.mark.parametrize("expression", ["a % b", "a // b", "fmod(a, b)"])
+def test_remainders_are_exact(shd, expression):
+    for a, b in (A * 20_000, B), (A * 1e30, B * 1e-3), (A * 1e-38, B * 1e-41), (EDGES[:, None], EDGES):
+        np.testing.assert_array_equal(shd.evaluate(expression), by_numpy(expression, a=a, b=b))
+
+
 def test_large_angles(shd):
     angles = (np.geomspace(1, 3e38, 5000) * np.sign(A)).astype("f4")
     for name in "sin", "cos":
@@ -63,6 +69,8 @@ def test_variables_of_any_name_and_type(shd):
     größe, mask = np.arange(3, dtype=">i8"), np.array([True, False, True])
     assert shd.evaluate("where(mask, größe * float, A0)", float=2, A0=-1).tolist() == [0, -1, 4]
     assert shd.evaluate("mask & (0 < größe <= 2)").tolist() == (mask & (größe > 0)).tolist()
+    assert shd.evaluate("B", {}, {"B": 7}) == 7
+    assert np.array_equal(shd.evaluate("t * 2", t=A.reshape(50, 100).T), A.reshape(50, 100).T * 2)
     assert shd.evaluate("  1 +\n 2  # three") == 3
     assert shd.evaluate("A * 2", A=A[:0]).shape == (0,)
 
@@ -70,6 +78,7 @@ def test_variables_of_any_name_and_type(shd):
 def test_out(shd):
     a = A.copy()
     assert shd.evaluate("a * 2", out=a) is a and np.array_equal(a, A * 2)
+    assert np.array_equal(shd.evaluate("a - b", b=a[:1], out=a), (A - A[0]) * 2)
     for out in np.empty((5000, 2), "f4")[:, 0], np.empty(5000):
         assert np.array_equal(shd.evaluate("A + 1", out=out), A + 1)
     assert np.array_equal(shd.evaluate("A > 0", out=np.empty(5000, "f4")), A > 0)
@@ -89,6 +98,9 @@ def test_out(shd):
         ("a[0]", r"does not take 'a\[0\]'"),
         ("'x'", "does not take"),
         ("1e39", "too large"),
+        ("16777217", "cannot hold 16777217"),
+        ("np.sin(a)", "as 'sin' in place of"),
+        ("masked", "lose the mask"),
         ("a + short", "do not broadcast"),
         ("stamps", "cannot hold all the integers of 'stamps'"),
         ("huge", "'huge' are too large"),
@@ -97,4 +109,13 @@ def test_out(shd):
 )
 def test_faults_are_named(shd, expression, cause):
     with pytest.raises(shd.Error, match=cause):
-        shd.evaluate(expression, a=A, short=A[:2], stamps=[2**24 + 1], huge=[1e300], waves=[1j])
+        shd.evaluate(
+            expression, a=A, short=A[:2], masked=np.ma.array(A), stamps=[2**53 + 1], huge=[1e300], waves=[1j]
+        )
+
+
+def test_denormals_have_logarithms_and_powers(shd):
+    a = np.float32([1e-39, 1e-44, 2])
+    for name in ("log", "log2", "log10"):
+        assert np.allclose(shd.evaluate(f"{name}(a)", a=a), getattr(np, name)(a), rtol=1e-6)
+    assert np.allclose(shd.evaluate("a ** 0.25", a=a), a**0.25, rtol=1e-5, atol=0)

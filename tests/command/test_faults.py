@@ -7,7 +7,18 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import BASELINE, PROGRAM, assert_near, load, loads_into_other_programs, needs_module, noise, python, save, shdc
+from conftest import (
+    BASELINE,
+    PROGRAM,
+    assert_near,
+    load,
+    loads_into_other_programs,
+    needs_module,
+    noise,
+    python,
+    save,
+    shdc,
+)
 from sandbox import refuse_executable_memory
 
 

@@ -237,7 +237,9 @@ def test_resize_is_within_a_code_at_16_bits(before, after, size):
     centres = (np.arange(after)[:, None] + 0.5) * before / after - 0.5
     taps = np.floor(centres).astype(int) + np.arange(-2 * int(widening) - 2, 2 * int(widening) + 3)
     x = np.abs(taps - centres) / widening
-    weights = np.where(x < 1, 1.5 * x**3 - 2.5 * x**2 + 1, np.where(x < 2, -0.5 * x**3 + 2.5 * x**2 - 4 * x + 2, 0))
+    weights = np.where(
+        x < 1, 1.5 * x**3 - 2.5 * x**2 + 1, np.where(x < 2, -0.5 * x**3 + 2.5 * x**2 - 4 * x + 2, 0)
+    )
     wanted = np.average(samples[np.clip(taps, 0, before - 1)], 1, weights)
     got = raw(planar(samples, depth=16), "gray16le", size.format(before), "resize", "--size", size.format(after))
     assert_near(codes(got, 16), np.clip(wanted, 0, 65535), 1)

@@ -1,7 +1,7 @@
 """Filters that suit any space work on the planes of YUV. Each is compared with its formula in doubles."""
 import numpy as np
 import pytest
-from conftest import assert_near, codes, noise, planar, raw, shifted
+from conftest import assert_near, codes, noise, planar, raw, shifted, write
 
 SITES = {"left": (0.5, 1), "center": (1, 1), "topleft": (0.5, 0.5)}  # in pixels, from the corner of a block
 
@@ -130,3 +130,17 @@ def test_space_planes_takes_a_picture_with_alpha_plane_by_plane():
     planes = video(32, 16)
     got = raw(planar(*planes, noise(16, 32, seed=4)), "yuva420p", "32x16", "sharpen", "--space=planes")
     assert_near(codes(got)[:768], codes(raw(planar(*planes), "yuv420p", "32x16", "sharpen")), 1)
+
+
+def test_paired_taps_that_lie_far_apart(backend):
+    taps = [(0, 0.37), (1, 0.41), (40, 0.53), (41, 0.61)], [(0, 0.17), (41, 0.21), (1, 0.33), (40, 0.71)]
+    sums = [" + ".join(f"tap(x + {n}, y + {9 * row}) * w(p.x, {k})" for n, k in each) for row, each in enumerate(taps)]
+    shader = f"""sampler src = sampler_state {{ Filter = Point; }};
+        float tap(int x, int y) {{ return tex2D(src, (float2(x, y) + 0.5) / shd_input_size.xy).r; }}
+        float w(float x, float k) {{ return frac(x * k + 0.005) / 4; }}
+        float4 main(float2 p : VPOS) : COLOR {{ int x = p.x / 2, y = p.y; return max({sums[0]}, {sums[1]}); }}"""
+    plane, x = noise(32, 128), np.arange(128)
+    got = raw(planar(plane), "gray", "128x32", write("pairs.hlsl", shader), "--space", "planes", backend)
+    rows = plane, plane[np.minimum(np.arange(32) + 9, 31)]
+    wanted = [sum(p[:, x // 2 + n] * ((x * k + 0.005) % 1 / 4) for n, k in each) for p, each in zip(rows, taps)]
+    assert_near(codes(got), flat([np.maximum(*wanted)]), 1)

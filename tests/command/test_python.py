@@ -110,6 +110,18 @@ def test_an_image_keeps_its_depth_and_gains_alpha(shd):
     assert keyed.getpixel((0, 0)) == (0, 255, 0, 0)
 
 
+def test_a_gray_image_takes_on_colour(shd):
+    assert shd.Shader("float3(1, 0, 0)", snippet=True).run(Image.new("L", (2, 2))).getpixel((0, 0)) == (255, 0, 0)
+
+
+def test_gray_floats_have_as_many_levels_as_others(shd):
+    ramp = np.linspace(0.2, 0.6, 4096).reshape(64, 64)
+    assert_near(shd.Shader.from_library("histeq").run(ramp), (ramp - 0.2) / 0.4, 0.02)
+    stream = shd.Stream(shd.Shader.from_library("compare"))
+    stream.run(ramp, textures={"other": ramp + 0.02})
+    assert_near(stream.reductions["psnr"][0], -20 * np.log10(0.02), 0.02)
+
+
 def test_planes_may_be_one_array_and_big_endian(shd):
     identity, picture = shd.Shader.from_library("identity"), noise(3, 4, 3).astype("u1")
     assert np.array_equal(identity.run(shd.Picture(picture, "bgr24"), np.empty_like(picture)), picture[..., ::-1])
@@ -198,6 +210,8 @@ def test_unsuitable_pictures_are_refused(shd):
         "read-only": [picture, frozen],
         "1 to 32768": [picture[:0]],
         r"need \(rows, bytes\)": [shd.Picture([picture], "rgba")],
+        "rgbf32 holds floats, not int32": [shd.Picture(picture.astype("i4"), "rgbf32")],
+        "each plane": [shd.Picture(Image.new("RGB", (4, 4)), "rgb24")],
         "no pixel format": [shd.Picture([picture], "rgb")],
         "needs a size": [None],
     }.items():
@@ -272,7 +286,7 @@ def test_options_reach_the_run(shd):
     picture = noise(1, 4).astype("u1")
     shader = shd.Shader("tex2D(src, uv + float2(0.25, 0))", snippet=True)
     assert np.array_equal(shader.run(picture, options=shd.Options(address="wrap")), np.roll(picture, -1))
-    with pytest.raises(shd.Error, match="one of point, linear"):
+    with pytest.raises(shd.Error, match="one of 'point', 'linear'"):
         shader.run(picture, options=shd.Options(filter="cubic"))
 
 
@@ -284,3 +298,9 @@ def test_a_chain_is_a_shader(shd):
     assert_near(chain.run(picture, parameters={"1.white": 2, "3.out_white": 0.5}), (255 - picture / 2) / 2)
     with pytest.raises(shd.Error, match="made of Shaders"):
         shd.Shader.chain("levels")
+
+
+def test_a_stream_keeps_the_order_of_the_source_that_it_keeps(shd):
+    stream, frame = shd.Stream(shd.Shader.from_library("identity")), noise(4, 5, 3).astype(np.uint8)
+    assert np.array_equal(stream.run(frame, order="bgr"), frame)
+    assert np.array_equal(stream.run(None), frame)

@@ -178,8 +178,8 @@ def test_options_reach_the_preview(edit):
     text = "Texture2D a, b; float4 main(float4 at : SV_Position) : SV_Target { return b.Load(int3(at.xy, 0)) * K; }"
     server = edit(write("a.fx", text), "-D", "K=0.5", "-t", f"b={save('b.png', other)}", "--size", "5x3")
     assert_near(server.preview(text)[1], other[:3, :5] / 2)
-    assert server.preview(text)[0]["textures"] == {"b": "b.png"} and server.preview(COPY)[0]["textures"] == {}
-    assert sorted(json.loads(server.ask("start")[1])["options"]) == sorted(["--define", "K=0.5", "--size", "5x3"])
+    assert [each["file"]["name"] for each in server.preview(text)[0]["shader"]["links"][0]["textures"]] == ["b.png"]
+    assert sorted(json.loads(server.ask("start")[1])["options"]) == [["--define", "K=0.5"], ["--size", "5x3"]]
 
 
 def test_frames_come_in_any_order(edit):

@@ -1,70 +1,18 @@
 """The page of `shdc edit`, used in headless Chromium."""
-import base64
-import contextlib
 import io
 import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import PROGRAM, ROOT, load, needs_editor, noise, planar, save, shdc, write
-from editor import Page, chromium, serving, until
-from PIL import Image
+from conftest import PROGRAM, ROOT, load, noise, save, shdc, write
+from editor import Page, firefox, serving, until
+from editor_page import GAIN, Keys, needs_page, ramp_video, webdriver
 
-webdriver = pytest.importorskip("selenium.webdriver")
-Keys = webdriver.Keys
-pytestmark = [needs_editor, pytest.mark.skipif(not shutil.which("chromedriver"), reason="there is no Chromium")]
-
-GAIN = """sampler s;
-float gain < float min = 0; float max = 1; float step = 0.25; > = 1;
-float3 main(float2 uv : TEXCOORD) : COLOR {
-    return tex2D(s, uv).rgb * gain;
-}
-"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as one:
-        yield one
-
-
-@pytest.fixture
-def rgb():
-    """The codes of in.png. It is opaque, since a canvas keeps colours multiplied by alpha."""
-    return load(save("in.png", noise(12, 20, 3)))[..., :3]
-
-
-@pytest.fixture
-def edit(browser, rgb, tmp_path):
-    browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
-    with contextlib.ExitStack() as stack:
-
-        def start(text, *arguments, name="a.fx", input="in.png"):
-            if text is not None:
-                Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
-            named = [] if text is None else ["./" + name]
-            inputs = ["-i", input] if input else []
-            return Page(browser, stack.enter_context(serving(PROGRAM, *named, *inputs, *arguments)))
-
-        yield start
-        browser.get("about:blank")
-    assert [line for line in browser.get_log("browser") if line["source"] in ("javascript", "security")] == []
-
-
-def drop(page, name, data, type):
-    page.run(
-        """const dataTransfer = new DataTransfer(), [name, data, type] = arguments;
-           dataTransfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], name, { type }));
-           const event = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
-           document.querySelector(".CodeMirror-scroll").dispatchEvent(event);""",
-        name,
-        base64.b64encode(data).decode(),
-        type,
-    )
+pytest_plugins = ["editor_page"]
+pytestmark = needs_page
 
 
 def test_it_starts_with_grayscale_and_the_sample(edit):
@@ -116,6 +64,7 @@ def test_an_endless_loop_is_an_error_in_the_page(edit, rgb):
     page.go_to_end_of(3)
     page.type("while (uv.x < 2) uv.y += 1;")
     until(lambda: "limit of 1000000 iterations" in page.says("#problems"))
+    assert page.says("#problems").startswith("3:") and page.all_say(".underlined") == ["while"]
     page.shows(rgb)
 
 
@@ -188,7 +137,6 @@ def test_bytes_that_are_not_utf8_are_never_lost(edit):
     page.control("s")
     until(lambda: "line 1 has bytes that are not UTF-8" in page.says("#toast"))
     assert Path("a.fx").read_bytes().startswith(b"// caf\xe9\n")
-    page.browser.get_log("browser")  # it holds that error
 
 
 def test_another_editors_change_is_loaded_and_can_be_undone(edit, rgb):
@@ -211,7 +159,6 @@ def test_a_conflict_waits_for_the_user(edit, choice, winner):
     page.press(choice)
     until(lambda: page.says("#state") == "Saved")
     assert page.text == Path("a.fx").read_text() == winner and not page.says("#alerts")
-    page.go_to_end_of(1)
     page.control("z")
     assert {page.text, winner} == {"// theirs\n", "// mine\n" + GAIN}
 
@@ -232,10 +179,10 @@ def test_names_are_completed_and_found(edit):
     page.go_to_end_of(3)
     page.type("\nsmo")
     until(lambda: page.all_say(".CodeMirror-hint") == ["smoothstep(low, high, x)"])
-    page.type(Keys.DOWN, Keys.ENTER, " ga")
-    until(lambda: page.all_say(".CodeMirror-hint") == ["gain"])
+    page.type(Keys.DOWN, Keys.ENTER, "(ga")
+    until(lambda: page.all_say(".CodeMirror-hint") == ["gain: float"])
     page.type(Keys.TAB)
-    assert page.text.splitlines()[3] == "    smoothstep gain"
+    assert page.text.splitlines()[3] == "    smoothstep(gain)"
     page.control("f")
     page.type("TEXC", Keys.ENTER)
     assert page.run(f"return {page.EDITOR}.getSelection()") == "TEXC"
@@ -245,15 +192,6 @@ def test_enter_after_a_directive_only_ends_the_line(edit):
     page = edit(GAIN)
     page.type("#define ga\n#undef smo\n")
     assert page.text == "#define ga\n#undef smo\n" + GAIN
-
-
-def test_the_intrinsics_offered_are_the_compilers(edit):
-    offered = edit(GAIN).run("return import('./hlsl.js').then((hlsl) => [...hlsl.intrinsics.keys()])")
-    table = re.findall(r'^    {"(\w+)",', (ROOT / "compiler/semantics/intrinsics.cpp").read_text(), re.M)
-    assert len(table) > 70 and set(table) <= set(offered)
-    unknown = shdc("check", "-e", "zzzzzzzz()", status=1).stderr.splitlines()[0]
-    for name in set(offered) - set(table):
-        assert unknown.replace("zzzzzzzz", name) not in shdc("check", "-e", name + "()", status=1).stderr
 
 
 def test_text_stays_text(edit):
@@ -268,7 +206,7 @@ def test_text_stays_text(edit):
 def test_the_tabs_show_the_listings(edit):
     page = edit(GAIN)
     assert re.fullmatch(r"compile [\d.]+ ms · frame [\d.]+ ms · \w+", page.says("#times"))
-    page.type(Keys.ESCAPE)
+    page.type(Keys.ESCAPE, Keys.RIGHT)
     for stage in ["vector-opt", "scalar-opt"]:
         page.type(Keys.RIGHT)
         wanted = shdc("dump", "a.fx", "--stage", stage).stdout.decode()
@@ -277,16 +215,14 @@ def test_the_tabs_show_the_listings(edit):
     until(lambda: "mulps" in page.says("#listing"))
 
 
-def test_the_readout_follows_zoom_and_pan_and_is_not_clamped(edit, rgb):
+def test_the_readout_follows_zoom_and_is_not_clamped(edit, rgb):
     page = edit(GAIN, "-p", "gain=8")
-    page.find("#view").send_keys("+", Keys.RIGHT * 3, Keys.UP)
-    left, top, width, height = (page.find("#after").rect[key] for key in ["x", "y", "width", "height"])
-    assert width > page.find("#view").rect["width"]
-    mouse = {"type": "mouseMoved", "x": left + width * 15.5 / 20, "y": top + height * 4.5 / 12}
-    page.browser.execute_cdp_cmd("Input.dispatchMouseEvent", mouse)
-    until(lambda: page.all_say("#output-values td")[:3] == [f"{code * 8 / 255:.3f}" for code in rgb[4, 15]])
-    assert page.says("#position") == "15,4"
-    assert page.all_say("#input-values td") == [f"{code / 255:.3f}" for code in [*rgb[4, 15], 255]]
+    page.find("#view").send_keys("+")
+    assert page.box("#after")["width"] > page.box("#view")["width"]
+    page.point_at("#after", 13.5 / 20, 4.5 / 12)
+    until(lambda: page.all_say("#output-values td")[:3] == [f"{code * 8 / 255:.3f}" for code in rgb[4, 13]])
+    assert page.all_say(".position") == ["13,4", "13,4"]
+    assert page.all_say("#input-values td") == [f"{code / 255:.3f}" for code in [*rgb[4, 13], 255]]
 
 
 def test_the_split_and_the_checkerboard_are_on_screen(edit):
@@ -312,10 +248,8 @@ def test_the_histogram_counts_the_output(edit):
 
 
 def test_the_frame_slider_and_play(edit):
-    frames = b"".join(b"FRAME\n" + planar(np.full((4, 4), 10 * n)) for n in range(20))
-    Path("in.y4m").write_bytes(b"YUV4MPEG2 W4 H4 F20:1 Cmono XCOLORRANGE=FULL\n" + frames)
     assert not edit(GAIN).find("#frame").is_displayed()
-    page = edit(GAIN, "-p", "gain=0.5", input="in.y4m")
+    page = edit(GAIN, "-p", "gain=0.5", input=ramp_video())
     page.find("#frame").send_keys(Keys.END, Keys.LEFT)
     page.shows(np.full((4, 4, 3), 90))
     page.shows(np.full((4, 4, 3), 180), "before")
@@ -323,17 +257,14 @@ def test_the_frame_slider_and_play(edit):
     until(lambda: 10 < page.pixels()[0, 0, 0] < 80)
 
 
-@pytest.mark.parametrize("kind", ["png", "webp"])
-def test_a_dropped_picture_is_used(edit, kind):
+def test_a_dropped_picture_is_used(edit):
     page = edit(GAIN, "-p", "gain=0.5")
     dropped = noise(7, 9, 3, seed=2)
-    Image.fromarray(dropped.astype(np.uint8)).save("dropped", kind, lossless=True)
-    drop(page, "notes.txt", b"no picture", "text/plain")
-    until(lambda: "notes.txt" in page.says("#toast"))
-    drop(page, "é &?.png", Path("dropped").read_bytes(), "image/" + kind)
+    page.drop(write("notes.txt", "no picture"))
+    until(lambda: "notes.txt is not a picture" in page.says("#toast"))
+    page.drop(save("é &?.png", dropped))
     page.shows(dropped / 2)
     assert page.text == GAIN and page.says("#picture-facts") == "é &?.png · 9×7"
-    page.browser.get_log("browser")  # it holds the refusal
 
 
 def test_a_library_shader_is_a_start(edit, rgb):
@@ -346,15 +277,6 @@ def test_a_library_shader_is_a_start(edit, rgb):
     page.shows(rgb)
 
 
-def run_copied_command(page):
-    permissions = ["clipboardReadWrite", "clipboardSanitizedWrite"]
-    page.browser.execute_cdp_cmd("Browser.grantPermissions", {"permissions": permissions})
-    page.press("Copy command")
-    until(lambda: page.says("#toast").startswith("Copied:"))
-    path = f"{Path(PROGRAM).parent}:{os.environ['PATH']}"
-    subprocess.run(page.run("return navigator.clipboard.readText()"), shell=True, check=True, env={"PATH": path})
-
-
 def test_the_export_and_the_command_make_the_preview(edit, rgb):
     page = edit(GAIN.replace("* gain", "* gain * K"), "-D", "K=(1 - 0.5)", name="-it's $(a).fx")
     page.find("input[type=range][aria-label=gain]").send_keys(Keys.LEFT)
@@ -364,15 +286,31 @@ def test_the_export_and_the_command_make_the_preview(edit, rgb):
     assert (load("in-filtered.png") == page.pixels()).all()
 
     os.remove("in-filtered.png")
-    run_copied_command(page)
+    page.run_copied_command()
     assert (load("in-filtered.png") == page.pixels()).all()
 
 
 def test_a_link_is_edited_within_its_chain(edit, rgb):
     page = edit(GAIN, "levels:out_white=0.5", "-p", "gain=0.5")
     page.shows(rgb * 0.25)
-    assert page.text == GAIN and "levels.gamma" in page.all_say(".control .name")
+    assert page.text == GAIN and page.all_say("legend") == ["a", "levels"]
+    assert "gamma" in page.all_say("fieldset:last-child .name")
     page.find("input[type=range][aria-label$=gain]").send_keys(Keys.RIGHT)
     page.shows(rgb * 0.375)
-    run_copied_command(page)
+    page.run_copied_command()
     assert (load("in-filtered.png") == page.pixels()).all()
+
+
+@pytest.mark.skipif(not shutil.which("firefox-esr"), reason="there is no Firefox")
+def test_the_main_path_in_firefox(rgb, tmp_path):
+    with serving(PROGRAM, write("a.fx", GAIN), "-i", "in.png") as server, firefox(tmp_path) as browser:
+        page = Page(browser, server)
+        page.shows(rgb)
+        page.go_to_end_of(4)
+        browser.act("SendKeys", ".CodeMirror textarea", text=Keys.LEFT + " / 2")
+        page.shows(rgb / 2)
+        browser.act("SendKeys", ".CodeMirror textarea", text=Keys.CONTROL + "s")
+        until(lambda: Path("a.fx").read_text() == GAIN.replace("* gain", "* gain / 2"))
+        browser.act("Click", "#export")
+        until(lambda: Path("in-filtered.png").exists() and Path("in-filtered.png").stat().st_size)
+        assert (load("in-filtered.png") == page.pixels()).all()

@@ -3,4 +3,5 @@ import "codemirror/addon/comment/comment";
 import "codemirror/addon/edit/closebrackets";
 import "codemirror/addon/edit/matchbrackets";
 import "codemirror/addon/hint/show-hint";
+import "codemirror/addon/search/searchcursor";
 import "codemirror/addon/selection/active-line";

@@ -1,6 +1,7 @@
 #include "editor/clip.h"
 
 #include "media/failure.h"
+#include "media/pictures.h"
 
 namespace shd::editor {
 namespace {
@@ -10,13 +11,24 @@ constexpr int64_t nearer_than_seeking = 16;
 
 }  // namespace
 
-Clip::Clip(const std::string& path, const media::InputOptions& options)
-    : Clip(path, media::open_source(path, options)) {
-    options_ = options;
+Clip Clip::from_file(const std::string& path, const media::InputOptions& options) {
+    return {path, [=] { return media::open_source(path, options); }, false};
 }
 
-Clip::Clip(std::string name, std::unique_ptr<media::Source> picture)
-    : name_(std::move(name)), source_(std::move(picture)), stream_(source_->stream) {
+Clip Clip::from_upload(const std::string& name, std::string bytes) {
+    if (const std::string extension = media::extension_of(name);
+        extension != ".cube" && !media::is_picture(bytes, extension))
+        throw media::Failure("{} is not a picture, a .cube file or a shader. For a video, start the editor with -i.",
+                             name);
+    return {name, [name, bytes = std::move(bytes)] { return media::open_source_in_memory(bytes, name); }, true};
+}
+
+Clip::Clip(std::string name, Opener open, bool is_upload)
+    : name_(std::move(name)),
+      open_(std::move(open)),
+      is_upload_(is_upload),
+      source_(open_()),
+      stream_(source_->stream) {
     if (!read_next()) throw media::Failure("{} has no frames", name_);
     knows_end_ = !stream_.has_times() && is_still();
 }
@@ -50,7 +62,7 @@ Clip::Frame Clip::at(int64_t number) {
     if (number < last || number > last + nearer_than_seeking) {
         latest_.clear();
         for (int64_t early = 0; latest_.empty(); early = 2 * early + 1) {
-            source_ = media::open_source(name_, options_);
+            source_ = open_();
             source_->seek(std::max<int64_t>(number - early, 0));
             if (!try_next() && early >= number) throw media::Failure("{} has no frames", name_);
         }

@@ -11,11 +11,12 @@ class Clip {
 public:
     using Frame = std::shared_ptr<const media::Frame>;
 
-    Clip(const std::string& path, const media::InputOptions& options);
-    /// A picture that is no file here.
-    Clip(std::string name, std::unique_ptr<media::Source> picture);
+    static Clip from_file(const std::string& path, const media::InputOptions& options = {});
+    /// A picture, an animation or a LUT of which only the name is known, and not the folder.
+    static Clip from_upload(const std::string& name, std::string bytes);
 
     const std::string& name() const { return name_; }
+    bool is_upload() const { return is_upload_; }
     /// Its count of frames may be a guess, or unknown, until the end has been met.
     const media::Stream& stream() const { return stream_; }
     bool is_still() const { return stream_.frames == 1; }
@@ -26,11 +27,15 @@ public:
     const std::string& damage() const { return damage_; }
 
 private:
+    using Opener = std::function<std::unique_ptr<media::Source>()>;
+
+    Clip(std::string name, Opener open, bool is_upload);
     bool read_next();
     bool try_next();
 
     std::string name_;
-    media::InputOptions options_;
+    Opener open_;
+    bool is_upload_;
     std::unique_ptr<media::Source> source_;
     media::Stream stream_;
     std::deque<Frame> latest_;  ///< the last few that were read

@@ -42,24 +42,24 @@ Document::Document(const command::Request& request) : request_(request) {
     scripts_ = command::find_scripts(first);
     if (is_new) (scripts_[edited_] = command::script_at(named, script().text, request)).settings = settings;
     if (is_new || fs::is_regular_file(named)) path_ = named;
+    latest_bytes_ = script().text;
 
     // Until its text compiles, the edited link may have any name.
     std::optional<Shader> own;
-    if (const Result<Shader> compiled = compile_link(script())) own = *compiled;
+    if (const Result<Shader> compiled = shd::compile(script().text, options_for(script().text))) own = *compiled;
     for (const command::Script& each : scripts_)
         links_.push_back(&each != &script() ? each.compile_and_report()
                          : own && !is_new   ? *own
                                             : *shd::compile("pixel", {.name = each.options.name, .is_snippet = true}));
     if (own && !is_new) const command::Chain checks_names(request, scripts_, links_);
-    const Shader whole = *chain(links_);
-    for (const std::string& label : whole.reflection().links) prefixes_.push_back(label + ".");
-    prefixes_.resize(links_.size());
-    for (size_t n = 0; n < links_.size(); ++n)
+    for (size_t n = 0; n < links_.size(); ++n) {
         name_arguments(n, n == edited_ && (!own || is_new || script().options.is_snippet));
-
-    // This finds the files to watch, so that the first preview does not look like a change in them.
-    for (const Texture& texture : whole.reflection().textures)
-        if (std::ranges::count(textures_, texture.name, &Assignments::value_type::first) == 0) find_picture(texture);
+        // This finds the files to watch, so that the first preview does not look like a change in them.
+        for (const Texture& texture : links_[n].reflection().textures)
+            if (std::ranges::count(textures_, command::name_in_link(n, texture.name),
+                                   &Assignments::value_type::first) == 0)
+                find_picture(n, texture);
+    }
 }
 
 void Document::name_arguments(size_t link, bool takes_any) {
@@ -68,17 +68,18 @@ void Document::name_arguments(size_t link, bool takes_any) {
         for (const auto& [whole_name, value] : *given) {
             const std::optional<std::string_view> name = command::name_within(scripts_, link, whole_name);
             if (name && (takes_any || command::has_name(shader, *name)))
-                own->emplace_back(prefixes_[link] + std::string(*name), value);
+                own->emplace_back(command::name_in_link(link, *name), value);
         }
     for (const auto& [name, value] : scripts_[link].settings)
-        (command::names_texture(shader, name) ? textures_ : values_).emplace_back(prefixes_[link] + name, value);
+        (command::names_texture(shader, name) ? textures_ : values_)
+            .emplace_back(command::name_in_link(link, name), value);
 }
 
-Document::Contents Document::read() const {
-    if (!fs::is_regular_file(path_)) return {};
-    std::string bytes = command::read_source(path_);
-    std::string revision = digest(bytes);
-    return {std::move(bytes), std::move(revision)};
+Document::Contents Document::read() {
+    const std::scoped_lock lock(mutex_);
+    if (!fs::is_regular_file(path_)) return {latest_bytes_, ""};
+    latest_bytes_ = command::read_source(path_);
+    return {latest_bytes_, digest(latest_bytes_)};
 }
 
 std::optional<std::string> Document::save(std::string_view bytes, std::string_view revision) {
@@ -86,8 +87,9 @@ std::optional<std::string> Document::save(std::string_view bytes, std::string_vi
     const std::scoped_lock lock(mutex_);
     media::OutputFile file(path_);
     file.write(bytes);
-    if (const Contents old = read(); old.bytes && old.revision != revision) return std::nullopt;
+    if (const Contents old = read(); !old.revision.empty() && old.revision != revision) return std::nullopt;
     file.commit();
+    latest_bytes_ = bytes;
     return digest(bytes);
 }
 
@@ -96,22 +98,35 @@ void Document::watch(const fs::path& path) {
     read_.insert(path);
 }
 
-Result<Shader> Document::compile_link(command::Script script) {
-    script.options.include = [&](std::string_view name, std::string_view includer) {
-        std::optional<Source> found = script.files.include(name, includer);
+/// Whatever the editor started from, a text is taken as `shdc run` would take it: by its name if it is the library's,
+/// and otherwise from a file.
+CompileOptions Document::options_for(std::string_view text) {
+    std::vector<command::Script> scripts = scripts_;
+    scripts[edited_].text = text;
+    CompileOptions options = script().options;
+    options.snippet_globals = globals_for(scripts, edited_, request_);
+    const bool is_library = path_.empty() && std::ranges::count(library(), text, &LibraryShader::source) > 0;
+    options.host = is_library ? Host::Native : request_.compile.host;
+    options.include = [this](std::string_view name, std::string_view includer) {
+        std::optional<Source> found = script().files.include(name, includer);
         if (found) watch(found->name);
         return found;
     };
-    return shd::compile(script.text, script.options);
+    return options;
 }
 
-Document::Compiled Document::compile(std::string_view text) {
-    std::vector<command::Script> scripts = scripts_;
-    scripts[edited_].text = text;
-    scripts[edited_].options.snippet_globals = globals_for(scripts, edited_, request_);
+Document::Compiled Document::compile(std::string_view text, bool adds_lut) {
     std::vector<Shader> links = links_;
-    links[edited_] = *compile_link(scripts[edited_]);
-    return {.edited = links[edited_], .whole = *chain(links)};
+    links[edited_] = *shd::compile(text, options_for(text));
+    const CompileOptions& given = request_.compile;
+    if (adds_lut)
+        links.push_back(
+            *compile_library("lut", {.defines = given.defines, .space = given.space, .precise = given.precise}));
+    return {links, *chain(links)};
+}
+
+std::vector<Completion> Document::complete(std::string_view text, size_t offset) {
+    return *shd::complete(text, offset, options_for(text));
 }
 
 std::string Document::includes_revision() const {
@@ -126,10 +141,9 @@ std::string Document::includes_revision() const {
     return digest(times);
 }
 
-std::optional<std::string> Document::find_picture(const Texture& texture) {
-    const auto link =
-        std::ranges::find_if(prefixes_, [&](const std::string& each) { return texture.name.starts_with(each); });
-    std::optional<std::string> path = scripts_[link - prefixes_.begin()].files.find_picture(texture);
+std::optional<std::string> Document::find_picture(size_t link, const Texture& texture) {
+    if (link >= scripts_.size()) return std::nullopt;
+    std::optional<std::string> path = scripts_[link].files.find_picture(texture);
     if (path) watch(*path);
     return path;
 }

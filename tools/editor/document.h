@@ -12,12 +12,12 @@ namespace shd::editor {
 class Document {
 public:
     struct Contents {
-        std::optional<std::string> bytes;  ///< none if there is no such file
-        std::string revision;              ///< changes with the bytes
+        std::string bytes;     ///< if there is no such file, the last that it had, or else the text to start from
+        std::string revision;  ///< changes with the bytes, and is empty if there is no such file
     };
 
     struct Compiled {
-        Shader edited;
+        std::vector<Shader> links;
         Shader whole;
     };
 
@@ -27,40 +27,39 @@ public:
     const command::Script& script() const { return scripts_[edited_]; }
     std::span<const command::Script> scripts() const { return scripts_; }
     size_t edited() const { return edited_; }
-    /// By link: what its names start with.
-    std::span<const std::string> prefixes() const { return prefixes_; }
-    /// What the command line gives, under the names that the chain's reflection has.
+    /// What the command line gives, with each name as `name_in_link` spells it.
     const command::Request::Assignments& values() const { return values_; }
     const command::Request::Assignments& textures() const { return textures_; }
     /// Empty for a library shader or a snippet, which have no file to save.
     const std::string& path() const { return path_; }
 
-    Contents read() const;
+    Contents read();
     /// Returns the new revision, or none if the file is no longer at `revision`, and is left alone.
     std::optional<std::string> save(std::string_view bytes, std::string_view revision);
 
-    /// With this text for the edited link. Throws its error.
-    Compiled compile(std::string_view text);
+    /// With this text for the edited link, and perhaps the library's `lut` as one more. Throws its error.
+    Compiled compile(std::string_view text, bool adds_lut);
+    std::vector<Completion> complete(std::string_view text, size_t offset);
     /// Changes when a file does that the text has read, or when one appears in a folder where it looks.
     std::string includes_revision() const;
-    /// As `ShaderFiles::find_picture`, for a texture of the whole chain.
-    std::optional<std::string> find_picture(const Texture& texture);
+    /// As `ShaderFiles::find_picture`.
+    std::optional<std::string> find_picture(size_t link, const Texture& texture);
 
 private:
-    Result<Shader> compile_link(command::Script script);
+    CompileOptions options_for(std::string_view text);
     void name_arguments(size_t link, bool takes_any);
     void watch(const std::filesystem::path& path);
 
     const command::Request& request_;
     std::vector<command::Script> scripts_;
     std::vector<Shader> links_;
-    std::vector<std::string> prefixes_;
     size_t edited_ = 0;
     std::string path_;
     command::Request::Assignments values_;
     command::Request::Assignments textures_;
 
-    mutable std::mutex mutex_;
+    mutable std::recursive_mutex mutex_;
+    std::string latest_bytes_;
     std::set<std::filesystem::path> read_;
 };
 

@@ -36,10 +36,10 @@ void shd_editor_module(const shd::command::Request& request) {
     if (request.input && (request.input == "-" || std::filesystem::is_other(*request.input)))
         throw shd::media::Misuse("the editor reads its input more than once, so it needs a file");
     Document document(request);
-    Studio studio(request, document, request.input.value_or(page_folder() / "balloons.png"));
+    Pictures pictures(document, Clip::from_file(request.input.value_or(page_folder() / "balloons.png"), request.in));
     Server server(request.port);
     add_page(server);
-    add_routes(server, request, document, studio);
+    add_routes(server, request, document, pictures);
 
     fmt::print("{}\n", server.address());
     std::fflush(stdout);

@@ -8,17 +8,13 @@ constexpr auto codemirror_scripts = std::to_array({
     "lib/codemirror.js",
     "mode/clike/clike.js",
     "addon/comment/comment.js",
-    "addon/dialog/dialog.js",
     "addon/edit/closebrackets.js",
     "addon/edit/matchbrackets.js",
     "addon/hint/show-hint.js",
     "addon/search/searchcursor.js",
-    "addon/search/search.js",
-    "addon/search/jump-to-line.js",
     "addon/selection/active-line.js",
 });
-constexpr auto codemirror_styles =
-    std::to_array({"lib/codemirror.css", "addon/dialog/dialog.css", "addon/hint/show-hint.css"});
+constexpr auto codemirror_styles = std::to_array({"lib/codemirror.css", "addon/hint/show-hint.css"});
 
 std::string joined(std::span<const char* const> files) {
     std::string all;

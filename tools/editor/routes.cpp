@@ -1,5 +1,7 @@
 #include "editor/routes.h"
 
+#include "editor/studio.h"
+
 namespace shd::editor {
 namespace {
 
@@ -29,7 +31,7 @@ private:
 /// The studio, for one request at a time.
 class Booking {
 public:
-    explicit Booking(Studio& studio) : studio_(studio) {}
+    explicit Booking(Studio studio) : studio_(std::move(studio)) {}
 
     template <class Action> Reply with(const std::stop_token& stop, Action action) {
         const std::scoped_lock lock(mutex_);
@@ -40,49 +42,68 @@ public:
     Turns turns;
 
 private:
-    Studio& studio_;
+    Studio studio_;
     std::mutex mutex_;
 };
 
 Scene scene_of(const Json& ask) {
     const Json& json = ask.at("scene");
-    Scene scene{json.at("text"), json.at("values"), json.at("frame")};
+    Scene scene{json.at("text"), json.at("values"), json.at("frame"), json.at("target")};
     if (scene.frame < 0 || scene.frame > INT32_MAX) throw media::Misuse("there is no frame {}", scene.frame);
     return scene;
 }
 
-Json describe_start(const command::Request& request, const Document& document) {
+/// Those of the language in which a function starts so.
+Json intrinsics_after(std::string_view start) {
+    Json names;
+    for (const Completion& each : media::take(complete(start, start.size())))
+        if (each.kind == Completion::Kind::Intrinsic) names.push_back(each.name);
+    return names;
+}
+
+Json describe_start(const command::Request& request, const Document& document, const Pictures& pictures) {
     const command::Script& script = document.script();
     Json start{{"name", script.name},
                {"path", document.path()},
-               {"text", script.text},
                {"is_snippet", script.options.is_snippet},
-               {"options", request.fixed_options},
+               {"options", Json::array()},
                {"values", Json::array()},
                {"edited", document.edited()},
+               {"added_lut", pictures.added_lut()},
                {"largest_upload", largest_upload}};
-    if (request.compile.precise) start["options"].push_back("--precise");
+    start["intrinsics"]["hlsl"] = intrinsics_after("float4 main() : COLOR { ");
+    start["intrinsics"]["glsl"] = intrinsics_after("void mainImage(out vec4 c, vec2 xy) { ");
+    for (const auto& [name, value] : request.fixed_options) start["options"].push_back(Json::array({name, value}));
+    if (request.compile.precise) start["options"].push_back(Json::array({"--precise"}));
     for (const auto& [name, value] : document.values()) start["values"].push_back(Json::array({name, value}));
-    for (size_t n = 0; n < document.scripts().size(); ++n) {
-        const command::Script& link = document.scripts()[n];
-        start["links"].push_back({{"prefix", document.prefixes()[n]},
-                                  {"is_snippet", link.options.is_snippet},
-                                  {"text", link.options.is_snippet ? link.text : link.options.name}});
+    for (const command::Script& link : document.scripts()) {
+        const std::string& technique = link.options.technique;
+        start["links"].push_back({{"is_snippet", link.options.is_snippet},
+                                  {"text", link.options.is_snippet ? link.text : link.options.name},
+                                  {"technique", technique == request.compile.technique ? "" : technique}});
     }
     for (const LibraryShader& shader : library())
         start["library"].push_back({{"name", shader.name}, {"summary", shader.summary}, {"text", shader.source}});
     return start;
 }
 
-void add_file_routes(Server& server, Document& document) {
+Reply completions(Document& document, const Json& ask) {
+    const std::string before = ask.at("before");
+    Json all = Json::array();
+    for (const Completion& each : document.complete(before + ask.at("after").get<std::string>(), before.size()))
+        all.push_back({{"name", each.name}, {"detail", each.detail}});
+    return Reply::of(all);
+}
+
+void add_file_routes(Server& server, Document& document, const Pictures& pictures) {
     server.get("revisions", [&](const Message&) {
-        return Reply::of({{"file", document.read().revision}, {"includes", document.includes_revision()}});
+        return Reply::of({{"file", document.read().revision},
+                          {"others", fmt::format("{} {}", document.includes_revision(), pictures.revision())}});
     });
     // A line of JSON, and then the bytes, which need not be text.
     server.get("file", [&](const Message&) {
         const Document::Contents file = document.read();
-        return Reply{"application/octet-stream",
-                     Reply::of({{"revision", file.revision}}).text + "\n" + file.bytes.value_or("")};
+        return Reply{"application/octet-stream", Reply::of({{"revision", file.revision}}).text + "\n" + file.bytes};
     });
     server.post("file", [&](const Message& message) {
         const std::optional<std::string> revision = document.save(message.body, message.query.at("revision"));
@@ -101,23 +122,33 @@ Reply preview(Studio& studio, const Json& ask, const std::stop_token& stop) {
     return reply;
 }
 
-Reply listing(Studio& studio, const Json& ask, const std::stop_token& /*stop*/) {
-    const std::map<std::string, Stage> stages{
-        {"vector", Stage::VectorOptimised}, {"scalar", Stage::ScalarOptimised}, {"asm", Stage::Assembly}};
-    return Reply::of(studio.listing(scene_of(ask), stages.at(ask.at("stage"))));
+Reply listing(Studio& studio, const Json& ask, const std::stop_token& stop) {
+    const std::map<std::string, Stage> stages{{"graph", Stage::Graph},
+                                              {"vector", Stage::VectorOptimised},
+                                              {"scalar", Stage::ScalarOptimised},
+                                              {"asm", Stage::Assembly}};
+    const Scene scene = scene_of(ask);
+    const Stage stage = stages.at(ask.at("stage"));
+    return Reply::of({{"text", studio.listing(scene, stage)},
+                      {"times", stage == Stage::Graph ? studio.profile(scene, stop) : Json::array()}});
 }
 
 Reply probe(Studio& studio, const Json& ask, const std::stop_token& stop) {
-    return Reply::of(studio.probe(scene_of(ask), ask.at("input"), ask.at("output"), stop));
+    const Scene scene = scene_of(ask);
+    Json values = Json::object();
+    if (ask.contains("input")) values["input"] = studio.probe_input(scene.frame, ask["input"]);
+    if (ask.contains("output")) values["output"] = studio.probe_output(scene, ask["output"], stop);
+    return Reply::of(values);
 }
 
 }  // namespace
 
-void add_routes(Server& server, const command::Request& request, Document& document, Studio& studio) {
-    server.get("start", [&](const Message&) { return Reply::of(describe_start(request, document)); });
-    add_file_routes(server, document);
+void add_routes(Server& server, const command::Request& request, Document& document, Pictures& pictures) {
+    server.get("start", [&](const Message&) { return Reply::of(describe_start(request, document, pictures)); });
+    server.post("complete", [&](const Message& message) { return completions(document, Json::parse(message.body)); });
+    add_file_routes(server, document, pictures);
 
-    const auto booking = std::make_shared<Booking>(studio);
+    const auto booking = std::make_shared<Booking>(Studio(request, document, pictures));
     for (const auto& route : {std::pair("preview", &preview), {"listing", &listing}, {"probe", &probe}})
         server.post(route.first, [booking, answer = route.second](const Message& message) {
             const Json ask = Json::parse(message.body);
@@ -129,12 +160,17 @@ void add_routes(Server& server, const command::Request& request, Document& docum
         const Scene scene = scene_of(Json::parse(message.body));
         return booking->with({}, [&](Studio& own) { return Reply{"image/png", own.png(scene)}; });
     });
-    server.post("picture", [booking](const Message& message) {
-        const std::string& name = message.query.at("name");
-        Clip picture(name, media::open_source_in_memory(std::string(message.body), name));
-        return booking->with({}, [&](Studio& own) {
-            own.set_picture(message.query.at("texture"), std::move(picture));
-            return Reply::of(name);
+    server.post("picture", [booking, &pictures](const Message& message) {
+        Clip picture = Clip::from_upload(message.query.at("name"), std::string(message.body));
+        return booking->with({}, [&](Studio&) {
+            pictures.set(message.query.at("texture"), std::move(picture));
+            return Reply::of({});
+        });
+    });
+    server.post("remove", [booking, &pictures](const Message& message) {
+        return booking->with({}, [&](Studio&) {
+            pictures.remove(Json::parse(message.body).at("texture"));
+            return Reply::of({});
         });
     });
 }

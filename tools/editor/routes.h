@@ -1,7 +1,7 @@
 #pragma once
 
+#include "editor/pictures.h"
 #include "editor/server.h"
-#include "editor/studio.h"
 
 namespace shd::editor {
 
@@ -12,6 +12,6 @@ std::filesystem::path page_folder();
 void add_page(Server& server);
 
 /// Serves what the page asks; page/api.js is the other end.
-void add_routes(Server& server, const command::Request& request, Document& document, Studio& studio);
+void add_routes(Server& server, const command::Request& request, Document& document, Pictures& pictures);
 
 }  // namespace shd::editor

@@ -2,6 +2,7 @@
 #include <map>
 #include <utility>
 
+#include "media/cube.h"
 #include "media/failure.h"
 #include "media/pictures.h"
 #include "shd/shd.hpp"
@@ -103,7 +104,9 @@ std::unique_ptr<Source> open_source(const std::string& path, const InputOptions&
 }
 
 std::unique_ptr<Source> open_source_in_memory(std::string picture_file, const std::string& name) {
-    return std::make_unique<Input>(open_picture(std::move(picture_file), name), name, InputOptions{});
+    return std::make_unique<Input>(extension_of(name) == ".cube" ? still(read_cube(picture_file, name))
+                                                                 : open_picture(std::move(picture_file), name),
+                                   name, InputOptions{});
 }
 
 }  // namespace shd::media

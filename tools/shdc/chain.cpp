@@ -13,8 +13,6 @@
 namespace shd::command {
 namespace {
 
-std::string name_in_link(size_t link, std::string_view name) { return fmt::format("{}.{}", link + 1, name); }
-
 void take_assignment(const Result<>& result) {
     if (!result) throw media::Misuse("{}", result.error().message);
 }
@@ -43,14 +41,6 @@ void check_repeats(std::string_view option, const Request::Assignments& given, s
                             "'{} ... {}'",
                             option, first->first, form(takers[0], first->second), form(takers[1], second->second));
     }
-}
-
-/// The library goes by the input, and cannot know what the output will be.
-int alignment_for(const media::OutputOptions& output, const Shape& input) {
-    const Format usual = media::is_picture_file(output) ? Format::Rgba
-                         : media::is_video_file(output) ? media::as_yuv(input.format)
-                                                        : input.format;
-    return traits_of(output.format.value_or(usual)).subsampling != Traits::None ? 2 : 1;
 }
 
 /// A view for questions that depend only on its format.
@@ -270,17 +260,6 @@ void Chain::run(int64_t frame, double seconds, const MutableImageView& output, c
     take(shader_.run(bindings_, output, options));
 }
 
-/// The frames are long, so that what adapts by the second is done as soon as what adapts by the frame.
-void Chain::settle(const MutableImageView& output) {
-    constexpr int frames = 60;
-    constexpr double seconds_each = 0.1;
-    media::tell("note", "the effect builds on earlier frames, so it sees this picture {} times first", frames);
-    for (int n = 1; n <= frames; ++n) {
-        bindings_.set_time(n, n * seconds_each);
-        take(shader_.run(bindings_, output, request_.run));
-    }
-}
-
 bool Chain::is_opaque(const std::optional<ImageView>& input, bool trusts_look) const {
     Bindings bindings = bind(shader_);
     for (const Assignment& each : assignments_)
@@ -288,6 +267,24 @@ bool Chain::is_opaque(const std::optional<ImageView>& input, bool trusts_look) c
             take(bindings.set_texture(each.name, without_unused_alpha(each.frame.view)));
     if (input) take(bindings.set_input(trusts_look ? without_unused_alpha(*input) : *input));
     return take(shader_.is_opaque(bindings, take(shader_.output_shape(bindings, request_.size)), request_.run));
+}
+
+std::string name_in_link(size_t link, std::string_view name) { return fmt::format("{}.{}", link + 1, name); }
+
+int alignment_for(const media::OutputOptions& output, const Shape& input) {
+    const Format usual = media::is_picture_file(output) ? Format::Rgba
+                         : media::is_video_file(output) ? media::as_yuv(input.format)
+                                                        : input.format;
+    return traits_of(output.format.value_or(usual)).subsampling != Traits::None ? 2 : 1;
+}
+
+/// The frames are long, so that what adapts by the second is done as soon as what adapts by the frame.
+void settle(const Shader& shader, Bindings& bindings, const MutableImageView& output, const RunOptions& options) {
+    constexpr double seconds_each = 0.1;
+    for (int n = 1; n <= frames_to_settle; ++n) {
+        bindings.set_time(n, n * seconds_each);
+        take(shader.run(bindings, output, options));
+    }
 }
 
 bool reads_next_frame(const Shader& shader) {

@@ -43,8 +43,6 @@ public:
     bool reads_duration() const;
 
     void run(int64_t frame, double seconds, const MutableImageView& output, const RunOptions& options);
-    /// Shows it the same input for a while, as a game that stands still would.
-    void settle(const MutableImageView& output);
     /// How many frames it draws for each of the input, which must have been set.
     int fields();
 
@@ -75,6 +73,15 @@ private:
     int64_t length_ = 1;
     std::optional<int> alignment_;
 };
+
+/// A parameter's or a texture's name by the place of its link, which never changes.
+std::string name_in_link(size_t link, std::string_view name);
+/// For `shd_alignment`. The library goes by the input, and cannot know what the output will be.
+int alignment_for(const media::OutputOptions& output, const Shape& input);
+
+constexpr int frames_to_settle = 60;
+/// Shows a shader the same input for a while, as a game that stands still would.
+void settle(const Shader& shader, Bindings& bindings, const MutableImageView& output, const RunOptions& options);
 
 bool reads_next_frame(const Shader& shader);
 /// Whether a setting is a picture's path, and not a parameter's value.

@@ -279,7 +279,7 @@ void add_editor_options(CLI::App& app, Request& request) {
         if (option->get_items_expected_max() > 0 && !option->get_positional() &&
             !std::set<std::string>{"eval", "param", "texture", "input"}.contains(option->get_single_name()))
             option->each([option, &request](const std::string& value) {
-                request.fixed_options.insert(request.fixed_options.end(), {option->get_name(), value});
+                request.fixed_options.emplace_back(option->get_name(), value);
             });
     app.add_option("--port", request.port, "The port on 127.0.0.1; the default is any that is free")
         ->type_name("N")

@@ -42,7 +42,7 @@ struct Request {
     int port = 0;  ///< any that is free
     bool opens_browser = true;
     /// The options that the editor has no controls for, as they were given.
-    std::vector<std::string> fixed_options;
+    Assignments fixed_options;
 };
 
 void run(const Request& request);

@@ -99,8 +99,11 @@ private:
         RunOptions options = request_.run;
         if (output_ && output_->awaits_transparency()) options.lost_transparency = &has_lost_transparency;
         options.dithers = output_ && output_->dithers(frame);
-        if (input_.count() == 1 && chain_.shader().reflection().needs_to_settle)
-            chain_.settle(results_[turn_].reshape(shape));
+        if (input_.count() == 1 && chain_.shader().reflection().needs_to_settle) {
+            media::tell("note", "the effect builds on earlier frames, so it sees this picture {} times first",
+                        frames_to_settle);
+            settle(chain_.shader(), chain_.bindings(), results_[turn_].reshape(shape), request_.run);
+        }
         Report::Row row = run_chain(frame, field, shape, options);
         Resident& result = results_[turn_];
 

@@ -4,41 +4,45 @@
  * @typedef {object} Start
  * @property {string} name
  * @property {string} path empty if there is no file to save
- * @property {string} text
  * @property {boolean} is_snippet
- * @property {{prefix: string, is_snippet: boolean, text: string}[]} links with the code or the name of each
+ * @property {{is_snippet: boolean, text: string, technique: string}[]} links with the code or the name of each
  * @property {number} edited its place among them
- * @property {string[]} options those that `shdc run` needs too
+ * @property {string} added_lut the key of the table of a link that comes after them, once that is set
+ * @property {string[][]} options those that `shdc run` needs too
  * @property {[string, string][]} values
  * @property {number} largest_upload
+ * @property {{hlsl: string[], glsl: string[]}} intrinsics
  * @property {{name: string, summary: string, text: string}[]} library
  *
- * @typedef {{text: string, values: [string, string][], frame: number}} Scene
+ * @typedef {{text: string, values: [string, string][], frame: number, target: string}} Scene
  *
  * @typedef {object} Parameter
  * @property {string} name
+ * @property {string} key the name with the place of its link, as in 2.amount
  * @property {string} type
  * @property {string} label
  * @property {number[]} default
  * @property {number[]} value
+ * @property {string} [refusal] why the scene's value was not taken
  * @property {number} [min]
  * @property {number} [max]
  * @property {number} [step]
  * @property {{name: string, value: number}[]} [choices]
  * @property {string} [widget]
  *
- * @typedef {{name: string, role: string, optional: boolean}} Texture
- * @typedef {{parameters: Parameter[], textures: Texture[]}} Shader
+ * @typedef {{name: string, is_upload: boolean, is_still: boolean}} Clip
+ * @typedef {{name: string, key: string, is_optional: boolean, is_lut: boolean, file: Clip | null}} Texture
+ * @typedef {{name: string, parameters: Parameter[], textures: Texture[], targets: {name: string, key: string}[]}} Link
  * @typedef {{severity: string, message: string, line: number, column: number, file?: string}} Problem
- * @typedef {{width: number, height: number}} Size
- * @typedef {Size & {name: string, key: string, frames: number | null, rate: number}} Input
+ * @typedef {{width: number, height: number, aspect: number}} Size with the width of a pixel over its height
+ * @typedef {Size & Clip & {key: string, kind: string, frame: number, frames: number | null, rate: number}} Input
+ * @typedef {Size & {is_opaque_video: boolean, first_frame: number}} Output
  *
  * @typedef {object} Facts
- * @property {Shader} [shader] if it compiles
- * @property {Size & {backend: string, compile_ms: number, frame_ms: number}} [output] if it runs
+ * @property {{links: Link[], reads_time: boolean}} [shader] if it compiles
+ * @property {Output & {backend: string, compile_ms: number, frame_ms: number}} [output] if it runs
  * @property {Problem[]} problems
  * @property {Input} input
- * @property {Record<string, string>} textures the files that they show
  *
  * @typedef {{scene: Scene, facts: Facts, input: ImageData, output?: ImageData}} Preview
  * @typedef {{revision: string, bytes: Uint8Array}} Contents the revision is empty if there is no file
@@ -104,7 +108,7 @@ export async function start() {
   return (await ask("start")).json();
 }
 
-/** @returns {Promise<{file: string, includes: string}>} */
+/** @returns {Promise<{file: string, others: string}>} */
 export async function revisions() {
   return (await ask("revisions")).json();
 }
@@ -147,7 +151,7 @@ export async function preview(scene, earlier) {
 /**
  * @param {Scene} scene
  * @param {string} stage
- * @returns {Promise<string>}
+ * @returns {Promise<{text: string, times: {name: string, ms: number}[]}>}
  */
 export async function listing(scene, stage) {
   return (await post("listing", { scene, stage })).json();
@@ -155,12 +159,21 @@ export async function listing(scene, stage) {
 
 /**
  * @param {Scene} scene
- * @param {number[]} input a pixel of the input
- * @param {number[]} output one of the output
- * @returns {Promise<{input: string[], output: string[]}>}
+ * @param {number[]} [input] a pixel of the input
+ * @param {number[]} [output] one of the output
+ * @returns {Promise<{input?: string[], output?: string[]}>}
  */
 export async function probe(scene, input, output) {
   return (await post("probe", { scene, input, output })).json();
+}
+
+/**
+ * @param {string} before the text up to the word that is being typed
+ * @param {string} after
+ * @returns {Promise<{name: string, detail: string}[]>}
+ */
+export async function completions(before, after) {
+  return (await post("complete", { before, after })).json();
 }
 
 /** @param {Scene} scene */
@@ -175,4 +188,9 @@ export async function png(scene) {
  */
 export async function setPicture(texture, name, picture) {
   await ask("picture", picture, { texture, name });
+}
+
+/** @param {string} texture */
+export async function removePicture(texture) {
+  await post("remove", { texture });
 }

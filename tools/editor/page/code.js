@@ -1,22 +1,26 @@
 import { complete, languageOf, offerWhileTyping } from "./completion.js";
 import { byId } from "./dom.js";
+import { Finder } from "./finder.js";
+import { modeOf } from "./words.js";
 
-/** @import { Problem } from "./api.js" */
+/** @import { Problem, Start } from "./api.js" */
 
 /** The text of the shader, and the marks on it. */
 export class Code {
-  /** @type {string[]} Names to complete that the text does not hold. */
-  otherNames = [];
-
+  /** @type {CodeMirror.Editor} */
   #editor;
   /** @type {(() => void)[]} */
   #erasers = [];
 
-  /** @param {string} text */
-  constructor(text) {
+  /**
+   * @param {string} text
+   * @param {Start["intrinsics"]} intrinsics
+   */
+  constructor(text, intrinsics) {
+    let language = languageOf(text);
     this.#editor = CodeMirror(byId("code"), {
       value: text,
-      mode: languageOf(text).mode,
+      mode: modeOf(language, intrinsics[language.name]),
       theme: "shd",
       indentUnit: 4,
       lineNumbers: true,
@@ -26,24 +30,25 @@ export class Code {
       styleActiveLine: true,
       autofocus: true,
       screenReaderLabel: "Shader. Escape leaves the text.",
-      hintOptions: {
-        hint: (/** @type {CodeMirror.Editor} */ editor) => complete(editor, this.otherNames),
-        completeSingle: false,
-      },
+      hintOptions: { hint: complete, completeSingle: false },
       extraKeys: {
         "Ctrl-Space": "autocomplete",
         "Ctrl-/": "toggleComment",
-        "Ctrl-F": "findPersistent",
-        "Ctrl-H": "replace",
+        "Ctrl-F": () => finder.open("find"),
+        "Ctrl-G": () => finder.find(),
+        "Shift-Ctrl-G": () => finder.find(true),
+        "Ctrl-H": () => finder.open("replace"),
+        "Alt-G": () => finder.open("line"),
         Tab: (editor) => editor.execCommand(editor.somethingSelected() ? "indentMore" : "insertSoftTab"),
         "Shift-Tab": "indentLess",
         Esc: () => /** @type {HTMLElement} */ (byId("tabs").querySelector("[aria-selected=true]")).focus(),
       },
     });
+    const finder = new Finder(this.#editor);
     offerWhileTyping(this.#editor);
     this.onChange(() => {
-      const { mode } = languageOf(this.text);
-      if (mode !== this.#editor.getOption("mode")) this.#editor.setOption("mode", mode);
+      if (language === (language = languageOf(this.text))) return;
+      this.#editor.setOption("mode", modeOf(language, intrinsics[language.name]));
     });
     new ResizeObserver(() => this.#editor.refresh()).observe(byId("code"));
   }

@@ -1,40 +1,42 @@
+import * as api from "./api.js";
 import * as glsl from "./glsl.js";
 import * as hlsl from "./hlsl.js";
 
 /** @param {string} text */
 export const languageOf = (text) => (glsl.isLanguageOf(text) ? glsl : hlsl);
 
+/** The compiler is asked once for each word, however much of it is typed. */
+let latest = { around: "", names: Promise.resolve(/** @type {Awaited<ReturnType<api.completions>>} */ ([])) };
+
 /**
- * The names that the text uses. Any that is not the language's was declared, here or in an include.
- * @param {string} text
+ * @param {string} before
+ * @param {string} after
  */
-function namesIn(text) {
-  return text.replace(/\/\/.*|\/\*[^]*?\*\/|".*?"|<\s*string\b[^>]*>/g, " ").match(/(?<!\w)[A-Za-z_]\w*/g) ?? [];
+function namesBetween(before, after) {
+  const around = JSON.stringify([before, after]);
+  if (around !== latest.around) latest = { around, names: api.completions(before, after) };
+  return latest.names;
 }
 
 /**
  * @param {CodeMirror.Editor} editor
- * @param {string[]} otherNames those that are declared outside the text
- * @returns {CodeMirror.Hints | null}
+ * @returns {Promise<CodeMirror.Hints | null>}
  */
-export function complete(editor, otherNames) {
+export async function complete(editor) {
   const to = editor.getCursor();
   if (/comment|string|number/.test(editor.getTokenAt(to).type ?? "")) return null;
   const [, dot, start] = /(\.?)(\w*)$/.exec(editor.getLine(to.line).slice(0, to.ch)) ?? [];
   const from = { line: to.line, ch: to.ch - start.length };
 
   const text = editor.getValue();
-  const declared = namesIn(`${text.slice(0, editor.indexFromPos(from))} ${text.slice(editor.indexFromPos(to))}`);
-  const { methods, intrinsics, constants, keywords, types } = languageOf(text);
-  const functions = dot ? methods : intrinsics;
-  const language = dot ? [] : [...otherNames, ...constants, ...keywords, ...types];
-  const names = [...new Set([...declared, ...functions.keys(), ...language])].filter((name) => name.startsWith(start));
-  if (start && names.includes(start)) return null;
-
-  const list = names.map((name) => ({
-    text: name,
-    displayText: functions.has(name) ? `${name}(${functions.get(name)})` : name,
-  }));
+  const names = await namesBetween(text.slice(0, editor.indexFromPos(from)), text.slice(editor.indexFromPos(to)));
+  if (text !== editor.getValue()) return complete(editor);
+  const { keywords, types } = languageOf(text);
+  const own = dot || names.length === 0 ? [] : [...keywords, ...types, "true", "false"];
+  const list = [...names, ...own.map((name) => ({ name, detail: "" }))]
+    .filter(({ name }) => name.startsWith(start))
+    .sort((a, b) => Number(b.name === start) - Number(a.name === start))
+    .map(({ name, detail }) => ({ text: name, displayText: name + detail.replace(/^(?=\w)/, ": ") }));
   return { list, from, to };
 }
 
@@ -46,8 +48,8 @@ export function offerWhileTyping(editor) {
   let isUnasked = false;
   editor.on("inputRead", (_, { origin }) => {
     const { line, ch } = editor.getCursor();
-    const isInWord = /(?<![.\w])[A-Za-z_]\w+$|\.[A-Z]\w*$/.test(editor.getLine(line).slice(0, ch));
-    if (origin !== "+input" || !isInWord || editor.state.completionActive) return;
+    const isInName = /(?<![.\w])[A-Za-z_]\w+$|(\b[A-Za-z_]\w*|[)\]])\.\w*$/.test(editor.getLine(line).slice(0, ch));
+    if (origin !== "+input" || !isInName || editor.state.completionActive?.widget) return;
     editor.showHint();
     isUnasked = true;
   });

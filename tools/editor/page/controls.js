@@ -1,7 +1,9 @@
 import { byId, element } from "./dom.js";
 import { fieldsFor, textureField } from "./fields.js";
+import { remembered } from "./memory.js";
 
-/** @import { Facts, Parameter } from "./api.js" */
+/** @import { Link, Parameter, Preview, Start } from "./api.js" */
+/** @import { Pictures } from "./pictures.js" */
 
 /**
  * @param {string} name
@@ -10,7 +12,7 @@ import { fieldsFor, textureField } from "./fields.js";
  */
 function row(name, fields, ...rest) {
   const title = element("span", { className: "name", title: name }, name);
-  return element("div", { className: "control" }, title, element("div", {}, ...fields), ...rest);
+  return element("div", { className: "control" }, title, element("div", { className: "fields" }, ...fields), ...rest);
 }
 
 /**
@@ -21,55 +23,88 @@ function identityOf(parameter) {
   return JSON.stringify([parameter?.type, parameter?.default, parameter?.choices]);
 }
 
-/** A control for each parameter and texture of the shader, and the values that the user has given them. */
+/** A control for each parameter and texture of each link, and the values that the user has given them. */
 export class Controls {
-  /** @type {Map<string, Parameter> | undefined} */
-  #declared;
+  /** @type {Map<string, Parameter>} */
+  #declared = new Map();
+  /** @type {Map<string, {node: HTMLElement, value: string}>} with the value that each was made for */
+  #rows = new Map();
   #layout = "";
+  /** @type {Map<string, string>} */
   #values;
+  #addedLut;
+  #pictures;
   #changed;
-  #choosePicture;
 
   /**
-   * @param {[string, string][]} values
+   * @param {Start} start
+   * @param {Pictures} pictures
    * @param {() => void} changed
-   * @param {(texture: string) => void} choosePicture
    */
-  constructor(values, changed, choosePicture) {
-    this.#values = new Map(values);
+  constructor(start, pictures, changed) {
+    this.#values = new Map(remembered("values", () => this.values) ?? start.values);
+    this.#addedLut = start.added_lut;
+    this.#pictures = pictures;
     this.#changed = changed;
-    this.#choosePicture = choosePicture;
   }
 
+  /** @returns {[string, string][]} */
   get values() {
     return [...this.#values];
   }
 
-  /** @param {Facts} facts */
-  show({ shader, textures }) {
+  /** @param {Preview} preview */
+  show({ scene, facts: { shader } }) {
     if (!shader) return;
-    const [old, declared] = [this.#declared, new Map(shader.parameters.map((each) => [each.name, each]))];
+    const parameters = shader.links.flatMap((link) => link.parameters);
+    const [old, declared] = [this.#declared, new Map(parameters.map((each) => [each.key, each]))];
     this.#declared = declared;
     const outdated = [...this.#values.keys()].filter(
-      (name) => old?.has(name) && identityOf(old.get(name)) !== identityOf(declared.get(name)),
+      (key) => old.has(key) && identityOf(old.get(key)) !== identityOf(declared.get(key)),
     );
-    for (const name of outdated) this.#values.delete(name);
+    for (const key of outdated) this.#values.delete(key);
     if (outdated.length > 0) return this.#changed();
 
     // Rows are kept while they can be, since one of them may be in the user's hand.
-    const layout = JSON.stringify([
-      shader.parameters.map((each) => ({ ...each, value: 0 })),
-      shader.textures,
-      textures,
-    ]);
-    if (layout === this.#layout) return;
-    this.#layout = layout;
-    byId("controls").replaceChildren(
-      ...shader.parameters.map((parameter) => this.#parameterRow(parameter)),
-      ...shader.textures
-        .filter(({ role }) => role === "extra")
-        .map(({ name }) => row(name, [textureField(name, textures[name], () => this.#choosePicture(name))])),
+    const layout = JSON.stringify(shader.links, (key, value) =>
+      ["value", "refusal"].includes(key) ? undefined : value,
     );
+    if (layout !== this.#layout) {
+      this.#layout = layout;
+      this.#rows.clear();
+      byId("controls").replaceChildren(...shader.links.flatMap((link) => this.#group(link, shader.links.length > 1)));
+    }
+    const given = new Map(scene.values);
+    for (const each of parameters) this.#refresh(each, given.has(each.key) || this.#values.has(each.key));
+  }
+
+  /**
+   * @param {Parameter} parameter
+   * @param {boolean} isGiven otherwise it may follow the frame, as a transition's progress does
+   */
+  #refresh(parameter, isGiven) {
+    const { node, value } = /** @type {{node: HTMLElement, value: string}} */ (this.#rows.get(parameter.key));
+    const refusal = /** @type {HTMLElement} */ (node.querySelector(".refusal"));
+    refusal.textContent = parameter.refusal ? `Not used: ${parameter.refusal}` : "";
+    if (!isGiven && value !== String(parameter.value)) node.replaceWith(this.#parameterRow(parameter));
+  }
+
+  /**
+   * @param {Link} link
+   * @param {boolean} isInChain
+   */
+  #group({ name: title, parameters, textures }, isInChain) {
+    const rows = [
+      ...parameters.map((parameter) => this.#parameterRow(parameter)),
+      ...textures.map(({ name, key, file }) =>
+        row(name, [textureField(name, file?.name, () => this.#pictures.choose(key))]),
+      ),
+    ];
+    if (!isInChain) return rows;
+    const legend = element("legend", {}, title);
+    if (textures.some(({ key }) => key === this.#addedLut))
+      legend.append(element("button", { onclick: () => this.#pictures.remove(this.#addedLut) }, "Remove"));
+    return [element("fieldset", {}, legend, ...rows)];
   }
 
   /**
@@ -77,23 +112,30 @@ export class Controls {
    * @returns {HTMLElement}
    */
   #parameterRow(parameter) {
-    const { name, label } = parameter;
+    const { name, key, label } = parameter;
     const reset = element("button", { className: "reset", title: "Back to the default", ariaLabel: `Reset ${name}` });
     reset.append("↺");
-    reset.hidden = !this.#values.has(name);
+    reset.hidden = !this.#values.has(key);
     const fields = fieldsFor(parameter, (text) => {
-      this.#values.set(name, text);
+      this.#values.set(key, text);
       reset.hidden = false;
       this.#changed();
     });
-    const made = row(name, fields, reset, element("small", {}, label));
+    const node = row(
+      name,
+      fields,
+      reset,
+      element("small", { className: "refusal", role: "status" }),
+      element("small", {}, label),
+    );
     reset.onclick = () => {
-      this.#values.delete(name);
+      this.#values.delete(key);
       const fresh = this.#parameterRow({ ...parameter, value: parameter.default });
-      made.replaceWith(fresh);
+      node.replaceWith(fresh);
       /** @type {HTMLElement} */ (fresh.querySelector("input, select")).focus();
       this.#changed();
     };
-    return made;
+    this.#rows.set(key, { node, value: String(parameter.value) });
+    return node;
   }
 }

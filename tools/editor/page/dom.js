@@ -49,21 +49,21 @@ export function onDrag(handle, move) {
 
 /**
  * @param {HTMLElement} target
- * @param {Record<string, () => void>} actions by key
+ * @param {Record<string, (event: KeyboardEvent) => void>} actions by key
  */
 export function onKeys(target, actions) {
   target.addEventListener("keydown", (event) => {
     if (!(event.key in actions) || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     event.stopPropagation();
-    actions[event.key]();
+    actions[event.key](event);
   });
 }
 
 /**
- * Lets the pointer and the arrow keys move a handle across its parent.
+ * Lets the pointer and the arrow keys move a handle across its parent, or down it if that is a column.
  * @param {HTMLElement} handle
- * @param {{start: number, margin: number}} range as fractions of the parent's width
+ * @param {{start: number, margin: number}} range as fractions of the parent's size
  * @param {(fraction: number) => void} moved
  */
 export function makeMovable(handle, { start, margin }, moved) {
@@ -74,11 +74,13 @@ export function makeMovable(handle, { start, margin }, moved) {
     handle.ariaValueNow = (100 * at).toFixed();
     moved(at);
   };
-  onDrag(handle, ({ clientX }) => {
-    const parent = /** @type {HTMLElement} */ (handle.parentElement).getBoundingClientRect();
-    move((clientX - parent.left) / parent.width);
+  const parent = /** @type {HTMLElement} */ (handle.parentElement);
+  onDrag(handle, ({ x, y }) => {
+    const { left, top, width, height } = parent.getBoundingClientRect();
+    move(getComputedStyle(parent).flexDirection === "column" ? (y - top) / height : (x - left) / width);
   });
-  onKeys(handle, { ArrowLeft: () => move(at - 0.02), ArrowRight: () => move(at + 0.02) });
+  const [back, forth] = [() => move(at - 0.02), () => move(at + 0.02)];
+  onKeys(handle, { ArrowLeft: back, ArrowUp: back, ArrowRight: forth, ArrowDown: forth });
   move(start);
 }
 

@@ -8,17 +8,26 @@ import { element } from "./dom.js";
 /** @param {(Node | string)[]} parts */
 const field = (...parts) => element("div", { className: "field" }, ...parts);
 
+/** @param {number} number */
+const powerOfTenWithin = (number) => Number(`1e${Math.floor(Math.log10(number))}`);
+
 /**
- * Where the shader names no range, the slider has the default in its middle, or runs from 0 to 1.
+ * Where the shader names no range, the slider has the default in its middle, or runs from 0 to 1. It always reaches
+ * the present value, and its steps are no larger than the default.
  * @param {Parameter} parameter
  */
-function rangeOf({ type, min, max, step, default: defaults }) {
+function rangeOf({ type, min, max, step, value, default: defaults }) {
   const isWhole = /^u?int/.test(type);
-  const largest = Math.max(...defaults.map(Math.abs));
-  const reach = isWhole ? Math.max(2 * largest, 10) : largest < 1 ? 1 : 2 * largest;
-  const low = min ?? Math.min(defaults.some((number) => number < 0) ? -reach : 0, (max ?? Infinity) - 1);
-  const high = max ?? Math.max(reach, low + 1);
-  const fine = isWhole ? 1 : 10 ** Math.floor(Math.log10((high - low) / 200));
+  const sizes = defaults.map(Math.abs).filter(Boolean);
+  const largest = Math.max(0, ...sizes);
+  const reach = isWhole
+    ? Math.max(2 * largest, 10)
+    : largest === 0 || (largest >= 0.05 && largest < 1)
+      ? 1
+      : 2 * largest;
+  const start = min ?? Math.min(defaults.some((number) => number < 0) ? -reach : 0, (max ?? Infinity) - reach);
+  const [low, high] = [Math.min(start, ...value), Math.max(max ?? Math.max(start, 0) + reach, ...value)];
+  const fine = isWhole ? 1 : powerOfTenWithin(Math.min((high - low) / 200, ...sizes));
   return { min: String(low), max: String(high), step: String(step ?? fine) };
 }
 
@@ -31,10 +40,15 @@ function rangeOf({ type, min, max, step, default: defaults }) {
 function slider(parameter, component, ariaLabel, set) {
   const value = String(parameter.value[component]);
   const range = element("input", { type: "range", ariaLabel, ...rangeOf(parameter), value });
-  const step = /^u?int/.test(parameter.type) ? "1" : "any";
-  const number = element("input", { type: "number", ariaLabel, step, required: true, value });
+  const number = element("input", {
+    type: "number",
+    ariaLabel,
+    step: /^u?int/.test(parameter.type) ? "1" : "any",
+    required: true,
+    value,
+  });
   range.oninput = () => set(Number((number.value = range.value)));
-  number.oninput = () => number.validity.valid && set(Number((range.value = number.value)));
+  number.oninput = () => number.value !== "" && set(Number((range.value = number.value)));
   return field(range, number);
 }
 
@@ -105,12 +119,15 @@ export function fieldsFor(parameter, set) {
   if (values.length > 4) return [numberList(parameter, set)];
   if (parameter.widget === "color" && values.length >= 3) return [colourPicker(parameter, set)];
   const make = parameter.type.startsWith("bool") ? toggle : slider;
-  return values.map((_, n) =>
-    make(parameter, n, values.length > 1 ? `${parameter.name}.${"xyzw"[n]}` : parameter.name, (value) => {
+  return values.map((_, n) => {
+    const part = values.length === 1 ? "" : /^[a-z]+[234]$/.test(parameter.type) ? "xyzw"[n] : String(n);
+    const made = make(parameter, n, part ? `${parameter.name}.${part}` : parameter.name, (value) => {
       values[n] = value;
       set(values.join(","));
-    }),
-  );
+    });
+    if (part) made.prepend(element("span", { className: "part" }, part));
+    return made;
+  });
 }
 
 /**

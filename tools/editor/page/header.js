@@ -1,8 +1,9 @@
 // The buttons at the top of the page.
 
 import * as api from "./api.js";
-import { commandFor, resultName } from "./command.js";
+import { commandFor, resultName, unknownFolder } from "./command.js";
 import { byId, download, element } from "./dom.js";
+import { remembered } from "./memory.js";
 import { toast } from "./notices.js";
 
 /** @import { SavedFile } from "./file.js" */
@@ -12,9 +13,12 @@ import { toast } from "./notices.js";
 export function addTheme() {
   const { classList } = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)");
-  system.onchange = () => classList.toggle("dark", system.matches);
-  classList.toggle("dark", system.matches);
-  byId("theme").onclick = () => classList.toggle("dark");
+  /** @type {boolean | undefined} */
+  let isDark = remembered("theme", () => isDark);
+  const follow = () => classList.toggle("dark", isDark ?? system.matches);
+  system.onchange = follow;
+  follow();
+  byId("theme").onclick = () => (isDark = classList.toggle("dark"));
 }
 
 /**
@@ -28,8 +32,7 @@ export function addLibrary(start, file) {
   for (const { name, summary, text } of start.library) {
     const onclick = () => {
       dialog.close();
-      file.startFrom({ name, text });
-      file.code.focus();
+      file.startFrom(`${name}.fx`, text);
       toast(`This is ${name}. Ctrl-Z brings back the text from before.`);
     };
     const card = element("button", { type: "button", onclick }, element("b", {}, name), element("small", {}, summary));
@@ -41,7 +44,9 @@ export function addLibrary(start, file) {
 export function addSaving(file) {
   byId("save").onclick = () => file.save();
   addEventListener("keydown", (event) => {
-    if (event.key.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey)) return;
+    // Where the letters are not Latin, the key goes by its place.
+    const isS = /^[ -~]$/.test(event.key) ? event.key.toLowerCase() === "s" : event.code === "KeyS";
+    if (!isS || event.altKey || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     file.save();
   });
@@ -53,22 +58,24 @@ export function addSaving(file) {
  * @param {Previewer} previewer
  */
 export function addExports(start, file, previewer) {
-  const working = () => {
-    if (!previewer.latest?.output) throw new Error("The shader has an error, so there is no picture to export.");
-    return previewer.latest;
+  const working = async () => {
+    const preview = await previewer.current();
+    if (!preview?.output) throw new Error("The shader has an error, so there is no picture to export.");
+    return preview;
   };
   byId("export").onclick = async () => {
-    const { scene, facts } = working();
+    const { scene, facts } = await working();
     download(await api.png(scene), resultName(facts.input.name, ".png"));
   };
   byId("copy-command").onclick = async () => {
-    const preview = working();
+    const preview = await working();
     const known = start.path ? undefined : start.library.find(({ text }) => text === preview.scene.text);
-    const command = commandFor(start, known?.name ?? file.path, preview);
+    const command = commandFor(start, known?.name ?? (start.path || unknownFolder + file.path), preview);
     await navigator.clipboard.writeText(command);
     const notes = ["Copied"];
     if (!known && !file.isSaved && !start.is_snippet) notes.push("save the shader first");
-    if (preview.facts.input.frames === 1 && preview.scene.frame > 0) notes.push("it draws a picture at frame 0");
+    if (command.includes(unknownFolder)) notes.push(`put the file's real folder in place of ${unknownFolder}`);
+    if (preview.scene.target) notes.push("it writes the output, and not the target that is shown");
     toast(`${notes.join("; ")}:\n${command}`);
   };
 }

@@ -2,17 +2,18 @@
 
 import * as api from "./api.js";
 import { Code } from "./code.js";
+import { watch } from "./connection.js";
 import { Controls } from "./controls.js";
 import { byId, makeMovable } from "./dom.js";
 import { SavedFile } from "./file.js";
 import { addExports, addLibrary, addSaving, addTheme } from "./header.js";
 import { drawHistogram } from "./histogram.js";
-import { snippetNames } from "./hlsl.js";
 import { messageOf, toast } from "./notices.js";
 import { Pictures } from "./pictures.js";
 import { Previewer } from "./previewer.js";
 import { Readout } from "./readout.js";
 import { Report } from "./report.js";
+import { Targets } from "./targets.js";
 import { Timeline } from "./timeline.js";
 import { Viewer } from "./viewer.js";
 
@@ -27,36 +28,35 @@ addEventListener("unhandledrejection", (event) => {
   else toast(messageOf(event.reason));
 });
 addTheme();
-makeMovable(byId("divider"), { start: 0.46, margin: 0.2 }, (at) => (byId("source").style.width = `${100 * at}%`));
+makeMovable(byId("divider"), { start: 0.46, margin: 0.2 }, (at) => (byId("source").style.flexBasis = `${100 * at}%`));
 
 const [start, contents] = await Promise.all([api.start(), api.readFile()]);
-const file = new SavedFile(start, contents, (text) => new Code(text));
+const file = new SavedFile(start, contents, (text) => new Code(text, start.intrinsics));
 const { code } = file;
 const update = () => previewer.update();
-const pictures = new Pictures(start.largest_upload, update);
-const controls = new Controls(start.values, update, (texture) => pictures.choose(texture));
-const timeline = new Timeline(update, start.path !== "");
+const pictures = new Pictures(start, file, update);
+const controls = new Controls(start, pictures, update);
+const timeline = new Timeline(update);
+const targets = new Targets(update);
+const scene = () => ({ text: code.text, values: controls.values, frame: timeline.frame, target: targets.chosen });
 /** @type {Previewer} */
-const previewer = new Previewer(() => ({ text: code.text, values: controls.values, frame: timeline.frame }), show);
+const previewer = new Previewer(scene, show);
 const report = new Report(code, previewer);
 /** @type {Viewer} */
-const viewer = new Viewer((point) => readout.pointAt(point));
+const viewer = new Viewer(() => readout.update());
 const readout = new Readout(viewer, previewer);
 
 /** @param {api.Preview} preview */
 function show(preview) {
-  const { facts, input, output } = preview;
-  viewer.show(input, output);
+  const { facts, output } = preview;
+  viewer.show(preview);
   byId("picture-facts").textContent = describePictures(facts);
   report.show(preview);
-  controls.show(facts);
-  timeline.show(preview);
-  readout.update();
+  controls.show(preview);
+  pictures.show(facts);
+  targets.show(facts);
+  timeline.show(preview, readout.update());
   if (output) requestAnimationFrame(() => setTimeout(drawHistogram, 20, output)); // the picture goes first
-  const declared = facts.shader && [...facts.shader.parameters, ...facts.shader.textures].map(({ name }) => name);
-  const { prefix } = start.links[start.edited];
-  const own = declared?.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
-  if (own) code.otherNames = start.is_snippet ? [...own, ...snippetNames] : own;
 }
 
 byId("open-picture").onclick = () => pictures.choose("");
@@ -64,5 +64,5 @@ addLibrary(start, file);
 addSaving(file);
 addExports(start, file, previewer);
 code.onChange(update);
-file.watch(update);
+watch(file, update);
 update();

@@ -8,9 +8,10 @@ const patience = { withTyping: 40, withDragging: 1000 };
 export class Previewer {
   /** @type {api.Preview | undefined} */
   latest;
-  /** @type {api.Preview | undefined} */
-  lastGood;
 
+  #hasHadPicture = false;
+  /** @type {Promise<unknown>} */
+  #pending = Promise.resolve();
   #scene;
   #arrived;
   #sent = 0;
@@ -37,7 +38,24 @@ export class Previewer {
     else this.#timer = setTimeout(() => this.#send(), wait);
   }
 
-  async #send() {
+  /** The preview of the scene as it was at this call, or later. */
+  async current() {
+    if (this.#timer) this.#send();
+    const wanted = this.#sent;
+    while (this.#shown < wanted) {
+      const pending = this.#pending;
+      await pending.catch((failure) => {
+        if (pending === this.#pending) throw failure;
+      });
+    }
+    return this.latest;
+  }
+
+  #send() {
+    this.#pending = this.#fetch();
+  }
+
+  async #fetch() {
     clearTimeout(this.#timer);
     this.#timer = 0;
     this.#sentAt = performance.now();
@@ -60,7 +78,7 @@ export class Previewer {
   #show(preview, number) {
     this.#shown = number;
     this.latest = preview;
-    if (preview.output) this.lastGood = preview;
+    this.#hasHadPicture ||= Boolean(preview.output);
     this.#arrived(preview);
   }
 
@@ -68,7 +86,8 @@ export class Previewer {
     clearTimeout(this.#slowTimer);
     this.#slowTimer = 0;
     this.#sentAt = -Infinity;
-    byId("progress").textContent = this.lastGood && !this.latest?.output ? "Last good picture" : "";
+    const isOld = this.#hasHadPicture && (this.#shown < this.#sent || !this.latest?.output);
+    byId("progress").textContent = isOld ? "Last good picture" : "";
     if (this.#timer) this.#send();
   }
 }

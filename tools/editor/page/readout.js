@@ -2,41 +2,27 @@ import * as api from "./api.js";
 import { byId } from "./dom.js";
 
 /** @import { Previewer } from "./previewer.js" */
-/** @import { Point, Viewer } from "./viewer.js" */
-
-const restBeforeProbing = 80;
+/** @import { Viewer } from "./viewer.js" */
 
 /**
  * @param {string} id
+ * @param {number[]} [pixel]
  * @param {string[]} values
  */
-function fillRow(id, values) {
-  byId(id)
-    .querySelectorAll("td")
-    .forEach((cell, n) => (cell.textContent = values[n] ?? ""));
+function fillRow(id, pixel, values = []) {
+  const row = byId(id);
+  row.querySelectorAll("td").forEach((cell, n) => (cell.textContent = values[n] ?? ""));
+  /** @type {HTMLElement} */ (row.querySelector(".position")).textContent = pixel?.join(",") ?? "";
+  const codes = values.slice(0, 3).map((value) => 255 * Number(value) || 0);
+  /** @type {HTMLElement} */ (row.querySelector(".swatch")).style.background = pixel ? `rgb(${codes})` : "";
 }
 
-/**
- * @param {string} id
- * @param {ImageData} [picture]
- * @param {number[]} [pixel]
- */
-function showCodes(id, picture, pixel) {
-  const at = picture && pixel && 4 * (pixel[1] * picture.width + pixel[0]);
-  const codes = at === undefined ? [] : [...(picture?.data.subarray(at, at + 4) ?? [])];
-  fillRow(
-    id,
-    codes.map((code) => (code / 255).toFixed(3)),
-  );
-  const swatch = /** @type {HTMLElement} */ (byId(id).querySelector(".swatch"));
-  swatch.style.background = codes.length ? `rgb(${codes.slice(0, 3)})` : "";
-}
-
-/** The values of one pixel: at once from the 8-bit pictures, and when the pointer rests, from an unclamped render. */
+/** The values of the input and of the output where the user points. They come from shdc, and are never clamped. */
 export class Readout {
-  /** @type {Point | undefined} */
-  #point;
-  #timer = 0;
+  /** @type {Promise<void> | undefined} */
+  #asking;
+  /** @type {{preview?: api.Preview, pixels?: string}} */
+  #shown = {};
   #viewer;
   #previewer;
 
@@ -49,29 +35,25 @@ export class Readout {
     this.#previewer = previewer;
   }
 
-  /** @param {Point} [point] */
-  pointAt(point) {
-    this.#point = point;
-    this.update();
+  /** Settles when it has caught up. Only one question is under way at a time. */
+  update() {
+    return (this.#asking ??= this.#catchUp().finally(() => (this.#asking = undefined)));
   }
 
-  update() {
-    const { before, after } = this.#viewer;
-    const [input, output] = [before, after].map((layer) => this.#point && layer.pixelAt(this.#point));
-    byId("position").textContent = (output ?? input)?.join(",") ?? "";
-    showCodes("input-values", before.picture, input);
-    showCodes("output-values", after.picture, output);
-
-    clearTimeout(this.#timer);
-    this.#timer = 0;
-    const { latest } = this.#previewer;
-    if (!latest?.output || !output) return;
-    const timer = setTimeout(async () => {
-      const exact = await api.probe(latest.scene, input ?? [0, 0], output);
-      if (timer !== this.#timer) return;
-      if (input) fillRow("input-values", exact.input);
-      fillRow("output-values", exact.output);
-    }, restBeforeProbing);
-    this.#timer = timer;
+  async #catchUp() {
+    for (;;) {
+      const preview = this.#previewer.latest;
+      const pointed = this.#viewer.pointedPixels();
+      const [input, output] = [pointed.input, preview?.output && pointed.output];
+      const pixels = JSON.stringify([input, output]);
+      if (!preview || (preview === this.#shown.preview && pixels === this.#shown.pixels)) return;
+      this.#shown = { preview, pixels };
+      byId("readout").ariaBusy = "true";
+      // Whatever goes wrong has been said by the preview, or is put right by the next.
+      const values = input || output ? await api.probe(preview.scene, input, output).catch(() => undefined) : {};
+      fillRow("input-values", values && input, values?.input);
+      fillRow("output-values", values && output, values?.output);
+      byId("readout").ariaBusy = "false";
+    }
   }
 }

@@ -10,6 +10,19 @@ const restBeforeListing = 120;
 /** @param {number} number */
 const milliseconds = (number) => `${number.toFixed(number < 10 ? 2 : 0)} ms`;
 
+/** @param {{text: string, times?: {name: string, ms: number}[]}} listing */
+function showListing({ text, times = [] }) {
+  const max = Math.max(...times.map(({ ms }) => ms));
+  const rowOf = (/** @type {(Node | string)[]} */ ...cells) =>
+    element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
+  const rows = times.map(({ name, ms }) =>
+    rowOf(milliseconds(ms), element("progress", { max: max || 1, value: ms }), name),
+  );
+  byId("stage-times").replaceChildren(...rows);
+  byId("listing").textContent = text;
+  byId("listing-panel").ariaBusy = "false";
+}
+
 /** What the compiler has to say, under the code: problems, listings and times. */
 export class Report {
   #tabs = [...byId("tabs").querySelectorAll("button")];
@@ -42,10 +55,10 @@ export class Report {
       textContent: problems.filter(({ severity }) => severity !== "note").length || "",
       className: output ? "warning" : "error",
     });
-    if (!output) return;
-    const { backend, compile_ms, frame_ms } = output;
-    byId("times").textContent = `compile ${milliseconds(compile_ms)} · frame ${milliseconds(frame_ms)} · ${backend}`;
-    this.#listAfter(restBeforeListing);
+    byId("times").textContent = output
+      ? `compile ${milliseconds(output.compile_ms)} · frame ${milliseconds(output.frame_ms)} · ${output.backend}`
+      : "";
+    this.#listAfter(output ? restBeforeListing : 0);
   }
 
   /** @param {api.Problem} problem */
@@ -63,8 +76,9 @@ export class Report {
       Object.assign(tab, { ariaSelected: String(tab === chosen), tabIndex: tab === chosen ? 0 : -1 });
     this.#stage = chosen.dataset.stage ?? "";
     byId("problems").hidden = this.#stage !== "";
-    byId("listing").hidden = this.#stage === "";
-    byId("listing").replaceChildren();
+    byId("listing-panel").hidden = this.#stage === "";
+    byId("targets").hidden = this.#stage !== "graph";
+    showListing({ text: "" });
     this.#listAfter(0);
     return chosen;
   }
@@ -72,14 +86,16 @@ export class Report {
   /** @param {number} delay */
   #listAfter(delay) {
     clearTimeout(this.#timer);
+    byId("listing-panel").ariaBusy = "true";
     const timer = setTimeout(async () => {
-      const scene = this.#previewer.lastGood?.scene;
-      if (!scene || !this.#stage) return;
-      const text = await api.listing(scene, this.#stage).catch((/** @type {Error} */ failure) => {
+      const { latest } = this.#previewer;
+      if (!latest || !this.#stage) return;
+      if (!latest.output) return showListing({ text: "There is no listing while the shader has an error." });
+      const listing = await api.listing(latest.scene, this.#stage).catch((/** @type {Error} */ failure) => {
         if (failure instanceof api.Cancelled) throw failure;
-        return failure.message;
+        return { text: failure.message };
       });
-      if (timer === this.#timer) byId("listing").textContent = text;
+      if (timer === this.#timer) showListing(listing);
     }, delay);
     this.#timer = timer;
   }

@@ -1,4 +1,5 @@
 import { byId } from "./dom.js";
+import { remembered } from "./memory.js";
 
 /** @import { Input, Preview } from "./api.js" */
 
@@ -12,15 +13,10 @@ export class Timeline {
   #steppedAt = 0;
   #timer = 0;
   #changed;
-  #signOfTime;
 
-  /**
-   * @param {() => void} changed
-   * @param {boolean} hasFolder so that it may include files of its own
-   */
-  constructor(changed, hasFolder) {
-    // Each host has its own names for the time, and none is reflected.
-    this.#signOfTime = hasFolder ? /time|clock|frame|#\s*include/i : /time|clock|frame/i;
+  /** @param {() => void} changed */
+  constructor(changed) {
+    this.#slider.value = this.#slider.max = String(remembered("frame", () => this.frame) ?? 0);
     this.#changed = changed;
     this.#slider.oninput = changed;
     byId("play").onclick = () => {
@@ -33,19 +29,30 @@ export class Timeline {
     return this.#slider.valueAsNumber;
   }
 
-  /** @param {Preview} preview */
-  show({ scene, facts: { input, shader }, output }) {
-    const isStill = input.frames === 1;
-    const isTimed = !isStill || this.#signOfTime.test(scene.text.replace(/\/\/.*|\/\*[^]*?\*\//g, ""));
-    if (shader) byId("timeline").hidden = !isTimed;
-    this.#slider.max = String(isTimed ? this.#lastFrame(input) : 0);
+  /**
+   * @param {Preview} preview
+   * @param {Promise<void>} readout playing waits for that too
+   */
+  show({ scene, facts: { input, shader }, output }, readout) {
+    if (shader) {
+      const hasVideo = shader.links.some(({ textures }) => textures.some(({ file }) => file?.is_still === false));
+      const hasTimedValue = scene.values.some(([, value]) => /\bshd_(time|frame)\b/.test(value));
+      byId("timeline").hidden = input.is_still && !shader.reads_time && !hasVideo && !hasTimedValue;
+    }
+    const isTimed = !byId("timeline").hidden;
+    if (shader || isTimed) this.#slider.max = String(isTimed ? this.#lastFrame(input) : 0);
     byId("frame-number").textContent =
-      isStill || !input.frames ? `${this.frame}` : `${this.frame} / ${input.frames - 1}`;
+      input.is_still || !input.frames ? `${input.frame}` : `${input.frame} / ${input.frames - 1}`;
 
     if (!isTimed) this.#play(false);
+    if (!isTimed && shader && scene.frame > 0) this.#changed();
     clearTimeout(this.#timer);
-    if (this.#isPlaying && output)
-      this.#timer = setTimeout(() => this.#step(), this.#steppedAt + 1000 / input.rate - performance.now());
+    if (!this.#isPlaying || !output) return;
+    const timer = setTimeout(
+      () => readout.then(() => timer === this.#timer && this.#isPlaying && this.#step()),
+      this.#steppedAt + 1000 / input.rate - performance.now(),
+    );
+    this.#timer = timer;
   }
 
   /** @param {Input} input */

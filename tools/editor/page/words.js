@@ -3,25 +3,15 @@
 /** @param {string} text */
 export const words = (text) => text.trim().split(/\s+/);
 
-/**
- * @param {Record<string, string>} groups names, by their arguments
- * @returns {Map<string, string>} arguments, by name
- */
-export function signatures(groups) {
-  return new Map(Object.entries(groups).flatMap(([takes, names]) => words(names).map((name) => [name, takes])));
-}
-
 /** @param {string[]} names */
 const table = (names) => Object.fromEntries(names.map((name) => [name, true]));
 
 /**
  * The settings of CodeMirror's mode for languages like C.
- * @param {string[]} keywords
- * @param {string[]} types
- * @param {string[]} constants
+ * @param {{keywords: string[], types: string[], constants: string[]}} language
  * @param {string[]} functions
  */
-export const modeOf = (keywords, types, constants, functions) => ({
+export const modeOf = ({ keywords, types, constants }, functions) => ({
   name: "clike",
   keywords: table(keywords),
   types: table(types),

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 namespace shd::bench {
 
@@ -31,19 +32,33 @@ std::string as_table(const std::vector<Row>& rows) {
     return text;
 }
 
-std::string as_chart(const std::vector<Row>& rows) {
-    constexpr int left = 210;
-    constexpr int unit = 240;
+std::string as_chart(std::vector<Row> rows) {
+    // One or two of each kind of work, with those where a peer wins by most.
+    const std::set<std::string> shown{"resize to 720p",
+                                      "resize to 2160p",
+                                      "gaussian_blur, sigma 2",
+                                      "sharpen",
+                                      "overlay of a logo",
+                                      "a 3x3 filter on planes",
+                                      "lut",
+                                      "tonemap",
+                                      "deinterlace",
+                                      "gray",
+                                      "yuv420p to rgba",
+                                      "transpose rgba"};
+    std::erase_if(rows, [&](const Row& row) { return !shown.contains(row.work); });
+    constexpr int left = 170;
+    constexpr int unit = 120;
     constexpr int line = 24;
     const size_t bottom = line * (rows.size() + 2);
     std::string svg = fmt::format(
-        R"svg(<svg xmlns="http://www.w3.org/2000/svg" width="840" height="{}" font-family="sans-serif" font-size="13">)svg"
+        R"svg(<svg xmlns="http://www.w3.org/2000/svg" width="560" height="{}" font-family="sans-serif" font-size="13">)svg"
         R"(<rect width="100%" height="100%" fill="white"/>)"
         R"(<text x="{}" y="20">shd's time, divided by the best peer's; shorter is better</text>)",
         bottom, left);
     for (size_t n = 0; n < rows.size(); ++n) {
         const double ratio = rows[n].ours.best() / rows[n].peers.front().best();
-        const double length = unit * std::min(ratio, 2.0);
+        const double length = unit * std::min(ratio, 2.2);
         const size_t y = line * (n + 2);
         svg += fmt::format(R"(<text x="{}" y="{}" text-anchor="end">{}</text>)", left - 8, y, rows[n].work);
         svg += fmt::format(R"(<rect x="{}" y="{}" width="{:.0f}" height="16" fill="{}"/>)", left, y - 13, length,

@@ -19,6 +19,6 @@ struct Ratio {
 
 std::string as_table(const std::vector<Ratio>& ratios);
 std::string as_table(const std::vector<Row>& rows);
-std::string as_chart(const std::vector<Row>& rows);
+std::string as_chart(std::vector<Row> rows);
 
 }  // namespace shd::bench

@@ -33,7 +33,7 @@ void check(const Program& program, std::span<const syntax::Tokens> tokens, ast::
         if (diagnostics.error_count() == 0 || has_cursor)
             checker.check_unit(program.units[n], std::span(syntax.items).subspan(first), prefix,
                                tokens[n].back().location);
-        if (has_cursor) checker.complete_name();
+        if (has_cursor) checker.complete_name(semantics::ReachedCursor::Globals);
         // Units often share their text, and would repeat its errors.
         if (diagnostics.error_count() > 0) throw syntax::FatalFailure{};
     }

@@ -146,7 +146,7 @@ const Node* Checker::check_literal(const Token& token) {
 }
 
 const Node* Checker::check_name(const Token& name) {
-    if (is_cursor(name)) complete_name();
+    if (is_cursor(name)) complete_name(ReachedCursor::Scope);
     const Symbol* symbol = find(name);
     if (symbol != nullptr && symbol->field != nullptr)
         return member_of(name_of(*symbol->variable, name.location), *symbol->field);

@@ -45,7 +45,7 @@ void Checker::check(std::span<const ast::Item> items, Location end) {
         called_.pop_back();
         check_body(*function, *source);
     }
-    if (dialect_.seeks_cursor) complete_name();
+    if (dialect_.seeks_cursor) complete_name(ReachedCursor::Globals);
     shorten_names();
 }
 
@@ -110,7 +110,7 @@ void Checker::shorten_names() {
 
 void Checker::declare(const Token& name, Symbol symbol) {
     if (name.text.empty()) return;
-    if (is_cursor(name)) throw ReachedCursor{{}, false};  // a new name is the user's to choose
+    if (is_cursor(name)) throw ReachedCursor{{}, ReachedCursor::Elsewhere};  // a new name is the user's to choose
     if (!syntax::prefix_of(name.text).empty())
         return diagnostics_.error(name.location, "'{}' must be declared inside its namespace", name.text);
     const auto [entry, is_new] = scopes_.back().symbols.try_emplace(qualified(name), symbol);

@@ -45,7 +45,7 @@ public:
     /// The user's, and then the passes.
     void check(std::span<const ast::Item> items, Location end);
     /// Throws `ReachedCursor` with all that is in scope.
-    [[noreturn]] void complete_name() const;
+    [[noreturn]] void complete_name(ReachedCursor::Source source) const;
 
 protected:
     /// For another language to go on from what has been predeclared.

@@ -74,7 +74,7 @@ void Checker::add_overloads(Completions& out, std::string_view name, const Overl
     }
 }
 
-void Checker::complete_name() const {
+void Checker::complete_name(ReachedCursor::Source source) const {
     const auto as_seen_here = [&](std::string_view name) {
         const auto prefix =
             std::ranges::find_if(prefixes_, [&](const std::string& each) { return name.starts_with(each); });
@@ -92,7 +92,7 @@ void Checker::complete_name() const {
         }
     for (const auto& [name, overloads] : functions_) add_overloads(all, as_seen_here(name), overloads);
     std::ranges::move(built_in_functions(), std::back_inserter(all));
-    throw ReachedCursor{std::move(all)};
+    throw ReachedCursor{std::move(all), source};
 }
 
 void Checker::complete_member(const Type& type) const {
@@ -112,7 +112,7 @@ void Checker::complete_member(const Type& type) const {
             add_numbers(letters.substr(n, 1), 1);
             if (n > 0) add_numbers(letters.substr(0, n + 1), n + 1);
         }
-    throw ReachedCursor{std::move(all), false};
+    throw ReachedCursor{std::move(all), ReachedCursor::Elsewhere};
 }
 
 }  // namespace shd::semantics

@@ -6,7 +6,7 @@
 
 namespace shd::semantics {
 
-/// As the public one.
+/// As the public one, with its kinds in the same order.
 struct Completion {
     enum Kind : uint8_t { Variable, Member, Function, Intrinsic, Type, Macro };
 
@@ -20,7 +20,8 @@ using Completions = std::vector<Completion>;
 /// Ends a compilation that was made to find these.
 struct ReachedCursor {
     Completions names;
-    bool are_in_scope = true;  ///< rather than members
+    /// `Globals` are all that is known where an earlier mistake hid the cursor.
+    enum Source : uint8_t { Scope, Elsewhere, Globals } source = Scope;
 };
 
 /// Built-in functions whose parameters have the same names.

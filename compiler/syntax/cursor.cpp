@@ -30,6 +30,8 @@ std::vector<Opening> open_at_end(std::span<const Token> tokens) {
     return open;
 }
 
+bool is_in_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
 /// With spaces between its tokens.
 std::string_view closing_of(const Opening& opening) {
     if (opening.bracket == "[") return "]";
@@ -43,10 +45,22 @@ std::string_view closing_of(const Opening& opening) {
 }  // namespace
 
 std::string with_cursor(std::string_view text, size_t offset) {
-    const auto is_letter = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
     size_t start = offset;
-    while (start > 0 && is_letter(text[start - 1])) --start;
+    while (start > 0 && is_in_word(text[start - 1])) --start;
     return std::string(text.substr(0, start)).append(cursor_name).append(" ").append(text.substr(offset));
+}
+
+std::string with_operand_alone(std::string_view text) {
+    size_t start = text.find(cursor_name);
+    const size_t line = text.rfind('\n', start) + 1;
+    for (int depth = 0; start > line; --start) {
+        const char c = text[start - 1];
+        if (c == ')' || c == ']') ++depth;
+        else if (depth > 0 && (c == '(' || c == '[')) --depth;
+        else if (depth == 0 && !is_in_word(c) && c != '.') break;
+    }
+    const size_t statement = std::max(line, text.substr(0, start).find_last_of(";{}") + 1);
+    return std::string(text.substr(0, statement)).append(";").append(text.substr(start));
 }
 
 bool cut_at_cursor(Tokens& tokens) {

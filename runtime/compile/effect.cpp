@@ -289,8 +289,9 @@ void Effect::reflect() {
     }
     for (const uint32_t n : used) {
         const BindingLayout::Texture& use = layout.textures[n];
-        reflection.textures.push_back(
-            {module.textures[n].name, use.role, use.role == Role::Extra && use.is_optional, use.default_file});
+        reflection.textures.push_back({module.textures[n].name, use.role, use.role == Role::Extra && use.is_optional,
+                                       use.default_file,
+                                       module.textures[n].is_volume && !module.textures[n].is_cube_map});
     }
 }
 

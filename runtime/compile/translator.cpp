@@ -96,20 +96,37 @@ semantics::Module Translator::translate_glsl(std::string_view source, const Occa
                                package.program, options_.defines);
 }
 
-std::vector<Completion> completions_at(std::string_view source, size_t offset, const CompileOptions& options) {
-    if (offset > source.size()) reject("the offset is {}, but the source has {} bytes", offset, source.size());
+namespace {
+
+semantics::ReachedCursor names_at_cursor(std::string_view source, const CompileOptions& options) {
     Translator translator(options, true);
-    semantics::Completions found;
     try {
-        translator.translate(syntax::with_cursor(source, offset), {}, false, nullptr);
+        translator.translate(source, {}, false, nullptr);
     } catch (semantics::ReachedCursor& reached) {
-        found = std::move(reached.names);
-        if (reached.are_in_scope) std::ranges::copy(translator.front_end().macros(), std::back_inserter(found));
+        if (reached.source != semantics::ReachedCursor::Elsewhere)
+            std::ranges::copy(translator.front_end().macros(), std::back_inserter(reached.names));
+        return std::move(reached);
     } catch (const syntax::Failure&) {  // in a comment, or behind a fault, there are none
     } catch (const syntax::FatalFailure&) {
     }
+    return {{}, semantics::ReachedCursor::Elsewhere};
+}
+
+}  // namespace
+
+std::vector<Completion> completions_at(std::string_view source, size_t offset, const CompileOptions& options) {
+    static_assert(static_cast<int>(Completion::Kind::Macro) == semantics::Completion::Macro);
+    if (offset > source.size()) reject("the offset is {}, but the source has {} bytes", offset, source.size());
+    const std::string text = syntax::with_cursor(source, offset);
+    semantics::ReachedCursor reached = names_at_cursor(text, options);
+    if (reached.source == semantics::ReachedCursor::Globals) {
+        semantics::ReachedCursor again = names_at_cursor(syntax::with_operand_alone(text), options);
+        const bool wants_members = text.find(fmt::format(".{}", syntax::cursor_name)) != std::string::npos;
+        if (again.source != semantics::ReachedCursor::Globals && !again.names.empty()) reached = std::move(again);
+        else if (wants_members) return {};
+    }
     std::vector<Completion> all;
-    for (auto& [name, kind, detail] : found)
+    for (auto& [name, kind, detail] : reached.names)
         if (!name.starts_with("__"))
             all.push_back({std::move(name), static_cast<Completion::Kind>(kind), std::move(detail)});
     std::ranges::stable_sort(all, {}, &Completion::name);

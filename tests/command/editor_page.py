@@ -47,9 +47,7 @@ def edit(browser, rgb, tmp_path):
         yield start
         browser.get("about:blank")
         resize(browser, 1366, 768)
-    # The page tells of a refusal by throwing a plain Error.
-    faults = [line for line in browser.get_log("browser") if line["source"] in ("javascript", "security")]
-    assert [line for line in faults if "Uncaught Error: " not in line["message"]] == []
+    assert [line for line in browser.get_log("browser") if line["source"] in ("javascript", "security")] == []
 
 
 def ramp_video(header=b""):

@@ -142,6 +142,10 @@ def test_a_save_follows_a_link_to_a_new_file(edit):
     assert Path("link.fx").is_symlink() and Path("real.fx").read_text() == "text"
 
 
+def test_an_entry_is_for_the_new_file_alone(edit):
+    assert edit("new.fx", "histeq", "--entry", "P").preview(COPY.replace("main", "P"))[1] is not None
+
+
 def test_a_video_that_is_cut_short_shows_what_it_has(edit):
     frames = b"".join(b"FRAME\n" + planar(np.full((4, 4), n)) for n in range(5))
     Path("in.y4m").write_bytes(b"YUV4MPEG2 W4 H4 F20:1 Cmono XCOLORRANGE=FULL\n" + frames + b"FRAMX\n" + frames)

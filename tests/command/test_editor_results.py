@@ -44,6 +44,7 @@ def test_a_shader_of_any_host_can_be_pasted(edit, rgb, start):
     for host, text in PASTED.items():
         page.paste(text)
         until(lambda: f"--host {host}" in page.says("#problems"))
+        assert not page.all_say("#problems .error"), host
         assert_near(page.pixels(), np.dstack([rgb[..., ::-1], np.full(rgb.shape[:2], 255)]))
 
 
@@ -51,6 +52,9 @@ def test_a_named_host_holds_for_a_pasted_shader(edit, rgb):
     page = edit(None, "--host", "mpc")
     page.paste(MPC)
     page.shows(rgb[..., ::-1])
+    assert not page.says("#problems")  # which would tell of a guess
+    page.paste(PASTED["obs"])
+    until(lambda: "started with --host mpc" in page.says("#problems"))
 
 
 @needs_module
@@ -79,6 +83,41 @@ def test_the_command_for_a_still_at_a_later_frame(edit):
     page.shows(np.tile([100, 204, 0], (12, 20, 1)))
     page.run_copied_command()
     assert (load("in-filtered.png") == page.pixels()).all()
+
+
+def test_the_command_has_the_size_of_the_preview(edit):
+    Path("one.y4m").write_bytes(b"YUV4MPEG2 W32 H18 F20:1 C420\nFRAME\n" + bytes(32 * 27))
+    for options in [[], ["-p", "shd_alignment=4"]]:
+        page = edit(None, "resize:width=12", *options, input="one.y4m")
+        page.run_copied_command()
+        assert load("one-filtered.png").shape == page.pixels().shape
+
+
+def test_two_delays_add_up(edit):
+    page = edit(
+        """sampler now; Texture2D old < string previous = "input"; >;
+           float4 main(float4 at : SV_Position) : COLOR { return old[at.xy] + 0 * tex2D(now, 0); }""",
+        "./a.fx",
+        input=ramp_video(),
+    )
+    page.find("#frame").send_keys(Keys.END)
+    page.shows(np.full((4, 4, 3), 170))
+    assert page.all_say("legend") == ["a(1)", "a(2)"]
+
+
+def test_a_picture_that_is_written_again_is_read_again(edit, rgb):
+    page = edit(None, "lut", "-t", "table=" + write("a.cube", "LUT_1D_SIZE 2\n0 0 0\n1 1 1\n"))
+    write("a.cube", "LUT_1D_SIZE 2\n1 1 1\n0 0 0\n")
+    page.shows(255 - rgb)
+    save("in.png", rgb // 2)
+    page.shows(255 - rgb // 2)
+
+
+def test_an_expression_is_shown_as_it_was_given(edit, rgb):
+    page = edit(GAIN, "-p", "gain=shd_frame / 4.0")
+    page.find("#frame").send_keys(Keys.RIGHT)
+    page.shows(rgb / 4)
+    assert page.find("[aria-label=gain]").get_property("value") == "shd_frame / 4.0"
 
 
 def test_a_transition_runs_over_the_video_as_in_the_command(edit):

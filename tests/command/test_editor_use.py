@@ -67,6 +67,34 @@ def test_a_reload_keeps_the_controls_the_frame_and_the_theme(edit, rgb):
     assert page.find("[type=number]").get_property("value") == "0.75"
 
 
+def test_undo_outlasts_a_reload(edit):
+    page = edit(GAIN)
+    page.type("// mine\n")
+    page.press("Library…")
+    page.press("transpose")
+    page.reload()
+    page.control("z")
+    assert page.text == "// mine\n" + GAIN
+
+
+def test_a_value_waits_for_its_name_to_come_back(edit, rgb):
+    page = edit(None, "-e", "pixel.rgb * k", "-p", "k=0.5")
+    page.paste("pixel")
+    page.shows(rgb)
+    page.paste("pixel.rgb * k")
+    page.shows(rgb / 2)
+
+
+@pytest.mark.parametrize("key, wanted", [(Keys.DOWN, "uv.x\n"), (Keys.HOME, "Zuv.x"), (Keys.TAB, "uv.x    Z")])
+def test_a_list_that_opened_by_itself_leaves_the_keys_alone(edit, key, wanted):
+    page = edit(GAIN)
+    page.go_to_end_of(3)
+    page.type("\nuv.x")
+    until(lambda: page.all_say(".CodeMirror-hint")[:1] == ["x: float"])
+    page.type(key, "Z")
+    assert wanted in page.text and "Z" in page.text
+
+
 def test_a_change_during_a_reload_is_a_conflict(edit):
     page = edit(GAIN)
     page.type("// mine\n")

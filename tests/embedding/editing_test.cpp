@@ -42,6 +42,9 @@ TEST_CASE("after a dot it has only members") {
     CHECK(offered(start + "1 + all[0].at.|; }") ==
           std::vector<std::string>{"g float", "r float", "rg float2", "x float", "xy float2", "y float"});
     CHECK(offers(start + "t.Sa|", "SampleLevel(sampler, uv, level)"));
+    for (const char* mistake : {"nope + ", "1\n"}) CHECK(offered(start + mistake + "all[1].|").size() == 2);
+    CHECK(offered(start + "nope.|").empty());
+    CHECK(offers("void mainImage(out vec4 c, vec2 xy) { float a = 1\nc = xy.|", "xy vec2"));
     CHECK(offers("pixel.|", "rgb float3", {.is_snippet = true}));
 }
 

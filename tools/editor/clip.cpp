@@ -9,6 +9,12 @@ namespace {
 constexpr size_t frames_kept = 3;
 constexpr int64_t nearer_than_seeking = 16;
 
+/// The earliest of all times if there is no such file.
+std::filesystem::file_time_type time_of(const std::string& path) {
+    std::error_code unknown;
+    return std::filesystem::last_write_time(path, unknown);
+}
+
 }  // namespace
 
 Clip Clip::from_file(const std::string& path, const media::InputOptions& options) {
@@ -27,11 +33,14 @@ Clip::Clip(std::string name, Opener open, bool is_upload)
     : name_(std::move(name)),
       open_(std::move(open)),
       is_upload_(is_upload),
+      written_(time_of(name_)),
       source_(open_()),
       stream_(source_->stream) {
     if (!read_next()) throw media::Failure("{} has no frames", name_);
     knows_end_ = !stream_.has_times() && is_still();
 }
+
+bool Clip::has_changed() const { return !is_upload_ && time_of(name_) != written_ && std::filesystem::exists(name_); }
 
 bool Clip::read_next() {
     auto frame = std::make_shared<media::Frame>();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <filesystem>
 
 #include "media/streams.h"
 
@@ -17,6 +18,9 @@ public:
 
     const std::string& name() const { return name_; }
     bool is_upload() const { return is_upload_; }
+    /// Whether its file has been written since it was opened.
+    bool has_changed() const;
+    Clip reopened() const { return {name_, open_, is_upload_}; }
     /// Its count of frames may be a guess, or unknown, until the end has been met.
     const media::Stream& stream() const { return stream_; }
     bool is_still() const { return stream_.frames == 1; }
@@ -36,6 +40,7 @@ private:
     std::string name_;
     Opener open_;
     bool is_upload_;
+    std::filesystem::file_time_type written_;
     std::unique_ptr<media::Source> source_;
     media::Stream stream_;
     std::deque<Frame> latest_;  ///< the last few that were read

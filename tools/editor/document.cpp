@@ -40,6 +40,10 @@ Document::Document(const command::Request& request) : request_(request) {
     const Assignments settings = is_new ? command::split_settings(link.text).second : Assignments();
     if (is_new) link.text = "grayscale";
     scripts_ = command::find_scripts(first);
+    // `--entry` and `--technique` are for the new file, and not for the library's links.
+    for (command::Script& each : scripts_)
+        if (is_new && (!each.options.include || each.options.is_snippet))
+            each.options.entry = each.options.technique = "";
     if (is_new) (scripts_[edited_] = command::script_at(named, script().text, request)).settings = settings;
     if (is_new || fs::is_regular_file(named)) path_ = named;
     latest_bytes_ = script().text;
@@ -60,6 +64,8 @@ Document::Document(const command::Request& request) : request_(request) {
                                    &Assignments::value_type::first) == 0)
                 find_picture(n, texture);
     }
+    for (const auto& [texture, path] : textures_) watch(path);
+    if (request.input) watch(*request.input);
 }
 
 void Document::name_arguments(size_t link, bool takes_any) {

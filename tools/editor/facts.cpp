@@ -47,7 +47,7 @@ Json describe_textures(size_t link, const Reflection& shader, Pictures& pictures
         all.push_back({{"name", name},
                        {"key", command::name_in_link(link, name)},
                        {"is_optional", texture.is_optional},
-                       {"is_lut", has(name + "_shaper")},
+                       {"is_lut", texture.is_3d},
                        {"file", file_of(pictures, link, texture)}});
     }
     return all;

@@ -34,6 +34,19 @@ void Pictures::set(const std::string& texture, Clip picture) {
     ++revision_;
 }
 
+void Pictures::refresh() {
+    suggested_.clear();
+    const auto renew = [&](Clip& clip) {
+        if (!clip.has_changed()) return;
+        Clip fresh = clip.reopened();
+        check_fits(fresh.stream().shape, fresh.name());
+        clip = std::move(fresh);
+        ++revision_;
+    };
+    renew(input_);
+    for (auto& [name, clip] : textures_) renew(clip);
+}
+
 void Pictures::remove(const std::string& texture) {
     textures_.erase(texture);
     ++revision_;

@@ -23,7 +23,8 @@ public:
     /// An empty name stands for the input.
     void set(const std::string& texture, Clip picture);
     void remove(const std::string& texture);
-    void forget_suggested() { suggested_.clear(); }
+    /// Reads the files again that have changed.
+    void refresh();
     int revision() const { return revision_; }
 
 private:

@@ -23,11 +23,11 @@ Shot::Shot(const command::Request& request, const Document::Compiled& shaders, P
       bindings_(shaders.whole),
       frame_(scene.frame) {
     Clip& input = pictures.input();
-    if (looks_back()) input.at(frame_ - 1);  // which is cheapest to read first
+    input.at(first_frame());  // which is cheapest to read first
     const Clip::Frame shown = input.at(frame_);
     if (!input.is_still()) frame_ = shown->number;
-    const bool is_video = input.stream().kind == media::Stream::Video;
-    *bindings_.set("shd_alignment", command::alignment_for({.path = is_video ? ".mov" : ".png"}, shown->view.shape));
+    const bool is_video = input.stream().kind == media::Stream::Video && !input.is_still();
+    *bindings_.set("shd_alignment", command::alignment_for({.path = is_video ? "a.mov" : "a.png"}, shown->view.shape));
     set_progress();
     for (const auto& [name, value] : scene.values)
         if (const Result<> taken = bindings_.set(name, value); !taken) refusals_[name] = taken.error().message;
@@ -48,13 +48,17 @@ std::optional<std::string> Shot::refusal_of(const std::string& name) const {
 
 bool Shot::settles() const { return shaders_.whole.reflection().needs_to_settle && pictures_.input().is_still(); }
 
-bool Shot::looks_back() const {
-    const Reflection& shader = shaders_.whole.reflection();
-    return frame_ > 0 && !settles() &&
-           (shader.feeds_back || std::ranges::count(shader.textures, Texture::Role::PreviousInput, &Texture::role) > 0);
+/// Each link that looks at the frame before needs one more.
+int64_t Shot::first_frame() const {
+    const auto looks_back = [](const Shader& link) {
+        const Reflection& shader = link.reflection();
+        return shader.feeds_back ||
+               std::ranges::count(shader.textures, Texture::Role::PreviousInput, &Texture::role) > 0;
+    };
+    return settles() ? frame_ : std::max<int64_t>(frame_ - std::ranges::count_if(shaders_.links, looks_back), 0);
 }
 
-bool Shot::lacks_history() const { return shaders_.whole.reflection().feeds_back && frame_ > 1 && !settles(); }
+bool Shot::lacks_history() const { return shaders_.whole.reflection().feeds_back && first_frame() > 0 && !settles(); }
 
 void Shot::connect() {
     go_to(frame_);
@@ -114,10 +118,9 @@ Image Shot::draw(Format format, const RunOptions& given) {
     RunOptions options = given;
     if (!capture.target.empty()) options.capture = &capture;
     const auto run = [&] { *shaders_.whole.run(bindings_, output.view(), options); };
-    if (settles()) {
-        command::settle(shaders_.whole, bindings_, output.view(), options);
-    } else if (looks_back()) {
-        go_to(frame_ - 1);
+    if (settles()) command::settle(shaders_.whole, bindings_, output.view(), options);
+    for (int64_t earlier = first_frame(); earlier < frame_; ++earlier) {
+        go_to(earlier);
         run();
     }
     go_to(frame_);

@@ -28,7 +28,7 @@ public:
     /// Whether it only approximates a run, as that would have drawn more frames first.
     bool lacks_history() const;
     /// The frame that it draws first.
-    int64_t first_frame() const { return frame_ - (looks_back() ? 1 : 0); }
+    int64_t first_frame() const;
     std::array<int, 2> pixel_aspect() const;
     bool is_opaque(const RunOptions& options);
     void prepare(const RunOptions& options);
@@ -44,7 +44,6 @@ private:
     void set_progress();
     void bind(const std::string& name, Clip& clip, int64_t frame, double seconds);
     bool settles() const;
-    bool looks_back() const;
 
     const command::Request& request_;
     const Document::Compiled& shaders_;

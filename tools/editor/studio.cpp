@@ -33,7 +33,7 @@ Studio::Compiled& Studio::compile(const std::string& text) {
     const bool adds_lut = pictures_.adds_lut();
     if (!compiled_ || compiled_->text != text || compiled_->includes_revision != includes ||
         compiled_->adds_lut != adds_lut) {
-        if (compiled_ && compiled_->includes_revision != includes) pictures_.forget_suggested();
+        if (compiled_ && compiled_->includes_revision != includes) pictures_.refresh();
         std::optional<Document::Compiled> shaders;
         const double milliseconds = milliseconds_of([&] { shaders = document_.compile(text, adds_lut); });
         compiled_ = {text, includes, adds_lut, *shaders, milliseconds};
@@ -69,8 +69,7 @@ void Studio::draw(const Scene& scene, const std::stop_token& stop, Preview& prev
     preview.facts["shader"] = describe_shader(document_, compiled.shaders, pictures_, shot);
     shot.connect();
     if (shot.lacks_history())
-        add(describe_remark("note",
-                            "the shader can build on earlier frames, and the preview draws only the last of them"));
+        add(describe_remark("note", "the shader can build on earlier frames, and the preview does not draw them all"));
     const RunOptions options = limited(stop);
     const double preparing = milliseconds_of([&] { shot.prepare(options); });
     if (!std::exchange(compiled.is_prepared, true)) compiled.milliseconds += preparing;
@@ -105,6 +104,16 @@ void Studio::report(const Error& error, Json& problems) const {
     problems.insert(problems.begin(), errors.begin(), errors.end());
 }
 
+/// What may explain why a pasted shader does not compile.
+std::string Studio::rule_for_text() const {
+    if (document_.script().options.is_snippet)
+        return "the editor was started with -e, so this is statements and no whole shader, and only -p makes "
+               "parameters";
+    if (request_.compile.host == Host::Auto) return "";
+    return fmt::format("the editor was started with --host {}; without that, it recognises the host",
+                       name_of(request_.compile.host));
+}
+
 Studio::Preview Studio::preview(const Scene& scene, const std::stop_token& stop) {
     Preview preview{{{"problems", Json::array()}}};
     try {
@@ -112,6 +121,8 @@ Studio::Preview Studio::preview(const Scene& scene, const std::stop_token& stop)
     } catch (const Error& error) {
         if (error.cause == Error::Cause::Cancelled) throw;
         report(error, preview.facts["problems"]);
+        if (const std::string rule = rule_for_text(); !rule.empty() && !preview.facts.contains("shader"))
+            preview.facts["problems"].push_back(describe_remark("note", rule));
     } catch (const media::Failure& failure) {
         report({Error::Cause::Argument, failure.what()}, preview.facts["problems"]);
     }

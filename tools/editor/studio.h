@@ -47,6 +47,7 @@ private:
     Shot connected(const Scene& scene);
     void draw(const Scene& scene, const std::stop_token& stop, Preview& preview);
     void report(const Error& error, Json& problems) const;
+    std::string rule_for_text() const;
     RunOptions limited(const std::stop_token& stop) const;
 
     const command::Request& request_;

@@ -84,6 +84,7 @@ struct Texture {
     Role role = Role::Extra;
     bool is_optional = false;    ///< an extra one that reads as transparent black until it is set
     std::string default_file{};  ///< the picture that the source suggests; the library never opens it
+    bool is_3d = false;
 };
 
 struct Pass {

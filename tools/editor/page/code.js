@@ -65,6 +65,15 @@ export class Code {
     this.#editor.scrollTo(left, top);
   }
 
+  /** What undo can bring back, as plain data. */
+  get history() {
+    return this.#editor.getHistory();
+  }
+
+  set history(history) {
+    this.#editor.setHistory(history);
+  }
+
   /** @param {() => void} listener */
   onChange(listener) {
     this.#editor.on("changes", listener);

@@ -64,6 +64,9 @@ export function commandFor(start, shader, preview) {
       const value = (each.refusal ? undefined : given.get(each.key)) ?? (is_snippet ? String(each.value) : undefined);
       if (value !== undefined) settings.push("-p", `${nameOf(each)}=${value}`);
     }
+    for (const [key, value] of given)
+      if (key.startsWith(`${n + 1}.shd_`))
+        settings.push("-p", `${nameOf({ key, name: key.replace(/^\d+\./, "") })}=${value}`);
     for (const each of textures) if (each.file) settings.push("-t", `${nameOf(each)}=${pathOf(each.file)}`);
   });
   const options = start.options.filter(([name]) => !(facts.input.is_upload && inputOptions.test(name)));

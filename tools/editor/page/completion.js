@@ -8,13 +8,18 @@ export const languageOf = (text) => (glsl.isLanguageOf(text) ? glsl : hlsl);
 /** The compiler is asked once for each word, however much of it is typed. */
 let latest = { around: "", names: Promise.resolve(/** @type {Awaited<ReturnType<api.completions>>} */ ([])) };
 
+/** Whether what had been typed for the latest list was a name already. */
+let isWordWhole = false;
+
 /**
  * @param {string} before
  * @param {string} after
  */
 function namesBetween(before, after) {
   const around = JSON.stringify([before, after]);
-  if (around !== latest.around) latest = { around, names: api.completions(before, after) };
+  if (around === latest.around) return latest.names;
+  latest = { around, names: api.completions(before, after) };
+  latest.names.catch(() => (latest.around = ""));
   return latest.names;
 }
 
@@ -37,11 +42,12 @@ export async function complete(editor) {
     .filter(({ name }) => name.startsWith(start))
     .sort((a, b) => Number(b.name === start) - Number(a.name === start))
     .map(({ name, detail }) => ({ text: name, displayText: name + detail.replace(/^(?=\w)/, ": ") }));
+  isWordWhole = list[0]?.text === start;
   return { list, from, to };
 }
 
 /**
- * In a list that opened by itself, Enter still ends the line, unless the user has moved in the list.
+ * A list that opened by itself takes only Tab and the down arrow, and not even those if the word is whole.
  * @param {CodeMirror.Editor} editor
  */
 export function offerWhileTyping(editor) {
@@ -54,7 +60,8 @@ export function offerWhileTyping(editor) {
     isUnasked = true;
   });
   editor.on("keydown", (_, { key }) => {
-    if (key === "Enter" && isUnasked) editor.closeHint();
-    if (["ArrowUp", "ArrowDown", " "].includes(key)) isUnasked = false;
+    const isForCode = /^(Enter|ArrowUp|Home|End|Page)/.test(key) || (isWordWhole && ["Tab", "ArrowDown"].includes(key));
+    if (isUnasked && isForCode) editor.closeHint();
+    if (["ArrowDown", " "].includes(key)) isUnasked = false;
   });
 }

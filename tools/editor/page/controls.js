@@ -1,5 +1,5 @@
 import { byId, element } from "./dom.js";
-import { fieldsFor, textureField } from "./fields.js";
+import { expressionField, fieldsFor, followsTime, textureField } from "./fields.js";
 import { remembered } from "./memory.js";
 
 /** @import { Link, Parameter, Preview, Start } from "./api.js" */
@@ -17,16 +17,16 @@ function row(name, fields, ...rest) {
 
 /**
  * A value that the user has set lasts while this stays the same, so that a default that is typed takes effect.
- * @param {Parameter} [parameter]
+ * @param {Parameter} parameter
  */
 function identityOf(parameter) {
-  return JSON.stringify([parameter?.type, parameter?.default, parameter?.choices]);
+  return JSON.stringify([parameter.type, parameter.default, parameter.choices]);
 }
 
 /** A control for each parameter and texture of each link, and the values that the user has given them. */
 export class Controls {
-  /** @type {Map<string, Parameter>} */
-  #declared = new Map();
+  /** @type {Map<string, string>} of each name that the text has had, since it may come back */
+  #identities = new Map();
   /** @type {Map<string, {node: HTMLElement, value: string}>} with the value that each was made for */
   #rows = new Map();
   #layout = "";
@@ -57,12 +57,11 @@ export class Controls {
   show({ scene, facts: { shader } }) {
     if (!shader) return;
     const parameters = shader.links.flatMap((link) => link.parameters);
-    const [old, declared] = [this.#declared, new Map(parameters.map((each) => [each.key, each]))];
-    this.#declared = declared;
-    const outdated = [...this.#values.keys()].filter(
-      (key) => old.has(key) && identityOf(old.get(key)) !== identityOf(declared.get(key)),
+    const outdated = parameters.filter(
+      (each) => (this.#identities.get(each.key) ?? identityOf(each)) !== identityOf(each) && this.#values.has(each.key),
     );
-    for (const key of outdated) this.#values.delete(key);
+    for (const each of parameters) this.#identities.set(each.key, identityOf(each));
+    for (const { key } of outdated) this.#values.delete(key);
     if (outdated.length > 0) return this.#changed();
 
     // Rows are kept while they can be, since one of them may be in the user's hand.
@@ -93,7 +92,7 @@ export class Controls {
    * @param {Link} link
    * @param {boolean} isInChain
    */
-  #group({ name: title, parameters, textures }, isInChain) {
+  #group({ title, parameters, textures }, isInChain) {
     const rows = [
       ...parameters.map((parameter) => this.#parameterRow(parameter)),
       ...textures.map(({ name, key, file }) =>
@@ -116,11 +115,13 @@ export class Controls {
     const reset = element("button", { className: "reset", title: "Back to the default", ariaLabel: `Reset ${name}` });
     reset.append("↺");
     reset.hidden = !this.#values.has(key);
-    const fields = fieldsFor(parameter, (text) => {
+    const set = (/** @type {string} */ text) => {
       this.#values.set(key, text);
       reset.hidden = false;
       this.#changed();
-    });
+    };
+    const given = this.#values.get(key) ?? "";
+    const fields = followsTime(given) ? [expressionField(name, given, set)] : fieldsFor(parameter, set);
     const node = row(
       name,
       fields,

@@ -139,3 +139,17 @@ export function textureField(name, file, choose) {
   const button = element("button", { onclick: choose, ariaLabel: `Choose a picture for ${name}` }, "Choose…");
   return field(button, element("span", { className: "quiet" }, file ?? ""));
 }
+
+/** @param {string} value as `-p` takes it */
+export const followsTime = (value) => /\bshd_(time|frame|duration)\b/.test(value);
+
+/**
+ * @param {string} name
+ * @param {string} value
+ * @param {Setter} set
+ */
+export function expressionField(name, value, set) {
+  const input = element("input", { type: "text", ariaLabel: name, value });
+  input.oninput = () => set(input.value);
+  return field(input);
+}

@@ -29,18 +29,20 @@ export class SavedFile {
    * @param {(text: string) => Code} open
    */
   constructor(start, contents, open) {
-    const kept = remembered("file", () =>
-      this.#isEdited || this.#loss.isShown
-        ? { name: this.#name, revision: this.#revision, bytes: this.#spelling.asString, text: this.#code.text }
-        : undefined,
-    );
+    const kept = remembered("file", () => ({
+      name: this.#name,
+      revision: this.#revision,
+      bytes: this.#spelling.asString,
+      text: this.#code.text,
+      history: this.#code.history,
+    }));
     this.#start = start;
-    this.#name = start.is_snippet ? "snippet.txt" : `${start.name}.fx`;
+    this.#name = kept?.name ?? (start.is_snippet ? "snippet.txt" : `${start.name}.fx`);
     this.#revision = kept?.revision ?? contents.revision;
     this.#spelling = kept ? Spelling.fromString(kept.bytes) : new Spelling(contents.bytes);
-    this.#code = open(this.#spelling.text);
+    this.#code = open(kept?.text ?? this.#spelling.text);
     this.#code.onChange(() => this.#showState());
-    if (kept) this.startFrom(kept.name, kept.text);
+    if (kept) this.#code.history = kept.history;
     this.#showState();
     addEventListener("beforeunload", (event) => (this.#isEdited || this.#loss.isShown) && event.preventDefault());
   }
@@ -111,7 +113,10 @@ export class SavedFile {
       throw new Error(`Not saved: line ${line} has bytes that are not UTF-8. Replace each \ufffd, or undo the edit.`);
     const bytes = this.#spelling.spell(this.#code.text);
     const revision = await api.writeFile(bytes, replaced);
-    if (revision === null) return this.#meet(await api.readFile());
+    if (revision === null) {
+      toast("Not saved, since the file has changed.");
+      return this.#meet(await api.readFile());
+    }
     this.#accept({ revision, bytes: new Uint8Array(await bytes.arrayBuffer()) });
   }
 

@@ -60,12 +60,12 @@ export function addSaving(file) {
 export function addExports(start, file, previewer) {
   const working = async () => {
     const preview = await previewer.current();
-    if (!preview?.output) throw new Error("The shader has an error, so there is no picture to export.");
+    if (!preview?.output) throw new Error("The shader has an error, so there is no result yet.");
     return preview;
   };
   byId("export").onclick = async () => {
     const { scene, facts } = await working();
-    download(await api.png(scene), resultName(facts.input.name, ".png"));
+    download(await api.png(scene), resultName(facts.input.name, `${scene.target && `-${scene.target}`}.png`));
   };
   byId("copy-command").onclick = async () => {
     const preview = await working();

@@ -24,8 +24,9 @@ function describePictures({ input, output }) {
 }
 
 addEventListener("unhandledrejection", (event) => {
-  if (event.reason instanceof api.Cancelled) event.preventDefault();
-  else toast(messageOf(event.reason));
+  if (!(event.reason instanceof api.Cancelled)) toast(messageOf(event.reason));
+  // Any other kind of error is a fault of ours, and belongs in the console too.
+  if ([Error, api.Cancelled].includes(event.reason?.constructor)) event.preventDefault();
 });
 addTheme();
 makeMovable(byId("divider"), { start: 0.46, margin: 0.2 }, (at) => (byId("source").style.flexBasis = `${100 * at}%`));
@@ -46,9 +47,19 @@ const report = new Report(code, previewer);
 const viewer = new Viewer(() => readout.update());
 const readout = new Readout(viewer, previewer);
 
+/** The edited link goes by its present name, and a name that comes twice gets its place. @param {api.Link[]} links */
+function addTitles(links) {
+  const own = start.is_snippet ? start.name : file.path.replace(/.*\/|\.\w+$/g, "");
+  const names = links.map(({ name }, n) => (n === start.edited ? own : name));
+  names.forEach(
+    (name, n) => (links[n].title = names.indexOf(name) === names.lastIndexOf(name) ? name : `${name}(${n + 1})`),
+  );
+}
+
 /** @param {api.Preview} preview */
 function show(preview) {
   const { facts, output } = preview;
+  addTitles(facts.shader?.links ?? []);
   viewer.show(preview);
   byId("picture-facts").textContent = describePictures(facts);
   report.show(preview);

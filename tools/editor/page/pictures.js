@@ -97,13 +97,9 @@ export class Pictures {
     toast(`This is the text of ${name}.${saving} Ctrl-Z brings back the text from before.`);
   }
 
-  /** A texture that has a LUT or waits for a picture, or else the table of a new link. */
+  /** A 3D texture that has no picture, or else one that has a LUT, or else the table of a new link. */
   #placeForLut() {
-    const all = this.#links.flatMap(({ textures }) => textures);
-    const lacking = all.find(({ file, is_optional }) => !file && !is_optional);
-    return (
-      (lacking ?? all.findLast(({ is_lut, file }) => is_lut || /\.cube$/i.test(file?.name ?? "")))?.key ??
-      this.#start.added_lut
-    );
+    const all = this.#links.flatMap(({ textures }) => textures.filter(({ is_lut }) => is_lut));
+    return (all.find(({ file }) => !file) ?? all.at(-1))?.key ?? this.#start.added_lut;
   }
 }

@@ -20,11 +20,11 @@ export class Targets {
   show({ shader }) {
     if (!shader) return;
     const all = shader.links.flatMap((link) =>
-      link.targets.map(({ name, key }) => ({ key, name: shader.links.length > 1 ? `${link.name}.${name}` : name })),
+      link.targets.map(({ name, key }) => ({ key, name: shader.links.length > 1 ? `${link.title}.${name}` : name })),
     );
     const shown = all.find(({ key }) => key === this.chosen);
     if (this.chosen && !shown) this.#choose("");
-    Object.assign(byId("shown-target"), { hidden: !shown, textContent: `${shown?.name} ✕` });
+    Object.assign(byId("shown-target"), { hidden: !shown, textContent: shown ? `${shown.name} ✕` : "" });
 
     const choices = all.length > 0 ? [...all, { key: "", name: "output" }] : [];
     if (this.#layout !== (this.#layout = JSON.stringify(choices))) {

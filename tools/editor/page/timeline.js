@@ -1,4 +1,5 @@
 import { byId } from "./dom.js";
+import { followsTime } from "./fields.js";
 import { remembered } from "./memory.js";
 
 /** @import { Input, Preview } from "./api.js" */
@@ -36,7 +37,7 @@ export class Timeline {
   show({ scene, facts: { input, shader }, output }, readout) {
     if (shader) {
       const hasVideo = shader.links.some(({ textures }) => textures.some(({ file }) => file?.is_still === false));
-      const hasTimedValue = scene.values.some(([, value]) => /\bshd_(time|frame)\b/.test(value));
+      const hasTimedValue = scene.values.some(([, value]) => followsTime(value));
       byId("timeline").hidden = input.is_still && !shader.reads_time && !hasVideo && !hasTimedValue;
     }
     const isTimed = !byId("timeline").hidden;

@@ -213,12 +213,14 @@ private:
     /// goes last.
     void encode_vector(const Encoding& encoding, const std::array<Operand, 4>& operands) {
         const auto& [a, b, c, length] = operands;
+        const int32_t list_length = std::max(length.number, 1);
+        const int32_t lane = c.number;
         const bool has_memory = a.kind == Operand::Memory || b.kind == Operand::Memory;
         std::array<asmjit::Operand, 6> out;
         size_t count = 0;
         const auto add_vectors = [&](const Operand& first, Arrangement arrangement, bool is_list) {
-            for (int32_t n = 0; n < (is_list ? std::max(length.number, 1) : 1); ++n)
-                out[count++] = vector(first.number + n, arrangement, c.number);
+            for (int32_t n = 0; n < (is_list ? list_length : 1); ++n)
+                out[count++] = vector(first.number + n, arrangement, lane);
         };
         if (has_memory) {
             const Arrangement own = encoding.arrangements[0];

@@ -60,8 +60,8 @@ def evaluate(
 ) -> NDArray[Any]:
     """Computes an expression such as "a * b + sin(c)" for each element, as numexpr does, but always in 32-bit floats.
 
-    The result is float32, or bool for a comparison, whatever the types of the arrays. Variables are looked for among the
-    keywords, then in `local_dict` or the caller's locals, and then in `global_dict` or its globals. They broadcast.
+    The result is float32, or bool for a comparison, whatever the types of the arrays. Variables are looked for among
+    the keywords, then in `local_dict` or the caller's locals, then in `global_dict` or its globals. They broadcast.
     """
     caller = sys._getframe(1)
     scopes = (

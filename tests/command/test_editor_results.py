@@ -21,7 +21,8 @@ PASTED = {
     "mpc": MPC,
     "obs": "float4 mainImage(VertData v_in) : TARGET { return image.Sample(textureSampler, v_in.uv).bgra; }",
     "reshade": """#include "ReShade.fxh"
-        float4 P(float4 at : SV_Position, float2 uv : TEXCOORD) : SV_Target { return tex2D(ReShade::BackBuffer, uv).bgra; }
+        float4 P(float4 at : SV_Position, float2 uv : TEXCOORD) : SV_Target {
+            return tex2D(ReShade::BackBuffer, uv).bgra; }
         technique T { pass { VertexShader = PostProcessVS; PixelShader = P; } }""",
     "wpf": """/// <summary>Swaps.</summary>
         /// <defaultValue>1</defaultValue>
@@ -198,7 +199,8 @@ def test_the_frames_label_is_that_of_the_picture(edit):
     page.run(
         """window.pairs = [];
            const canvas = document.getElementById("after"), label = document.getElementById("frame-number");
-           const look = () => pairs.push([parseInt(label.textContent), canvas.getContext("2d").getImageData(0, 0, 1, 1).data[0]]);
+           const red = () => canvas.getContext("2d").getImageData(0, 0, 1, 1).data[0];
+           const look = () => pairs.push([parseInt(label.textContent), red()]);
            new MutationObserver(look).observe(label, { childList: true });
            const slider = document.getElementById("frame");
            for (let n = 1; n < 20; ++n) slider.value = n, slider.oninput();"""

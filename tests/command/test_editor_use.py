@@ -202,7 +202,8 @@ def test_a_value_that_is_too_large_can_be_put_right(edit):
 
 
 def test_the_compiler_says_whether_there_is_a_timeline(edit):
-    clock = "sampler s0 : register(s0); float4 p0 : register(c0); float4 main() : COLOR { float time = p0[%d]; return time; }"
+    clock = """sampler s0 : register(s0); float4 p0 : register(c0);
+               float4 main() : COLOR { float time = p0[%d]; return time; }"""
     page = edit(clock % 3)
     assert page.find("#timeline").is_displayed()
     page.paste(clock % 0)

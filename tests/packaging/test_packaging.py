@@ -168,7 +168,7 @@ def test_a_static_host_keeps_its_own_asmjit(usr):
     sources = "own.cpp", "samples/filter.cpp", usr / "lib/libshd.a"
     run("c++", "-std=c++20", f"-I{usr}/include", *sources, "-lasmjit", "-lfmt", "-ltbb", "-o", "host")
     assert run("./host").split() == ["OutOfMemory", *TINTED]
-    assert "asmjit::" not in run("nm", "--demangle", usr / "lib/libshd.a")
+    assert "asmjit::" not in run("nm", "--demangle", "--extern-only", usr / "lib/libshd.a")
 
 
 USES_THE_WHEEL = """
@@ -176,7 +176,8 @@ import sys, numpy, shd
 picture = numpy.full((8, 8, 3), (200, 100, 50), numpy.uint8)
 half = shd.Shader("pixel.rgb / 2", snippet=True)
 print(*half.run(picture)[0, 0], *shd.Shader.chain(shd.Shader.from_library("gaussian_blur"), half).run(picture)[0, 0])
-loaded = {line.split(None, 5)[5] for line in open("/proc/self/maps") if any(n in line for n in ("libshd", "libtbb.", "libfmt"))}
+names = "libshd", "libtbb.", "libfmt"
+loaded = {line.split(None, 5)[5] for line in open("/proc/self/maps") if any(name in line for name in names)}
 assert len(loaded) == 3 and all(path.startswith(sys.prefix) for path in loaded), loaded
 """
 

@@ -35,7 +35,7 @@ public:
     std::string dump(Stage stage, const RunOptions& options);
 
     /// The scene's target.
-    Image draw(Format format, const RunOptions& options);
+    Image draw(Format format, const RunOptions& given);
     /// What the last frame of that took.
     double milliseconds() const { return milliseconds_; }
 

@@ -19,6 +19,7 @@ struct FacePoint {
         is_on_y = lengths[1] >= lengths[0];
         is_on_z = lengths[2] >= max(lengths[0], lengths[1]);
         major = by_axis(to);
+        major = select(is_nan(major), 1.0F, major);  // the sign of a NaN differs between processors
         const Term length = abs(major);
         place = {by_axis({flip_sign(-to[2], major), to[0], flip_sign(to[0], major)}) / length,
                  by_axis({-to[1], flip_sign(to[2], major), -to[1]}) / length};

@@ -131,6 +131,14 @@ def test_cubes_are_mesas(filter, spelling, any_engine):
     assert (np.abs(got - wanted).max(axis=2) > 1 / 255).mean() < 0.01
 
 
+def test_the_sign_of_a_nan_does_not_choose_a_face(backend):
+    save("sky.png", noise(48, 8, 4))
+    source = """samplerCUBE s; float4 main(float2 xy : VPOS) : COLOR {
+                    return texCUBE(s, asfloat(0x7FC00000 | (uint)xy.x << 31)); }"""
+    got = floats(write("a.fx", source), "-ts=sky.png", "--size=2x1", "--precise", backend, width=2)
+    assert (got[0, 0] == got[0, 1]).all()
+
+
 def test_a_cube_needs_six_square_faces(picture):
     write("a.fx", "samplerCUBE s; float4 main(float2 uv : TEXCOORD) : COLOR { return texCUBE(s, uv.xyy); }")
     assert "six square faces" in shdc("run", "a.fx", "-ts=in.png", "--size=2x2", "-o", "out.png", status=2).stderr

@@ -357,3 +357,9 @@ def test_alpha_does_not_weigh_the_channels_of_another_texture(layout):
     shdc("run", "identity", "-i", save("in.png", pixels), "--out-format", layout, "-o", name)
     got = floats("-e", "tex2D(other, uv)", "-t", "other=" + name, "--size=1x1", width=1)
     assert_near(255 * got, pixels.mean(1), 1.5)
+
+
+def test_a_difference_of_the_bytes_of_rgb24(backend):
+    rgb = noise(3, 203, 3)
+    got = raw(planar(rgb), "rgb24", "203x3", "-e", "pixel.r - pixel.g", backend)
+    assert (codes(got) == np.maximum(rgb[..., 0] - rgb[..., 1], 0).repeat(3)).all()

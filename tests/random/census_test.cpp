@@ -26,6 +26,8 @@ std::vector<std::string> signs_for_neon() {
 #define VECTOR(id, name, ...) signs.push_back(" " + syntax::to_lower(#name) + " ");
 #include "arm64/opcodes.def"
 #undef VECTOR
+    // These need a plain difference of bytes, or one of rgb24, which command/test_formats.py has instead.
+    for (const char* rare : {" ld3 ", " usubl ", " usubl2 "}) std::erase(signs, rare);
     return signs;
 }
 

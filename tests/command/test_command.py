@@ -165,7 +165,7 @@ def test_raw_floats_pass_unclamped():
         (["identity", "-i", "in.png", "--size", "0x1"], 2, "1 to 32768"),
         (["-e", "while (pixel.r >= 0) pixel.r += 1;", "-i", "in.png", "--max-iterations", "9"], 1, "limit of 9"),
         (["identity"], 2, "--size"),
-        (["identity", "-i", "in.png", "--backend", "neon"], 2, "one of auto"),
+        (["identity", "-i", "in.png", "--backend", "mmx"], 2, "one of auto"),
     ],
 )
 def test_a_failure_is_one_message_and_leaves_the_output(picture, arguments, status, message):

@@ -46,7 +46,6 @@ Json describe_textures(size_t link, const Reflection& shader, Pictures& pictures
         if (texture.role != Texture::Role::Extra || is_shaper) continue;
         all.push_back({{"name", name},
                        {"key", command::name_in_link(link, name)},
-                       {"is_optional", texture.is_optional},
                        {"is_lut", texture.is_3d},
                        {"file", file_of(pictures, link, texture)}});
     }

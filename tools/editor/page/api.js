@@ -31,7 +31,7 @@
  * @property {string} [widget]
  *
  * @typedef {{name: string, is_upload: boolean, is_still: boolean}} Clip
- * @typedef {{name: string, key: string, is_optional: boolean, is_lut: boolean, file: Clip | null}} Texture
+ * @typedef {{name: string, key: string, is_lut: boolean, file: Clip | null}} Texture
  * @typedef {{name: string, title: string, parameters: Parameter[], textures: Texture[], targets: {name: string, key: string}[]}} Link
  * @typedef {{severity: string, message: string, line: number, column: number, file?: string}} Problem
  * @typedef {{width: number, height: number, aspect: number}} Size with the width of a pixel over its height
